@@ -67,8 +67,9 @@ def treebank(formats: list[str | None], choice: int, path: Path) -> None:
 
 def tokenizer(choice: int, path: Path) -> None:
     text = path.read_bytes().decode(errors="surrogateescape")
-    language = ["en", "id", "ja", "fr", "de", "ru", "el", "xx"][choice // 2 % 8]
-    for sentence in split_sentences(text, "plain" if choice & 1 else "penn", language):
+    language = ["en", "id", "ja", "fr", "de", "ru", "el", "xx"][choice // 4 % 8]
+    style = ["penn", "plain", "penn", "indonesian"][choice % 4]
+    for sentence in split_sentences(text, style, language):
         assert sentence.words == [text[start:end] for start, end in sentence.char_spans]
         assert all(word.encode() for word in normalize_words(sentence.words))
         tree = Tree.from_brackets(sentence, ["X"] * len(sentence.words), [])

@@ -1,5 +1,6 @@
 import logging
 import unicodedata
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from treewright.text.sentences import (
     sentence_from_tokens,
     split_sentences,
 )
+from treewright.text.tokens import Style
 
 
 def split(text, style="penn"):
@@ -59,6 +61,21 @@ def test_revised_penn_tokens(text, tokens):
 )
 def test_plain_tokens_lose_only_edge_punctuation(text, tokens):
     assert split(text, "plain") == [tokens]
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ('"Anak-anaknya pergi," katanya.', '" Anak - anak nya pergi , " kata nya .'),
+        ("Akhirnya dia hanya bertanya soal Kenya.", "Akhirnya dia hanya bertanya soal Kenya ."),
+        ("Harganya Rp2.500,50 atau US$3 (5%).", "Harga nya Rp 2.500,50 atau US$ 3 ( 5 % ) ."),
+        ("Dr. R.A. Sari datang Jum'at ke-2.", "Dr. R.A. Sari datang Jum'at ke - 2 ."),
+        ("RUMAHNYA dan/atau KTP-nya", "RUMAH NYA dan / atau KTP - nya"),
+        ("Lihat www.contoh.id/apa-kabarnya.", "Lihat www.contoh.id/apa-kabarnya ."),
+    ],
+)
+def test_indonesian_tokens_part_clitics_and_repeated_words(text, tokens):
+    assert [" ".join(s.words) for s in split_sentences(text, "indonesian", "id")] == [tokens]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +127,7 @@ fragments = st.sampled_from(
 texts = st.text() | st.lists(fragments | st.characters(), max_size=30).map("".join)
 
 
-@given(texts, st.sampled_from(["penn", "plain"]))
+@given(texts, st.sampled_from(get_args(Style)))
 def test_tokens_are_slices_that_cover_all_that_is_visible(text, style):
     position, between = 0, ""
     for sentence in split_sentences(text, style, "en"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -14,6 +14,7 @@ import safetensors.numpy
 from treewright.errors import ModelError, UsageError
 from treewright.files import replacing
 from treewright.store.versions import format_of
+from treewright.text.tokens import Style
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -40,7 +41,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     vocabularies: dict[str, list[str]] = {}
     fitted: dict[str, Any] = {}
     """What else the kind learned from its data, such as a limit or a calibration."""
-    tokenizer: Literal["penn", "plain"] = "plain"
+    tokenizer: Style = "plain"
     language: str = "en"
     """Whose abbreviations the sentence splitter uses."""
     punctuation_tags: list[str] = []

@@ -1,4 +1,4 @@
-"""Where tokens start and end: revised Penn style for English, edge punctuation for the rest."""
+"""Where tokens start and end: revised Penn style, ICON's Indonesian, or edge punctuation."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Literal
 
 from treewright.text.shapes import SYMBOL, SYMBOL_CODES
 
-Style = Literal["penn", "plain"]
+Style = Literal["penn", "plain", "indonesian"]
 Span = tuple[int, int]
 
 TITLES = (
@@ -90,10 +90,31 @@ _PENN = rf"""
 _INNER = rf"(?!--|\.\.)[^\w —…。、，！？「」『』（）{SYMBOL_CODES}]"
 _PLAIN = rf"\w++(?=\ |\Z) | {_ADDRESS} | \w++(?:(?:{_INNER}){{1,3}}+\w++)*+ | {_NOT_A_WORD}"
 
+# In these adverbs, conjunctions and names, the ending is not the clitic -nya.
+_WHOLE_WITH_NYA = (
+    "adanya agaknya akhirnya akibatnya anehnya antaranya awalnya banyaknya berikutnya bertanya "
+    "biasanya bukannya chechnya ditanya dulunya kabarnya kelihatannya khususnya lainnya layaknya "
+    "makanya mestinya misalnya mulanya nantinya pasalnya rupanya sayangnya seandainya sebabnya "
+    "sebagainya sebaiknya sebaliknya sebelumnya sebenarnya sebetulnya secepatnya sedikitnya "
+    "seharusnya sejatinya selanjutnya selebihnya semestinya sepenuhnya sepertinya sesungguhnya "
+    "seterusnya setidaknya soalnya tampaknya tentunya tepatnya umpamanya umumnya"
+)
+_INDONESIAN_ABBREVIATIONS = "Dr Drs Ir Prof Moh No Jl Tbk Inc Ltd Corp dkk"
+_INDONESIAN = rf"""
+    {_ADDRESS}
+  | (?:[A-Z]\.){{2,9}} | [A-Z]\.(?=\ *+[A-Z])
+  | {_any_of(_INDONESIAN_ABBREVIATIONS)}\.(?=\ *+\w)
+  | (?:US|A)\$ | Rp\.?(?=\ ?\d)
+  | (?i:{_any_of(_WHOLE_WITH_NYA)}\b|{_LETTER}{{3,40}}?(?=nya\b))
+  | \w++(?:(?:(?![-/]){_INNER}){{1,3}}+\w++)*+
+  | {_NOT_A_WORD}
+"""
+_RULES = {"penn": _PENN, "plain": _PLAIN, "indonesian": _INDONESIAN}
+
 
 @functools.cache
 def _pattern(style: Style) -> re.Pattern[str]:
-    return re.compile(f"[ ]*+({_PENN if style == 'penn' else _PLAIN})", re.VERBOSE)
+    return re.compile(f"[ ]*+({_RULES[style]})", re.VERBOSE)
 
 
 def token_spans(shaped: str, style: Style, most: int | None = None) -> list[Span]:

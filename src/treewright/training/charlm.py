@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
 
 import msgspec
 import numpy as np
@@ -17,6 +16,7 @@ from treewright.network.charlm import DIRECTIONS, CharLM
 from treewright.network.features import RESERVED, character_stream, numbering
 from treewright.store.config import Rate, Section, Size
 from treewright.store.manifest import Manifest
+from treewright.text.tokens import Style
 from treewright.training.config import TrainingConfig
 from treewright.training.task import Step, Task, shuffled_batches
 
@@ -27,7 +27,7 @@ class CharLMConfig(Section):
     size: Size = 256
     embedding_size: Size = 64
     dropout: Rate = 0.05
-    tokenizer: Literal["penn", "plain"] = "plain"
+    tokenizer: Style = "plain"
     training: TrainingConfig = msgspec.field(default_factory=TrainingConfig)
 
 

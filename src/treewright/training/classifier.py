@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -18,6 +18,7 @@ from treewright.models.classifier.vectors import Vectors
 from treewright.network.features import word_key
 from treewright.store.config import Section, Size
 from treewright.store.manifest import Manifest, Weights
+from treewright.text.tokens import Style
 from treewright.training.config import TrainingConfig
 from treewright.training.task import Step, Task, shuffled_batches
 
@@ -26,7 +27,7 @@ class TextConfig(Section):
     vocabulary: Size = 20_000
     least_count: Size = 2
     vector_limit: Size = 50_000
-    tokenizer: Literal["penn", "plain"] = "penn"
+    tokenizer: Style = "penn"
     language: str = "en"
 
 

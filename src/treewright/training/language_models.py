@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
@@ -20,6 +20,7 @@ from treewright.models.pcfg.network import PCFG, PCFGConfig
 from treewright.models.rnng.network import RNNG, RNNGConfig
 from treewright.store.config import Amount, Count, Section, Size
 from treewright.store.manifest import Manifest, Weights
+from treewright.text.tokens import Style
 from treewright.training.config import TrainingConfig
 from treewright.training.task import Group, Step, Task, shuffled_batches
 
@@ -28,7 +29,7 @@ class TextConfig(Section):
     vocabulary: Size = 10_000
     least_count: Size = 2
     keep_punctuation: bool = False
-    tokenizer: Literal["penn", "plain"] = "penn"
+    tokenizer: Style = "penn"
     language: str = "en"
 
 

@@ -22,6 +22,7 @@ from treewright.scoring.evaluation import evaluate
 from treewright.store.cache import digest
 from treewright.store.config import Amount, Count, Section, Size
 from treewright.text.normalize import normalize_words
+from treewright.text.tokens import Style
 from treewright.trees import Sentence, Tree
 from treewright.trees.cleaning import preprocess
 
@@ -38,7 +39,7 @@ class DataConfig(Section):
     separators: str = "-="
     scoring: Literal["collins", "nk", "spmrl"] = "collins"
     punctuation_tags: tuple[str, ...] | None = None
-    tokenizer: Literal["penn", "plain"] | None = None
+    tokenizer: Style | None = None
     language: str = "en"
     credits: str = ""
 

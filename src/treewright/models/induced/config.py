@@ -7,6 +7,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 
 from treewright.store.config import Amount, Count, Rate, Section, Size
+from treewright.text.tokens import Style
 
 Method = Literal["weighted", "single", "layer", "top-k", "greedy", "beam"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -44,7 +45,7 @@ class InductionConfig(Section):
     choice: Choice = msgspec.field(default_factory=Choice)
     weighted: Weighting = msgspec.field(default_factory=Weighting)
     folds: Count = 5
-    tokenizer: Literal["penn", "plain"] | None = None
+    tokenizer: Style | None = None
     language: str = "en"
 
 
