@@ -145,6 +145,16 @@ def test_adapting_keeps_what_was_learned_and_adds_labels(tiny_model, tmp_path):
         treewright.train(trees, out=tmp_path / "other", settings={"stack.size": 8}, **options)
 
 
+@pytest.mark.parametrize(
+    ("new", "both"), [("", "Old bank"), ("Old bank", "Old bank"), ("Mine", "Old bank; Mine")]
+)
+def test_adapting_keeps_the_credits(train_tiny, toy_treebank, tmp_path, new, both):
+    old = train_tiny({"data.credits": "Old bank"})
+    trees, settings = toy_treebank / "dev.mrg", {"data.credits": new}
+    treewright.train(trees, out=tmp_path, from_model=old, steps=1, settings=settings)
+    assert f"**Credits:** {both}\n" in (tmp_path / "README.md").read_text("utf-8")
+
+
 def test_a_tuned_encoder_can_be_frozen_and_shared(train_tiny, tiny_encoder, toy_treebank, tmp_path):
     tuned = train_tiny({"encoder.rank": 2, "encoder.alpha": 8}, encoder=tiny_encoder)
     frozen = {"encoder.tuning": "frozen"}

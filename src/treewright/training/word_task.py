@@ -121,6 +121,7 @@ class WordTask(Task):
         config["encoder"]["cache"] = ""
         config["inputs"] |= {k: Path(config["inputs"][k]).name for k in ("vectors", "charlm")}
         punctuation = data.punctuation_tags
+        credits = (before.credits if before else "", data.credits)
         return Manifest(
             kind=self.kind,
             config=config,
@@ -135,7 +136,7 @@ class WordTask(Task):
             ),
             recipe=msgspec.to_builtins({"training": self.training, "data": data}),
             data=[*(before.data if before else ()), *self.treebank.descriptions],
-            credits=data.credits,
+            credits="; ".join(dict.fromkeys(filter(None, credits))),
         )
 
     def _add_pretrained_inputs(self, census: Census) -> None:
