@@ -263,11 +263,24 @@ class Benchmark:
         for length, total in spent.items():
             yield f"sentences of {length} words", 2 * len(words) / total
 
+    def shipped(self) -> Figures:
+        """Every shipped model, in turns, on a quarter of its language's test sentences."""
+        icon = [tree.words for tree in treewright.read_trees(self.data / "icon/test.mrg.gz")]
+        names = [model.name for model in treewright.shipped_models()]
+        parsers = {name: treewright.load(name, threads=self.threads) for name in names}
+        samples = {name: (icon if name == "id" else self.sentences)[::4] for name in names}
+        spent: Counter[str] = Counter()
+        for name in names * ROUNDS:
+            spent[name] += seconds(partial(list, parsers[name].parse_tokens(samples[name])))
+        rates = {name: ROUNDS * sum(map(len, samples[name])) / spent[name] for name in names}
+        yield from rates.items()
+        yield from ((f"{name} / en", rate / rates["en"]) for name, rate in rates.items())
+
     def parse_all(self, sentences: list[list[str]]) -> list[treewright.Tree]:
         return list(self.parser.parse_tokens(sentences))
 
 
-PARTS = ("parsing", "stages", "latency", "scaling", "lengths", "training")
+PARTS = ("parsing", "stages", "latency", "scaling", "lengths", "shipped", "training")
 RATIOS = [
     ("tokens", "Stanza"),
     ("Stanza's sizes", "Stanza"),

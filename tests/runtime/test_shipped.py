@@ -1,12 +1,21 @@
-"""The shipped English model, which needs its encoder from the hub."""
+"""The shipped models, which need their encoders from the hub."""
+
+import re
+import tomllib
+
+import pytest
+from huggingface_hub import try_to_load_from_cache
 
 import treewright
-from treewright.store.shipped import shipped_names
+from treewright.models.transition.confidence import FITTED_KEY
+from treewright.store.manifest import read_manifest
+from treewright.store.shipped import SHIPPED, shipped_names
 from treewright.trees.cleaning import preprocess
 
 
 def test_every_shipped_model_is_listed(cli):
-    assert [line.split()[0] for line in cli("models").out.splitlines()[1:]] == shipped_names()
+    listed = [line.split()[0] for line in cli("models").out.splitlines()[1:]]
+    assert sorted(listed) == shipped_names()
 
 
 def test_english_parses_from_raw_text(cli):
@@ -21,3 +30,39 @@ def test_real_trees_do_not_depend_on_the_batch(shared_data):
     parser = treewright.load(threads=2)
     together = list(parser.parse_tokens(sentences))
     assert [next(parser.parse_tokens([words])) for words in sentences] == together
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
+    folder = SHIPPED / name
+    manifest = read_manifest(folder)
+    assert sum(file.stat().st_size for file in folder.iterdir()) <= 15e6
+    assert manifest.credits
+    assert FITTED_KEY in manifest.fitted
+    used = manifest.config | manifest.recipe
+    for section, settings in tomllib.loads((folder / "recipe.toml").read_text("utf-8")).items():
+        for key, value in settings.items():
+            assert used[section][key] == value, f"{section}.{key}"
+
+
+@pytest.mark.parametrize("model", treewright.shipped_models(), ids=lambda model: model.name)
+def test_the_listed_scores_are_the_cards(model):
+    card = (SHIPPED / model.name / "README.md").read_text("utf-8")
+    for corpus, f1 in model.test_f1.items():
+        on_card = re.search(rf"^\| {corpus} test \| ([\d.]+) ", card, re.MULTILINE)
+        assert float(on_card[1]) == pytest.approx(f1, abs=0.051)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "phrases"),
+    [
+        ("en-accurate", "Did the mayor open the bridge?", ["the mayor", "the bridge"]),
+        ("id", "Mereka membeli rumahnya.", ["Mereka", "rumahnya"]),
+    ],
+)
+def test_a_model_with_a_large_encoder_parses_raw_text(name, text, phrases):
+    (encoder,) = read_manifest(SHIPPED / name).encoders
+    if not try_to_load_from_cache(encoder.name, "model.safetensors", revision=encoder.revision):
+        pytest.skip(f"needs a large encoder: treewright models --download {name}")
+    (tree,) = treewright.load(name).parse(text)
+    assert [phrase.text for phrase in tree.find("NP")] == phrases
