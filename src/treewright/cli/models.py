@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
         download = f"{model.download_mb} MB" if model.download_mb else "none"
         scores = ", ".join(f"{corpus} {f1:.1f}" for corpus, f1 in model.test_f1.items())
         rows.append(
-            (model.name, f"{model.size_mb} MB", download, f"{model.speed:.1f}x", scores, model.use)
+            (model.name, f"{model.size_mb} MB", download, f"{model.speed:.2f}x", scores, model.use)
         )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
