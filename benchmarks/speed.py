@@ -272,9 +272,8 @@ class Benchmark:
         spent: Counter[str] = Counter()
         for name in names * ROUNDS:
             spent[name] += seconds(partial(list, parsers[name].parse_tokens(samples[name])))
-        rates = {name: ROUNDS * sum(map(len, samples[name])) / spent[name] for name in names}
-        yield from rates.items()
-        yield from ((f"{name} / en", rate / rates["en"]) for name, rate in rates.items())
+        for name, total in spent.items():
+            yield name, ROUNDS * sum(map(len, samples[name])) / total
 
     def parse_all(self, sentences: list[list[str]]) -> list[treewright.Tree]:
         return list(self.parser.parse_tokens(sentences))
@@ -288,6 +287,8 @@ RATIOS = [
     ("tokens", "int8 encoder"),
     ("raw text", "tokens"),
     ("tokens", "one thread"),
+    ("en-accurate", "en"),
+    ("id", "en"),
     ("training", "Stanza training"),
     ("training with the oracle", "training"),
 ]

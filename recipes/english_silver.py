@@ -14,7 +14,7 @@ from english_trees import variants, write
 from treewright import read_trees
 
 LONGEST = 70
-"""Longer sentences are few, and mostly lists or missed boundaries."""
+"""A guard against lists and missed sentence boundaries."""
 
 
 def main(silver: Path, parsed: list[str]) -> None:
