@@ -288,6 +288,7 @@ RATIOS = [
     ("raw text", "tokens"),
     ("tokens", "one thread"),
     ("en-accurate", "en"),
+    ("en-mini", "en"),
     ("id", "en"),
     ("training", "Stanza training"),
     ("training with the oracle", "training"),

@@ -99,6 +99,7 @@ def test_an_encoder_that_cannot_be_had_offers_a_remedy(hub_model, cli, tmp_path,
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (1, "", 1)
     assert "nobody/tiny" in outcome.err
     assert "treewright export" in outcome.err
+    assert "en-mini" in outcome.err
 
 
 def test_a_cached_branch_needs_no_connection(hub_model, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The shipped models, which need their encoders from the hub."""
+"""The shipped models, most of which need their encoders from the hub."""
 
 import re
 import tomllib
@@ -24,6 +24,14 @@ def test_english_parses_from_raw_text(cli):
     )
 
 
+def test_en_mini_needs_no_download(cli, monkeypatch):
+    monkeypatch.setattr("treewright.store.encoders.download", None)
+    outcome = cli("parse", "--model", "en-mini", "--text", "The mayor opened the bridge.")
+    assert outcome.out == (
+        "(ROOT (S (NP (DT The) (NN mayor)) (VP (VBD opened) (NP (DT the) (NN bridge))) (. .)))\n"
+    )
+
+
 def test_real_trees_do_not_depend_on_the_batch(shared_data):
     trees = treewright.read_trees(shared_data / "masc" / "dev.mrg.gz")
     sentences = [preprocess(tree).words for tree in list(trees)[::25]]
@@ -39,6 +47,7 @@ def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     assert sum(file.stat().st_size for file in folder.iterdir()) <= 15e6
     assert manifest.credits
     assert FITTED_KEY in manifest.fitted
+    assert not [word for word in manifest.vocabularies.get("words", []) if re.search(r".@.", word)]
     used = manifest.config | manifest.recipe
     for section, settings in tomllib.loads((folder / "recipe.toml").read_text("utf-8")).items():
         for key, value in settings.items():

@@ -72,7 +72,10 @@ def bundled(source: EncoderSource) -> EncoderSource:
 def encoder_files(source: EncoderSource, model_folder: Path) -> Path:
     """The folder with this encoder's files, downloaded if need be."""
     if not source.folder:
-        return download(source.name, source.revision or "main", _FILES)
+        try:
+            return download(source.name, source.revision or "main", _FILES)
+        except ModelError as error:
+            raise ModelError(f"{error}; for English, en-mini needs no download") from error
     if not (model_folder / source.folder / "config.json").is_file():
         raise ModelError(f"{model_folder}: {source.folder} is missing; copy the whole model folder")
     return model_folder / source.folder
