@@ -123,7 +123,7 @@ class Resumable:
 
     def resume(self, *, skipping: bool) -> None:
         if not self._state_file.exists():
-            log.info("there is no unfinished run to resume, so this one starts from the beginning")
+            log.info("no part of this output is written yet, so parsing starts from the beginning")
             self.start_afresh()
             return
         state = self._read_state()
