@@ -8,9 +8,13 @@ from huggingface_hub import try_to_load_from_cache
 
 import treewright
 from treewright.models.transition.confidence import FITTED_KEY
+from treewright.store.config import flatten
 from treewright.store.manifest import read_manifest
 from treewright.store.shipped import SHIPPED, shipped_names
 from treewright.trees.cleaning import preprocess
+
+SENTENCE = "The mayor opened the bridge."
+TREE = "(ROOT (S (NP (DT The) (NN mayor)) (VP (VBD opened) (NP (DT the) (NN bridge))) (. .)))\n"
 
 
 def test_every_shipped_model_is_listed(cli):
@@ -19,17 +23,12 @@ def test_every_shipped_model_is_listed(cli):
 
 
 def test_english_parses_from_raw_text(cli):
-    assert cli("parse", "--text", "The mayor opened the bridge.").out == (
-        "(ROOT (S (NP (DT The) (NN mayor)) (VP (VBD opened) (NP (DT the) (NN bridge))) (. .)))\n"
-    )
+    assert cli("parse", "--text", SENTENCE).out == TREE
 
 
 def test_en_mini_needs_no_download(cli, monkeypatch):
     monkeypatch.setattr("treewright.store.encoders.download", None)
-    outcome = cli("parse", "--model", "en-mini", "--text", "The mayor opened the bridge.")
-    assert outcome.out == (
-        "(ROOT (S (NP (DT The) (NN mayor)) (VP (VBD opened) (NP (DT the) (NN bridge))) (. .)))\n"
-    )
+    assert cli("parse", "--model", "en-mini", "--text", SENTENCE).out == TREE
 
 
 def test_real_trees_do_not_depend_on_the_batch(shared_data):
@@ -48,10 +47,9 @@ def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     assert manifest.credits
     assert FITTED_KEY in manifest.fitted
     assert not [word for word in manifest.vocabularies.get("words", []) if re.search(r".@.", word)]
-    used = manifest.config | manifest.recipe
-    for section, settings in tomllib.loads((folder / "recipe.toml").read_text("utf-8")).items():
-        for key, value in settings.items():
-            assert used[section][key] == value, f"{section}.{key}"
+    used = dict(flatten(manifest.config | manifest.recipe))
+    for key, value in flatten(tomllib.loads((folder / "recipe.toml").read_text("utf-8"))):
+        assert used[key] == value, key
 
 
 @pytest.mark.parametrize("model", treewright.shipped_models(), ids=lambda model: model.name)
