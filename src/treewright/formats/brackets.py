@@ -10,7 +10,7 @@ from treewright import limits
 from treewright.errors import InputError
 from treewright.formats import nesting, typed
 from treewright.formats.nesting import BrokenTree, Entry, Item, Notation
-from treewright.trees import NO_TAG, ROOT, Tree
+from treewright.trees import MISSING, ROOT, Tree
 from treewright.trees.cleaning import TRACE_TAG, WRAPPERS
 from treewright.trees.escapes import escape, unescape
 
@@ -144,7 +144,7 @@ def split_label(items: list[Item]) -> tuple[str, list[Item]]:
 
 def phrase(label: str, contents: list[Item], outermost: bool) -> Tree | None:
     """A phrase by Penn's rules. A bare word gets the tag X."""
-    children = [Tree(NO_TAG, word=unescape(i)) if isinstance(i, str) else i for i in contents]
+    children = [Tree(MISSING, word=unescape(i)) if isinstance(i, str) else i for i in contents]
     if outermost and label in WRAPPERS:
         return _as_root(Tree(label, children))
     if not children:

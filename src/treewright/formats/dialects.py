@@ -9,7 +9,7 @@ from functools import partial
 from treewright.formats import nesting
 from treewright.formats.brackets import phrase, split_label
 from treewright.formats.nesting import BrokenTree, Close, Entry, Item, Notation
-from treewright.trees import NO_TAG, Tree
+from treewright.trees import MISSING, Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label
 from treewright.trees.escapes import unescape
 
@@ -79,7 +79,7 @@ def _close_bracketed_words(items: list[Item], outermost: bool) -> Tree | None:
     if label and len(contents) == len(untagged) == 1:
         return _tagged(label, untagged[0].word or "")
     for leaf in untagged:
-        leaf.label = TRACE_TAG if _is_empty_element("", leaf.word or "") else NO_TAG
+        leaf.label = TRACE_TAG if _is_empty_element("", leaf.word or "") else MISSING
     return phrase(label, contents, outermost)
 
 

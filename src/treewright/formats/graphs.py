@@ -9,7 +9,7 @@ from typing import NamedTuple
 from treewright.formats import nesting
 from treewright.formats.nesting import BrokenTree
 from treewright.progress import log
-from treewright.trees import NO_TAG, Sentence, Tree
+from treewright.trees import MISSING, Sentence, Tree
 from treewright.trees.cleaning import WRAPPERS
 from treewright.trees.escapes import escape, unescape
 
@@ -30,7 +30,7 @@ class Graph:
     def add_node(self, node: str, category: str, word: str | None = None) -> None:
         if not node or node in self.categories:
             raise BrokenTree(f"the node ID {nesting.excerpt(node)} is empty or used twice; mend it")
-        self.categories[node] = NO_TAG if category in _UNSET else nesting.check_token(category)
+        self.categories[node] = MISSING if category in _UNSET else nesting.check_token(category)
         if word is not None:
             if not word.strip():
                 raise BrokenTree(f"node {nesting.excerpt(node)} has no word; give it one")

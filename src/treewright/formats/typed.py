@@ -8,11 +8,9 @@ from functools import partial
 
 from treewright.formats import nesting
 from treewright.formats.nesting import BrokenTree, Entry, Item, Notation
-from treewright.trees import NO_TAG, ROOT, Tree
+from treewright.trees import MISSING, ROOT, Tree
 from treewright.trees.cleaning import WRAPPERS, under_root
 from treewright.trees.escapes import escape, unescape
-
-NO_LABEL = "X"
 
 _PHRASE_NAME = re.compile(
     r"(?:ROOT|S|SBAR|SBARQ|SINV|SQ|(?:WH)?(?:[NVPADCTIQ]|ADJ|ADV|Adj|Adv)P)(?:[-=][-=A-Z0-9]+)?"
@@ -43,7 +41,7 @@ def parse_trees(text: str, notation: Notation = nesting.SQUARE) -> list[Tree]:
         items.append(item)
         nesting.check_length(len(items))
     lone = items[0] if len(items) == 1 else None
-    tree = under_root(lone if isinstance(lone, Tree) else _phrase(NO_LABEL, items))
+    tree = under_root(lone if isinstance(lone, Tree) else _phrase(MISSING, items))
     nesting.check_length(len(tree.leaves()))
     return [tree]
 
@@ -59,13 +57,13 @@ def _close(items: list[Item], outermost: bool, *, all_labelled: bool) -> Tree | 
         return Tree(ROOT) if outermost else None
     first, *rest = items
     if isinstance(first, Tree) or not rest:
-        return _phrase(NO_LABEL, items)
+        return _phrase(MISSING, items)
     if is_marked_label(first):
         return _phrase(escape(first[:-1]), rest)
     if is_phrase_name(first):
         return _phrase(first, rest)
     if not all_labelled:
-        return _phrase(NO_LABEL, items)
+        return _phrase(MISSING, items)
     if len(rest) == 1 and isinstance(rest[0], str) and not first.endswith(("P", "'", "’")):
         return Tree(first, word=unescape(rest[0]))
     return _phrase(first, rest)
@@ -74,7 +72,9 @@ def _close(items: list[Item], outermost: bool, *, all_labelled: bool) -> Tree | 
 def _phrase(label: str, items: list[Item]) -> Tree:
     if not items:
         raise BrokenTree("these brackets hold no word; add some, or remove them")
-    return Tree(label, [Tree(NO_TAG, word=unescape(i)) if isinstance(i, str) else i for i in items])
+    return Tree(
+        label, [Tree(MISSING, word=unescape(i)) if isinstance(i, str) else i for i in items]
+    )
 
 
 def _spell(word: str) -> str:
@@ -84,7 +84,7 @@ def _spell(word: str) -> str:
 def _opening(node: Tree) -> str:
     first = node.children[0].word if node.children else None
     looks_like_label = first is not None and (is_marked_label(first) or is_phrase_name(first))
-    if node.label == NO_LABEL and not looks_like_label:
+    if node.label == MISSING and not looks_like_label:
         return "["
     return f"[{_spell(escape(node.label))}: "
 

@@ -1,6 +1,6 @@
 """The tree type and the sentence that it stands on."""
 
 from treewright.trees.sentence import Bracket, Sentence
-from treewright.trees.tree import NO_TAG, ROOT, Tree
+from treewright.trees.tree import MISSING, NO_TAG, ROOT, Tree
 
-__all__ = ["NO_TAG", "ROOT", "Bracket", "Sentence", "Tree"]
+__all__ = ["MISSING", "NO_TAG", "ROOT", "Bracket", "Sentence", "Tree"]

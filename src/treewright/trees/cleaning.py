@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from treewright.trees.tree import ROOT, Tree
+from treewright.trees.tree import MISSING, ROOT, Tree
 
 TRACE_TAG = "-NONE-"
 WRAPPERS = frozenset({ROOT, "TOP", "VROOT", "S1", ""})
@@ -57,10 +57,11 @@ def rewrite(tree: Tree, relabel: Callable[[str], str], *, keep_traces: bool = Fa
         elif node.word is None:
             outer.append(kept)
             kept = []
-            pending.append(relabel(node.label))
+            pending.append(node.label if node.label is MISSING else relabel(node.label))
             pending.extend(node.children[::-1])
         elif keep_traces or not is_trace(node.label, node.word):
-            kept.append(Tree(relabel(node.label), word=node.word))
+            tag = node.label if node.label is MISSING else relabel(node.label)
+            kept.append(Tree(tag, word=node.word))
     return Tree(ROOT, kept)
 
 

@@ -11,6 +11,18 @@ from treewright.trees.sentence import Bracket, Sentence
 
 ROOT = "ROOT"
 NO_TAG = "X"
+"""How a missing tag or label is printed."""
+
+
+class _Missing(str):
+    __slots__ = ()
+
+    def __reduce__(self) -> str:
+        return "MISSING"  # Pickling and copying give this very object back.
+
+
+MISSING: str = _Missing(NO_TAG)
+"""What a reader puts where it finds no tag or label. It equals X; see `trees.missing`."""
 
 
 class Tree:
@@ -95,7 +107,7 @@ class Tree:
         while stack:
             node = stack.pop()
             if isinstance(node, str):
-                records.append((NO_TAG, unescape(node), 0, None))
+                records.append((MISSING, unescape(node), 0, None))
             elif len(node) == 1 and isinstance(node[0], str):
                 records.append((node.label(), unescape(node[0]), 0, None))
             else:
