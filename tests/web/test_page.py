@@ -90,6 +90,27 @@ def test_typing_pointing_searching_and_downloading(visit, make_parser):
     assert download.value.path().read_text("utf-8") == expected
 
 
+def test_real_key_presses(visit):
+    page = visit(TEXT)
+    page.click("#text")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("The otter saw a clamp")
+    page.keyboard.press("Backspace")
+    page.keyboard.type(".\n\nSnow fell.")
+    expect(page.locator("#text")).to_have_value("The otter saw a clam.\n\nSnow fell.", timeout=5000)
+    expect(page.locator("h2")).to_have_text(["The otter saw a clam.", "Snow fell."])
+
+    page.keyboard.press("Tab")
+    expect(page.locator("#pattern")).to_be_focused()
+    page.keyboard.type("NP < DT")
+    expect(page.locator("#matches li")).to_have_text(["NPThe otter", "NPa clam"])
+
+    page.locator("#matches button").first.press("Enter")
+    expect(page.locator("#tip")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("#tip")).to_be_hidden()
+
+
 def test_a_narrow_screen_scrolls_only_the_tree(visit):
     page = visit(f"The otter saw {'a very fine clam ' * 12}{'m' * 80}.", NARROW)
     assert page.evaluate("document.documentElement.scrollWidth") == 360

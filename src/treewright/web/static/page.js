@@ -276,8 +276,9 @@ async function start() {
   afterTyping(byId("text"), parse);
   afterTyping(byId("pattern"), search);
   byId("more").onclick = () => showCards(cards.length + CARDS_AT_ONCE);
-  document.onkeydown = (event) => event.key === "Escape" && point(null);
-  document.onclick = (event) => event.target.closest("[data-node], #matches") || point(null);
+  // Listeners, since an `onkeydown` or `onclick` that returns false cancels the key or the click.
+  document.addEventListener("keydown", (event) => event.key === "Escape" && point(null));
+  document.addEventListener("click", (event) => event.target.closest("[data-node], #matches") || point(null));
   for (const pattern of model.patterns) {
     const choose = () => {
       byId("pattern").value = pattern;
