@@ -119,10 +119,20 @@ def test_svg_numbers_its_nodes_in_reading_order():
         ("(ROOT (S (NP (X Ice)) (VP (X melts))))", ["S", "NP", "VP"]),
         ("(S (NP the old goat) (VP (V slept)))", ["S", "NP", "VP", "V"]),
         ("(XP (X head) (YP complement))", ["XP", "X", "YP"]),
+        ("[S [NP Ann] [VP [V has] [N tea]]]", ["S", "NP", "VP", "V", "N"]),
+        ("[[NP: the cat] [sat down]]", ["NP"]),
+        ("(X (X (X the) (X cat)) (X sat))", []),
+        ("(S (X (SYM *)) (VP (VB go)))", ["S", "X", "SYM", "VP", "VB"]),
     ],
 )
 def test_labels_that_say_nothing_are_left_out(brackets, labels):
     assert drawn(draw(Tree.from_string(brackets), format="svg"), "label") == labels
+
+
+def test_the_branches_of_an_unlabelled_phrase_meet():
+    tree = Tree.from_string("[[a cat] sat]")
+    assert draw(tree, format="text").splitlines() == ["  ┌──┴───┐", "┌─┴─┐    │", "a  cat  sat"]
+    assert draw(tree, format="forest").count("[, coordinate") == 2
 
 
 def test_an_empty_tree_shows_in_a_notebook():

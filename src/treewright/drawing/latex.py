@@ -58,6 +58,8 @@ def latex_document(trees: Iterable[Tree]) -> str:
 
 
 def _content(box: Box) -> str:
+    if not box.label and not box.word:
+        return ", coordinate"  # A point, so that the branches meet.
     lines = [_escape(box.label)] if box.label else []
     if box.word:
         lines.append(rf"\textit{{{_escape(box.word)}}}")

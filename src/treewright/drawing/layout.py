@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from treewright.trees import NO_TAG, ROOT, Tree
+from treewright.trees.missing import missing_in
 
 # XML forbids most of these, and a terminal would obey the rest instead of showing them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -20,7 +21,7 @@ class Box:
     number: int
     """The node's place in `tree.nodes()`."""
     label: str
-    """Empty for a word that has no tag."""
+    """Empty if the tag or label is missing."""
     word: str
     """Empty for a phrase."""
     depth: int = 0
@@ -40,14 +41,16 @@ def boxes_of(tree: Tree) -> list[Box]:
     }
     if tree.label == ROOT and len(tree.children) == 1:
         del boxes[id(tree)]
-    nothing_tagged = set(tree.tags) == {NO_TAG}
+    is_missing = missing_in(tree)
     for box in boxes.values():
+        if is_missing(box.node.label):
+            box.label = ""
         box.children = [boxes[id(child)] for child in box.node.children]
         for child in box.children:
             child.depth = box.depth + 1
-        # A lone X among real tags may be meant, as in an X-bar schema.
+        # Sisters that are all called X were bare words before the tree was saved.
         bare = [child for child in box.children if child.word and child.label == NO_TAG]
-        if nothing_tagged or len(bare) > 1:
+        if len(bare) > 1:
             for child in bare:
                 child.label = ""
     return list(boxes.values())

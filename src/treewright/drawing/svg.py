@@ -100,7 +100,9 @@ def _branches(boxes: list[Box], tops: list[int]) -> Iterator[str]:
     yield '<g class="branches" fill="none" stroke="#000" stroke-width="0.8">'
     for box in boxes:
         if box.children:
-            start, end = f"M{box.centre} {tops[box.depth] + _LINE}", tops[box.depth + 1] - 1
+            # With no label in the way, the branches start where the one from above ends.
+            top = tops[box.depth] + (_LINE if box.label else -1)
+            start, end = f"M{box.centre} {top}", tops[box.depth + 1] - 1
             lines = "".join(f"{start}L{child.centre} {end}" for child in box.children)
             yield f'<path data-from="{box.number}" d="{lines}"/>'
     yield "</g>"
@@ -119,5 +121,7 @@ def _node(box: Box, top: int) -> str:
         f'<text {style} x="{box.centre}" y="{top + _BASELINE + row * _LINE}">{escape(text)}</text>'
         for row, (style, text) in enumerate(lines)
     )
+    if not lines:  # Unseen, but it gives a page something to point at.
+        texts = f'<circle cx="{box.centre}" cy="{top}" r="{_LINE // 2}" fill="none"/>'
     kind = "leaf" if box.word else "phrase"
     return f'<g class="{kind}" data-node="{box.number}">{texts}</g>'

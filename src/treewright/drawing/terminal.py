@@ -40,8 +40,11 @@ def _top_down(top: Box, columns: int) -> Iterator[str]:
                 _write(words, box.centre, box.word)
             elif box.children:
                 _fork(forks, box)
-        if any(box.label or not box.word for box in level):
-            yield from ("".join(labels), "".join(forks))
+        labelled = any(box.label for box in level)
+        if labelled:
+            yield "".join(labels)
+        if labelled or any(box.children for box in level):
+            yield "".join(forks)
         level = [child for box in level for child in box.children]
     yield "".join(words)
 
@@ -69,7 +72,7 @@ def _outline(top: Box) -> Iterator[str]:
     stack = [(top, "", "")]
     while stack:
         box, lead, indent = stack.pop()
-        yield lead + " ".join(filter(None, (box.label, box.word)))
+        yield lead + (" ".join(filter(None, (box.label, box.word))) or "┐")
         for child in reversed(box.children):
             branch, below = ("└─ ", "   ") if child is box.children[-1] else ("├─ ", "│  ")
             stack.append((child, indent + branch, indent + below))
