@@ -10,8 +10,10 @@ import huggingface_hub
 import pytest
 
 import treewright
+from treewright.store.checksums import file_checksum
 from treewright.store.encoders import resolve_encoder
 from treewright.store.manifest import read_manifest, read_weights, write_model
+from treewright.store.shipped import model_folder, shipped_names
 
 REVISION = "ab" * 20
 OFFLINE_PARSE = """
@@ -112,12 +114,43 @@ def test_a_cached_branch_needs_no_connection(hub_model, tmp_path, monkeypatch):
     assert (source.revision, str(files / "config.json")) == (REVISION, found)
 
 
-def test_a_damaged_cache_is_rebuilt(tiny_model, tmp_path, monkeypatch):
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:40])
+
+
+def zero_a_block(path):
+    content = bytearray(path.read_bytes())
+    start, size = len(content) * 3 // 4, len(content) // 16
+    content[start : start + size] = bytes(size)
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("damage", [cut_short, zero_a_block])
+def test_a_damaged_cache_is_rebuilt(damage, tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("TREEWRIGHT_CACHE", str(tmp_path))
     expected = treewright.load(tiny_model).parse("We fell.")
-    for graph in tmp_path.rglob("*.onnx"):
-        graph.write_bytes(graph.read_bytes()[:40])
+    graphs = {graph: graph.read_bytes() for graph in tmp_path.rglob("*.onnx")}
+    for graph in graphs:
+        damage(graph)
     assert treewright.load(tiny_model).parse("We fell.") == expected
+    assert graphs
+    assert all(graph.read_bytes() == content for graph, content in graphs.items())
+
+
+def test_a_damaged_encoder_is_neither_used_nor_exported(bundled_model, cli, tmp_path):
+    folder = shutil.copytree(bundled_model, tmp_path / "model")
+    zero_a_block(*folder.glob("encoder-*/model.safetensors"))
+    for command in (["parse", "--text", "We fell."], ["export", "--out", tmp_path / "export"]):
+        outcome = cli(*command, "--model", folder)
+        assert (outcome.status, outcome.out) == (1, "")
+        assert "the encoder is damaged" in outcome.err
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_the_shipped_models_carry_checksums(name):
+    manifest = read_manifest(model_folder(name))
+    assert manifest.checksum == file_checksum(model_folder(name) / "weights.safetensors")
+    assert all(source.checksum for source in manifest.encoders)
 
 
 def replace_weight(folder, name, change):
@@ -132,6 +165,7 @@ def replace_weight(folder, name, change):
         (lambda f: (f / "manifest.json").write_text("{"), "damaged"),
         (lambda f: (f / "weights.safetensors").unlink(), "damaged"),
         (lambda f: (f / "weights.safetensors").write_bytes(b"\x80\x04pickle"), "damaged"),
+        (lambda f: zero_a_block(f / "weights.safetensors"), "does not match the checksum"),
         (lambda f: replace_weight(f, "head.output.weight", lambda w: w[:, 1:]), "damaged"),
         (lambda f: replace_weight(f, "head.output.bias", lambda w: w * float("nan")), "damaged"),
         (lambda f: edit_manifest(f, format=2), "newer format 2"),

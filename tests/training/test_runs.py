@@ -91,6 +91,16 @@ def test_a_killed_command_resumes_to_the_same_weights(cli, toy_treebank, tmp_pat
     assert weights_of(killed) == weights_of(tmp_path / "unbroken")
 
 
+def test_a_damaged_checkpoint_is_not_resumed(train_tiny, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(loop, "draw_curve", lambda *_: sys.exit())
+        train_tiny(out=tmp_path)
+    checkpoint = tmp_path / "checkpoint.safetensors"
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-400] + bytes(400))
+    with pytest.raises(treewright.ModelError, match="fails its checksum"):
+        train_tiny(out=tmp_path, resume=True)
+
+
 def test_a_root_with_several_children_survives(train_tiny, tmp_path):
     two = f"(ROOT {WE_LEFT} (FRAG (ADVP (RB Too) (RB early)) (. !)))"
     trees = write(tmp_path / "trees.mrg", two, WE_LEFT, "(ROOT (UH Oh))")

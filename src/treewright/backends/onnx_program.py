@@ -77,12 +77,7 @@ class OnnxProgram:
         key = digest(self._identity, function.__name__, self._int8, _builder_version())
         with self._building:
             graph = cached_file(f"{key}.onnx", build)
-            try:
-                session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-            except Exception:  # ONNX Runtime's errors have no common base.
-                if isinstance(graph, Path):
-                    graph.unlink(missing_ok=True)  # It may be damaged; the next start rebuilds it.
-                session = onnxruntime.InferenceSession(build(), options, ["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             ends = session.get_inputs(), session.get_outputs()
             names, outputs = ([x.name for x in end] for end in ends)
             self._sessions[function.__name__] = session, names, outputs

@@ -18,7 +18,8 @@ from treewright.network.composition import compositions_identity
 from treewright.network.config import EncoderConfig, WordNetworkConfig
 from treewright.network.encoder import BertEncoder, Encoder, torch_encoder
 from treewright.store.cache import digest
-from treewright.store.encoders import encoder_files
+from treewright.store.checksums import checksum
+from treewright.store.encoders import check_encoder, find_encoder
 from treewright.store.manifest import Manifest, Weights, damaged, read_weights
 
 
@@ -45,7 +46,7 @@ def load_readers(
     for folder, manifest in zip(folders, manifests, strict=True):
         with loading(folder):
             config = msgspec.convert(manifest.config, kind)
-            files = encoder_files(manifest.encoders[0], folder) if manifest.encoders else None
+            files = find_encoder(manifest.encoders[0], folder) if manifest.encoders else None
             stored.append(_Stored(folder, manifest, config, files))
     needs_torch = runtime.device != "cpu" or any(
         s.files and not read_shape(s.files) for s in stored
@@ -78,7 +79,7 @@ class _Stored:
         weights = sorted(read_weights(folder, widen=False).items())
         tuned = [(name, array) for name, array in weights if name.startswith("encoder.")]
         self.weights_key, self._tuning_key = (
-            digest(*(part for name, x in group for part in ((name, x.shape), x.tobytes())))
+            digest([(name, x.shape) for name, x in group], checksum(x.tobytes() for _, x in group))
             for group in (weights, tuned)
         )
 
@@ -100,6 +101,7 @@ def _open_onnx(model: _Stored, runtime: Runtime) -> _Opened:
 
     def open_encoder(files: Path, settings: EncoderConfig) -> Encoder:
         def merged() -> Weights:
+            check_encoder(model.manifest.encoders[0], files)
             return read_pretrained(files) | read_weights(model.folder)
 
         shape = read_shape(files)
@@ -121,4 +123,9 @@ def _open_torch(model: _Stored, runtime: Runtime) -> _Opened:
 
     device = torch_device(runtime.device, runtime.threads)
     ops = TorchOps(read_weights(model.folder), device, half=runtime.precision != "float")
-    return ops, lambda files, settings: torch_encoder(files, settings, ops)
+
+    def open_encoder(files: Path, settings: EncoderConfig) -> Encoder:
+        check_encoder(model.manifest.encoders[0], files)
+        return torch_encoder(files, settings, ops)
+
+    return ops, open_encoder

@@ -12,6 +12,7 @@ import platformdirs
 
 from treewright.files import replacing
 from treewright.progress import log
+from treewright.store.checksums import is_intact, record_checksum
 
 
 def cache_folder() -> Path:
@@ -28,17 +29,19 @@ def digest(*parts: object) -> str:
 
 
 def cached_file(name: str, build: Callable[[], bytes]) -> Path | bytes:
-    """A file that is built once. Where the cache cannot be written, its content instead.
+    """A file that is built once, and again if it is damaged.
 
-    Processes that race each write the same bytes, and swap them in whole.
+    Where the cache cannot be written, its content instead. Processes that race each write the
+    same bytes, and swap them in whole.
     """
     path = cache_folder() / "graphs" / name
-    if os.path.isfile(path):  # noqa: PTH113 (pathlib raises on an unreadable home folder)
+    if is_intact(path):
         return path
     content = build()
     try:
         with replacing(path) as scratch:
             scratch.write_bytes(content)
+        record_checksum(path)
     except OSError:
         _note_unwritable(cache_folder())
         return content

@@ -7,9 +7,12 @@ import re
 import shutil
 from pathlib import Path
 
+import msgspec
+
 from treewright.errors import ModelError
 from treewright.progress import log
 from treewright.store.cache import digest
+from treewright.store.checksums import file_checksum
 from treewright.store.manifest import MANIFEST, WEIGHTS, EncoderSource
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -51,7 +54,9 @@ def resolve_encoder(spec: str) -> tuple[EncoderSource, Path]:
         if not _has_safetensors(files):
             files = download(name, revision, (*_FILES, "pytorch_model.bin"))
         source = EncoderSource(name=name, revision=files.name)
-    return (source if _has_safetensors(files) else bundled(source)), files
+    if not _has_safetensors(files):
+        return bundled(source), files
+    return msgspec.structs.replace(source, checksum=_weights_checksum(files)), files
 
 
 def _fingerprint(files: Path) -> str:
@@ -66,11 +71,32 @@ def _fingerprint(files: Path) -> str:
 def bundled(source: EncoderSource) -> EncoderSource:
     """The same encoder, as a copy inside the model folder."""
     folder = source.folder or "encoder-" + source.name.replace("/", "--")
-    return EncoderSource(name=source.name, revision=source.revision, folder=folder)
+    return msgspec.structs.replace(source, folder=folder)
 
 
 def encoder_files(source: EncoderSource, model_folder: Path) -> Path:
-    """The folder with this encoder's files, downloaded if need be."""
+    """The folder with this encoder's files, downloaded if need be, and checked."""
+    files = find_encoder(source, model_folder)
+    check_encoder(source, files)
+    return files
+
+
+def check_encoder(source: EncoderSource, files: Path) -> None:
+    if source.checksum and source.checksum != _weights_checksum(files):
+        # The hub's cache keeps a snapshot's content two folders up.
+        remedy = "copy the model again" if source.folder else f"delete {files.parents[1]}"
+        raise ModelError(
+            f"{files}: the encoder is damaged (its weights do not match the model's checksum); "
+            + remedy
+        )
+
+
+def _weights_checksum(files: Path) -> str:
+    return file_checksum(*sorted(files.glob("model*.safetensors")))
+
+
+def find_encoder(source: EncoderSource, model_folder: Path) -> Path:
+    """`encoder_files` without the check, for callers that may never read the weights."""
     if not source.folder:
         try:
             return download(source.name, source.revision or "main", _FILES)

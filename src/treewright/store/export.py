@@ -9,7 +9,14 @@ from pathlib import Path
 from treewright.files import PathLike
 from treewright.progress import log
 from treewright.store.encoders import bundle_encoder, bundled, encoder_files
-from treewright.store.manifest import CARD, WEIGHTS, read_manifest, require_empty, write_manifest
+from treewright.store.manifest import (
+    CARD,
+    WEIGHTS,
+    read_manifest,
+    read_weights,
+    require_empty,
+    write_manifest,
+)
 from treewright.store.shipped import model_folder
 
 
@@ -31,6 +38,8 @@ def export(model: PathLike = "en", *, out: PathLike) -> None:
 
 def _copy(source: Path, target: Path) -> None:
     manifest = read_manifest(source)
+    if manifest.checksum:
+        read_weights(source)  # Damage is better found here than where the copy is used.
     target.mkdir()
     for name in (WEIGHTS, CARD):
         if (source / name).is_file():

@@ -13,6 +13,7 @@ import safetensors.numpy
 
 from treewright.errors import ModelError, UsageError
 from treewright.files import replacing
+from treewright.store.checksums import checksum
 from treewright.store.versions import format_of
 from treewright.text.tokens import Style
 
@@ -32,6 +33,8 @@ class EncoderSource(msgspec.Struct, frozen=True, kw_only=True):
     revision: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]*\Z")] = ""
     folder: Annotated[str, msgspec.Meta(pattern=rf"\A({_NAME})?\Z")] = ""
     """The subfolder that holds the copy, if there is one."""
+    checksum: str = ""
+    """Of its safetensors files. Empty if there is none to check."""
 
 
 class Manifest(msgspec.Struct, kw_only=True):
@@ -53,6 +56,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     data: list[str] = []
     credits: str = ""
     dev_score: float | None = None
+    checksum: str = ""
+    """Of the weights file. Empty if there is none to check."""
 
 
 def damaged(folder: Path, cause: object) -> ModelError:
@@ -83,9 +88,12 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 def read_weights(folder: Path, *, widen: bool = True) -> Weights:
     """The folder's weights, with floats widened to 32 bits."""
     try:
-        stored = safetensors.numpy.load_file(folder / WEIGHTS)
-    except (OSError, TypeError, safetensors.SafetensorError) as error:
+        content = (folder / WEIGHTS).read_bytes()
+        stored = safetensors.numpy.load(content)
+    except (OSError, KeyError, safetensors.SafetensorError) as error:
         raise damaged(folder, f"{WEIGHTS}: {error}") from error
+    if read_manifest(folder).checksum not in ("", checksum([content])):
+        raise damaged(folder, f"{WEIGHTS} does not match the checksum in {MANIFEST}")
     return {
         name: array.astype(np.float32) if widen and array.dtype.kind == "f" else array
         for name, array in stored.items()
@@ -93,10 +101,14 @@ def read_weights(folder: Path, *, widen: bool = True) -> Weights:
 
 
 def write_model(folder: Path, manifest: Manifest, weights: Mapping[str, np.ndarray]) -> None:
-    """Write weights as given, then the manifest that makes the folder a model."""
+    """Write weights as given, then the manifest, whose checksum is brought up to date."""
+    content = safetensors.numpy.save({name: np.ascontiguousarray(x) for name, x in weights.items()})
     with replacing(folder / WEIGHTS) as scratch:
-        arrays = {name: np.ascontiguousarray(array) for name, array in weights.items()}
-        scratch.write_bytes(safetensors.numpy.save(arrays))
+        scratch.write_bytes(content)
+        if (folder / MANIFEST).is_file():
+            # A kill between the two files must not leave new weights with the old checksum.
+            write_manifest(folder, msgspec.structs.replace(manifest, checksum=""))
+    manifest.checksum = checksum([content])
     write_manifest(folder, manifest)
 
 

@@ -17,6 +17,7 @@ from treewright.network.config import EncoderConfig
 from treewright.network.encoder import BertEncoder, Encoder, Words
 from treewright.progress import log, progress_bar
 from treewright.store.cache import digest
+from treewright.store.checksums import is_intact, record_checksum
 
 _SAMPLE_ROWS = 4_000
 
@@ -102,7 +103,7 @@ class CachedEncoder:
         probe = encoder.states([["a"]])
         key = digest(identity, *ordered)
         paths = [folder / f"{key}-{depth}.npy" for depth in range(len(probe), 0, -1)]
-        if not all(path.is_file() for path in paths):
+        if not all(map(is_intact, paths)):
             log.info("Encoding %s sentences once", f"{len(distinct):,}")
             shape = (starts[-1], probe[0].shape[1])
             _encode(encoder, [[distinct[i] for i in batch] for batch in batches], paths, shape)
@@ -132,3 +133,5 @@ def _encode(
         for batch in progress_bar(batches, unit="batch"):
             for file, state in zip(files, encoder.states(batch), strict=True):
                 file.write(state.half().cpu().numpy().tobytes())
+    for path in paths:
+        record_checksum(path)

@@ -16,6 +16,7 @@ import torch
 from treewright.errors import TreewrightError
 from treewright.files import replacing
 from treewright.progress import log, progress_bar
+from treewright.store.checksums import checksum
 from treewright.training.config import TrainingConfig
 from treewright.training.optimisation import Optimisers, Plateau, rate_factor
 from treewright.training.reports import Metrics, draw_curve, write_metrics
@@ -63,6 +64,10 @@ def _assign(weights: Tensors, values: Mapping[str, torch.Tensor]) -> None:
 
 def _copy(weights: Tensors) -> Tensors:
     return {name: weight.detach().clone() for name, weight in weights.items()}
+
+
+def _checksum(tensors: Tensors) -> str:
+    return checksum(tensors[name].numpy().tobytes() for name in sorted(tensors))
 
 
 class _Loop:
@@ -217,16 +222,21 @@ class _Loop:
         }
         with replacing(self.folder.checkpoint) as scratch:
             position = msgspec.json.encode(self.at).decode()
-            scratch.write_bytes(safetensors.torch.save(tensors, {"position": position}))
+            notes = {"position": position, "checksum": _checksum(tensors)}
+            scratch.write_bytes(safetensors.torch.save(tensors, notes))
 
     def _restore(self) -> None:
         parts: dict[str, Tensors] = {"weights": {}, "average": {}, "best": {}, "optimisers": {}}
         try:
             with safetensors.safe_open(self.folder.checkpoint, "pt") as stored:
-                self.at = msgspec.json.decode(stored.metadata()["position"], type=_Position)
-                for key in stored.keys():  # noqa: SIM118 (not a dict)
-                    part, _, name = key.partition("/")
-                    parts[part][name] = stored.get_tensor(key).clone()
+                notes, keys = stored.metadata(), stored.keys()
+                tensors = {key: stored.get_tensor(key).clone() for key in keys}
+            if notes.get("checksum") not in (None, _checksum(tensors)):
+                raise self.folder.damaged(f"{self.folder.checkpoint.name} fails its checksum")
+            self.at = msgspec.json.decode(notes["position"], type=_Position)
+            for key, tensor in tensors.items():
+                part, _, name = key.partition("/")
+                parts[part][name] = tensor
             _assign(self.weights, parts["weights"])
             _assign(self.average, parts["average"])
         except (safetensors.SafetensorError, msgspec.DecodeError, KeyError) as error:
