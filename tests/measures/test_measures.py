@@ -2,7 +2,7 @@
 
 import pytest
 
-from treewright import Tree
+from treewright import Pattern, Tree
 from treewright.measures import l2sca
 from treewright.measures.document import COLUMNS, measure_document
 from treewright.measures.shape import word_scores
@@ -63,7 +63,7 @@ def test_the_fourteen_ratios():
 def test_the_t_unit_pattern_runs_in_its_published_spelling_too():
     published = "S|SBARQ|SINV|SQ > ROOT | [$-- S|SBARQ|SINV|SQ !>> SBAR|VP]"
     tree = rooted(COMPOUND)
-    assert tree.search(published) == tree.search(l2sca.STRUCTURES["T"][0])
+    assert tree.search(published) == tree.search("{t-unit}")
     assert [node.span for node in tree.search(published)] == [(0, 12), (7, 11)]
 
 
@@ -126,3 +126,35 @@ def test_a_deep_tree_is_measured():
     for _ in range(3000):
         tree = Tree("X", [Tree("NN", word="w"), tree])
     assert measure_document([tree])["depth"] == 3000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"(ROOT {COMPOUND})",
+        f"(TOP {FRAGMENT})",
+        COMPOUND,
+        "(ROOT (FRAG (NFP ***)))",
+        "(ROOT (S-IMP (NP-SBJ (-NONE- *PRO*)) (VP (VB Say) (SBAR-NOM (-NONE- 0)"
+        " (S (NP-SBJ (PRP we)) (VP (VBD tried) (S (NP (-NONE- *)) (VP (-NONE- *?*)))))))))",
+    ],
+)
+def test_searching_for_a_unit_finds_what_is_counted(text):
+    tree = Tree.from_string(text)
+    row = measure_document([tree])
+    for column, name in l2sca.STRUCTURES.items():
+        found = tree.search(f"{{{name}}}")
+        assert len(found) == row[column], name
+        assert all(node.root is tree for node in found)
+
+
+def test_roarks_frazier_score_starts_again_at_a_sentence_node_under_another():
+    tree = rooted("(S (NP (PRP We)) (VP (VBD knew) (SBAR (S (NP (PRP it)) (VP (VBD rained))))))")
+    # "it" begins an SBAR, an S and an NP.
+    assert [s.frazier for s in word_scores(tree, tree.leaves())] == [2.5, 1, 4, 1]
+    assert [s.frazier for s in word_scores(tree, tree.leaves(), "roark")] == [2.5, 1, 1, 1]
+
+
+def test_a_pattern_adds_a_count_and_a_rate():
+    row = measure_document([rooted(COMPOUND)], {"past": Pattern("VBD")})
+    assert list(row.items())[-2:] == [("past", 3), ("past_per_1000_words", 300)]

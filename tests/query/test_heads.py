@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treewright import InputError, Pattern, Tree, binarize, unbinarize
+from treewright import HeadRules, InputError, Pattern, Tree, binarize, unbinarize
 from treewright.trees import Sentence
 
 
@@ -27,6 +27,29 @@ from treewright.trees import Sentence
 def test_collins_heads(tree, child, word):
     tree = Tree.from_string(tree)
     assert (tree.head_child.label, tree.head_word.word) == (child, word)
+
+
+@pytest.mark.parametrize(
+    ("tree", "word"),
+    [
+        ("(S (NP (PRP It)) (VP (VBZ has) (RB not) (VP (VBN eaten) (NP (NN hay)))))", "eaten"),
+        ("(VP (VBZ has) (NP (NN hay)))", "has"),
+        ("(NP (NNP John) (POS 's))", "John"),
+        ("(NP (NP (NNP John) (POS 's)) (NN dog))", "dog"),
+        ("(NP (PRP one) (POS 's))", "one"),
+        ("(SBAR (IN for) (S (NP (PRP us)) (VP (TO to) (VP (VB go)))))", "go"),
+        ("(PP (IN in) (NP (NNP Peru)))", "Peru"),
+        ("(VP (VBZ is) (ADVP (RB now)) (ADJP (RB very) (JJ cold)))", "cold"),
+        ("(SQ (VBZ Is) (NP (PRP it)) (NP (DT a) (NN cat)))", "cat"),
+        ("(VP (VP (VBD ate)) (CC and) (VP (VBD left)))", "ate"),
+        ("(WHNP (WDT which) (NN book))", "book"),
+        ("(ADVP (RB very) (RB late))", "late"),
+    ],
+)
+def test_content_heads(tree, word):
+    tree = Tree.from_string(tree)
+    assert HeadRules("content").head_word(tree).word == word
+    assert Pattern(f"_ROOT_ <<# {word}", head_rules="content").search(tree) == [tree]
 
 
 def test_words_and_empty_trees_have_no_head_child():

@@ -1,8 +1,9 @@
 import pytest
 
-from treewright import Tree
+from treewright import Pattern, Tree
 from treewright.cli import search
-from treewright.query.named import NAMED_PATTERNS
+from treewright.query.named import BARE_NAMES, NAMED_PATTERNS, UNITS
+from treewright.query.suggestions import Suggestions
 from treewright.trees.cleaning import preprocess
 
 WE = "(NP-SBJ (PRP we))"
@@ -74,4 +75,52 @@ def test_a_name_may_have_spaces_and_brackets_make_it_a_word():
 
 
 def test_the_help_lists_every_name():
-    assert ", ".join(NAMED_PATTERNS) in search.__doc__
+    assert ", ".join(BARE_NAMES) in search.__doc__
+    assert [name for name in [*NAMED_PATTERNS, *UNITS] if name not in search.__doc__] == []
+
+
+SANK = Tree.from_string(
+    f"(ROOT (S {BOAT} (VP (VBD was) (VP (VBN sunk) (PP (IN in) (NP (NN t-unit)))))))"
+)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "labels"),
+    [
+        ("{passive} < PP", ["VP"]),
+        ("{passive} < NP", []),
+        ("{clause} << {passive}=p", ["S"]),
+        ("VP !<< {passive} > !{t-unit}", ["VP"]),
+        ("__ < {passive}|{base noun phrase}|VBN", ["S", "VP", "VP", "PP"]),
+        ("S <... { {base-noun-phrase} ; VP }", ["S"]),
+        ("S <+({verb-phrase}) VBD", ["S"]),
+        ("t-unit", ["NN"]),
+    ],
+)
+def test_names_in_braces_combine(pattern, labels):
+    assert [node.label for node in SANK.search(pattern)] == labels
+
+
+def test_a_named_pattern_matches_in_one_way():
+    tree = Tree.from_string("(NP (NN a) (NN b) (CC and) (NN c) (NN d))")
+    assert len(list(Pattern("coordination").matches(tree, all_matches=True))) == 1
+
+
+@pytest.mark.parametrize(
+    ("pattern", "advice"),
+    [
+        ("passives", ["the named pattern {passive}?"]),
+        ("passive < PP", ["the named pattern {passive}?"]),
+        ("dependent_clause", ["the named pattern {dependent-clause}?"]),
+        ("np < pp", ["did you mean NP?", "did you mean PP?"]),
+        ("NP|ADJPP", ["did you mean ADJP?"]),
+        ("WHPP < (IN < in|zebra)", []),
+        ("t-unit", []),
+        ("{passive}", []),
+    ],
+)
+def test_a_likely_slip_gets_a_suggestion(pattern, advice):
+    suggestions = Suggestions(Pattern(pattern)._literals)
+    suggestions.see(SANK)
+    messages = list(suggestions.messages(matched=bool(SANK.search(pattern))))
+    assert len(messages) == len(advice) and all(map(str.endswith, messages, advice))

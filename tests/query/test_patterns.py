@@ -60,6 +60,64 @@ def test_patterns(pattern, texts):
     assert [node.text for node in TREE.search(pattern)] == texts
 
 
+BUS = "(ROOT (S (NP (DT a) (JJ big) (JJ red) (NN bus)) (VP (VBD was) (ADJP (JJ late)))))"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "order"),
+    [
+        ("NN $-- __=a", "DT:a JJ:big JJ:red"),
+        ("DT $++ __=a", "NN:bus JJ:red JJ:big"),
+        ("DT $.. JJ=a", "JJ:red JJ:big"),
+        ("DT .. JJ=a", "JJ:late JJ:big JJ:red"),
+        ("ADJP ,, NP|JJ|VBD=a", "NP:a JJ:big JJ:red VBD:was"),
+        ("NN .+(X) VP|VBD=a", "VBD:was VP:was"),
+        ("NP ?< JJ=a", "JJ:big"),
+    ],
+)
+def test_the_order_of_the_ways_of_matching(pattern, order):
+    named = [
+        m.names["a"] for m in Pattern(pattern).matches(Tree.from_string(BUS), all_matches=True)
+    ]
+    assert " ".join(f"{node.label}:{node.words[0]}" for node in named) == order
+
+
+ODD = (
+    "(S (NP^S (CD 2) (NN é)) (VP~1 (VP (VB go))) (ADVP|PRT (RP a+b))"
+    ' (`` ") ($ $) (SYM +) (: —) (-LRB- -LRB-))'
+)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "labels"),
+    [
+        (r"/^\p{Punct}$/ !< __", "`` $ SYM"),
+        (r"NN|VB < /^[\p{Lower}\p{Digit}]+$/", "VB"),
+        (r"NN|VB < /\P{Alpha}/", "NN"),
+        (r"NN < /\p{javaLowerCase}/", "NN"),
+        (r"__ < /^\Qa+b\E$/", "RP"),
+        (r"__ < /\x{2014}/", ":"),
+        (r"/^(?<c>.)\k<c>$/", "NN ``"),
+        ("@NP|ADVP", "NP^S ADVP|PRT"),
+        ("@-LRB- < __", "-LRB-"),
+        ("@VP=v < @~v", "VP~1"),
+        ("S <# @VP", "S"),
+        ('__ < "', "``"),
+        ("S <+/^VP/ VB", "S"),
+        ("S <+!/^VP/ VB", ""),
+        ("S <+[@VP] VB", "S"),
+        ("__ < 2 NN", "NP^S"),
+        ("__ <- 2 (CD < 2)", "NP^S"),
+        ("__ > 1 @NP", "CD"),
+        ("__ < 2", "CD"),
+        ("__ < 2 $ NN", "CD"),
+        ("__ < 2 !$ NN", ""),
+    ],
+)
+def test_tregexs_own_spellings(pattern, labels):
+    assert " ".join(node.label for node in Tree.from_string(ODD).search(pattern)) == labels
+
+
 def test_a_word_is_reported_as_its_tagged_word():
     assert list(map(str, TREE.search("vet"))) == ["(NN vet)"]
 
@@ -115,7 +173,10 @@ def test_a_pattern_can_be_pickled():
         ("S <+(VP < VB) NP", 6, "inside <+(...)"),
         ("/a/#1%x", 4, "no group 1"),
         ("/(a(?1))/", 1, "recursion"),
-        (r"/\Qa\E/", 1, r"\Q"),
+        ("NP < {passives}", 6, "did you mean {passive}?"),
+        ("{xyz}", 1, "the names are clause,"),
+        ("relative clauses", 10, "named pattern {relative-clause}?"),
+        ("S < {clause} | {passive}", 14, "ambiguous"),
         ("/((a{999}){999}){999}/", 1, "too large"),
         ("/" + "(" * 25 + "a" + ")+" * 25 + "/", 1, "too large"),
         ("/(?fi)a/", 1, "a flag such as"),

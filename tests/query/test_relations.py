@@ -156,7 +156,7 @@ def clauses(draw, depth=2):
     if kind == "!":
         return f"![{text}]", lambda a, w: int(not ways(a, w))
     if kind == "?":
-        return f"?[{text}]", lambda a, w: ways(a, w) or 1
+        return f"?[{text}]", lambda a, w: 1
     other_text, other = draw(clauses(depth - 1))
     if kind == "&":
         return f"[{text} & {other_text}]", lambda a, w: ways(a, w) * other(a, w)

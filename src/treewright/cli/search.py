@@ -2,9 +2,12 @@
 
   treewright search relative-clause essays/ -o relatives.csv
   treewright search --count "NP < PP" trees.mrg
-  treewright search --format text "VP < (VBD < said)" story.txt
+  treewright search --format text "{passive} < (PP < (IN < by))" story.txt
 
-Named patterns: clause, relative-clause, base-noun-phrase, passive, coordination.
+Named patterns: clause, relative-clause, base-noun-phrase, passive, coordination. Inside a
+longer pattern they take braces. L2SCA's units always do: {t-unit}, {complex-t-unit},
+{l2sca-clause}, {dependent-clause}, {verb-phrase}, {coordinate-phrase}, {complex-nominal}.
+
 In Tregex, A < B: B is a child of A.  A << B: a descendant.  A $ B: a sister.  A . B: comes next.
 """
 
@@ -35,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--all-matches", action="store_true", help="report a node for every way that it matches"
     )
     parser.add_argument(
-        "--head-rules", metavar="FILE", help="for <# and its kin (default: Collins)"
+        "--head-rules",
+        metavar="NAME|FILE",
+        help="for <# and its kin: collins (default), content or a file",
     )
     inputs.add_inputs(parser)
     options.add_model(parser)

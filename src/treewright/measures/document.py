@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from treewright.measures import l2sca
-from treewright.measures.shape import word_scores
+from treewright.measures.shape import Frazier, word_scores
 from treewright.measures.words import word_leaves
+from treewright.query.search import Pattern
 from treewright.trees import Tree
 from treewright.trees.cleaning import preprocess
 
@@ -22,19 +23,47 @@ _RATIOS = {
 COLUMNS = (*_COUNTS, *_RATIOS)
 
 
-def measure_document(trees: Iterable[Tree]) -> dict[str, Any]:
-    """The value of each of COLUMNS. A ratio with nothing to divide by is None."""
+def measure_document(
+    trees: Iterable[Tree],
+    patterns: Mapping[str, Pattern] | None = None,
+    frazier: Frazier = "standard",
+) -> dict[str, Any]:
+    """The value of each of COLUMNS, and of each pattern's `pattern_columns`.
+
+    A ratio with nothing to divide by is None.
+    """
     totals: Counter[str] = Counter()
-    for tree in map(_plain, trees):
-        scores = word_scores(tree, word_leaves(tree))
+    matches = dict.fromkeys(patterns or {}, 0)
+    for given in trees:
+        for name, pattern in (patterns or {}).items():
+            matches[name] += len(pattern.search(given))  # As `search` sees it, traces and all.
+        tree = _plain(given)
+        scores = word_scores(tree, word_leaves(tree), frazier)
         if scores:
-            depths, yngve, frazier = zip(*scores, strict=True)
+            depths, yngves, fraziers = zip(*scores, strict=True)
             totals.update(W=len(scores), S=1, **l2sca.count_structures(tree))
-            totals.update(depth=max(depths), yngve=sum(yngve), frazier=sum(frazier))
-    return {name: totals[name] for name in _COUNTS} | {
+            totals.update(depth=max(depths), yngve=sum(yngves), frazier=sum(fraziers))
+    row = {name: totals[name] for name in _COUNTS} | {
         name: totals[above] / totals[below] if totals[below] else None
         for name, (above, below) in _RATIOS.items()
     }
+    for name, count in matches.items():
+        values = (count, per_1000_words(count, totals["W"]))
+        row.update(zip(pattern_columns(name), values, strict=True))
+    return row
+
+
+def pattern_columns(name: str) -> tuple[str, str]:
+    return name, f"{name}_per_1000_words"
+
+
+def per_1000_words(count: int, words: int) -> float | None:
+    return 1000 * count / words if words else None
+
+
+def count_words(tree: Tree) -> int:
+    """What the tree adds to W."""
+    return len(word_leaves(_plain(tree)))
 
 
 def _plain(tree: Tree) -> Tree:

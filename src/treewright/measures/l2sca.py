@@ -1,30 +1,21 @@
 """The structures and ratios of Lu's (2010) L2 Syntactic Complexity Analyzer."""
 
+from treewright.query.named import UNITS
 from treewright.query.search import Pattern
 from treewright.trees import Tree
 
-_CLAUSE = (
-    "S|SINV|SQ [> ROOT <, (VP <# VB) | <# MD|VBZ|VBP|VBD"
-    " | < (VP [<# MD|VBP|VBZ|VBD | < CC < (VP <# MD|VBP|VBZ|VBD)])]"
-)
-_T_UNIT = "S|SBARQ|SINV|SQ [> ROOT | [$-- S|SBARQ|SINV|SQ !>> SBAR|VP]]"
-_DEPENDENT_CLAUSE = f"SBAR < ({_CLAUSE})"
-
-# A structure's count is the sum, over its patterns, of the nodes that match.
 STRUCTURES = {
-    "VP": ["VP > S|SINV|SQ", "MD|VBZ|VBP|VBD > (SQ !< VP)"],
-    "C": [_CLAUSE, f"FRAG > ROOT !<< ({_CLAUSE})"],
-    "T": [_T_UNIT, f"FRAG > ROOT !<< ({_T_UNIT})"],
-    "DC": [_DEPENDENT_CLAUSE],
-    "CT": [f"{_T_UNIT} << ({_DEPENDENT_CLAUSE})"],
-    "CP": ["ADJP|ADVP|NP|VP < CC"],
-    "CN": [
-        "NP !> NP [<< JJ|POS|PP|S|VBG | << (NP $++ NP !$+ CC)]",
-        "SBAR [<# WHNP | <# (IN < That|that|For|for) | <, S] & [$+ VP | > VP]",
-        "S < (VP <# VBG|TO) $+ VP",
-    ],
+    "VP": "verb-phrase",
+    "C": "l2sca-clause",
+    "T": "t-unit",
+    "DC": "dependent-clause",
+    "CT": "complex-t-unit",
+    "CP": "coordinate-phrase",
+    "CN": "complex-nominal",
 }
-_COMPILED = {name: list(map(Pattern, patterns)) for name, patterns in STRUCTURES.items()}
+"""Each count's named pattern."""
+# From their text, since by name each would strip the tree again.
+_COMPILED = {column: Pattern(UNITS[name]) for column, name in STRUCTURES.items()}
 
 RATIOS = {
     "MLS": ("W", "S"),
@@ -39,4 +30,4 @@ RATIOS = {
 
 def count_structures(tree: Tree) -> dict[str, int]:
     """For a tree under ROOT, without traces or function tags."""
-    return {name: sum(len(p.search(tree)) for p in each) for name, each in _COMPILED.items()}
+    return {column: len(pattern.search(tree)) for column, pattern in _COMPILED.items()}

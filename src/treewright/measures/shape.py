@@ -1,11 +1,14 @@
 """Scores of a tree's shape: depth, Yngve's and Frazier's."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from treewright.trees import Tree
 
 _SENTENCE_LABELS = {"S", "SBAR", "SBARQ", "SINV", "SQ"}
+
+Frazier = Literal["standard", "roark"]
+"""With "roark", a sentence node directly under another takes its first word's score back to 0."""
 
 
 class WordScores(NamedTuple):
@@ -17,7 +20,9 @@ class WordScores(NamedTuple):
     """The phrases that begin at the word, with a sentence node worth 1.5."""
 
 
-def word_scores(tree: Tree, words: Iterable[Tree]) -> list[WordScores]:
+def word_scores(
+    tree: Tree, words: Iterable[Tree], variant: Frazier = "standard"
+) -> list[WordScores]:
     """The scores of these leaves of a tree under ROOT, as if it had no others."""
     kept = {id(word) for word in words}
     for node in reversed(list(tree.nodes())):
@@ -33,7 +38,12 @@ def word_scores(tree: Tree, words: Iterable[Tree]) -> list[WordScores]:
         depth, yngve, frazier = scores
         if node is not tree:
             depth += 1
-            frazier += 1.5 if node.label in _SENTENCE_LABELS else 1
+            if node.label not in _SENTENCE_LABELS:
+                frazier += 1
+            elif variant == "roark" and node.parent and node.parent.label in _SENTENCE_LABELS:
+                frazier = 0.0
+            else:
+                frazier += 1.5
         children = [child for child in node.children if id(child) in kept]
         for waiting, child in enumerate(reversed(children)):
             begun = frazier if child is children[0] else 0.0

@@ -9,10 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from treewright.query.heads import tregex_category
 from treewright.query.relations import Relation
 from treewright.query.view import Node, View
 from treewright.trees import Tree
-from treewright.trees.cleaning import basic_label
 from treewright.trees.escapes import escape
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Label(Condition):
         self.binds = bool(captures)
 
     def _spelling(self, label: str) -> str:
-        return basic_label(escape(label)) if self._basic else escape(label)
+        return tregex_category(escape(label)) if self._basic else escape(label)
 
     def accepts(self, view: View, node: Node) -> bool:
         verdict = self._verdicts.get(node.label)
@@ -84,14 +84,17 @@ class Label(Condition):
         return found
 
     def _judge(self, view: View, label: str) -> bool:
+        if len(self._verdicts) > _REMEMBERED_LABELS:
+            self._verdicts.clear()
+        verdict = self._verdicts[label] = self._describes(view, label)
+        return verdict
+
+    def _describes(self, view: View, label: str) -> bool:
         text = self._spelling(label)
         found = not self._literals.isdisjoint((text, "__")) or any(
             each.search(text, timeout=view.seconds_left()) for each in self._expressions
         )
-        if len(self._verdicts) > _REMEMBERED_LABELS:
-            self._verdicts.clear()
-        verdict = self._verdicts[label] = found != self._negated
-        return verdict
+        return found != self._negated
 
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
         if not self.accepts(view, node):
@@ -109,6 +112,31 @@ class Label(Condition):
 
     def holds(self, view: View, node: Node, bound: Bindings) -> bool:
         return super().holds(view, node, bound) if self.binds else self.accepts(view, node)
+
+
+class _AnyLabel(Label):
+    def __init__(self, choices: Sequence[Label]) -> None:
+        super().__init__((), ())
+        self._choices = choices
+
+    def _describes(self, view: View, label: str) -> bool:
+        return any(choice._describes(view, label) for choice in self._choices)
+
+
+class NamedPattern(Condition):
+    """`{passive}`. It holds in one way at most, and keeps its own names to itself."""
+
+    def __init__(self, part: Condition, *, plain: bool) -> None:
+        self.part, self.plain = part, plain
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        return (bound,) if self.holds(view, node, bound) else ()
+
+    def holds(self, view: View, node: Node, bound: Bindings) -> bool:
+        if not self.plain:
+            return self.part.holds(view, node, {})
+        plain_view, copy = view.plain(node)
+        return copy is not None and self.part.holds(plain_view, copy, {})
 
 
 class Named(Condition):
@@ -136,8 +164,10 @@ class SameLabel(Condition):
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
         if self._key not in bound:
             return ()
-        labels = (node.label, bound[self._key].label)
-        return (bound,) if len(set(map(basic_label, labels) if self._basic else labels)) < 2 else ()
+        labels = {node.label, bound[self._key].label}
+        if self._basic:
+            labels = set(map(tregex_category, labels))
+        return (bound,) if len(labels) == 1 else ()
 
 
 class Related(Condition):
@@ -182,17 +212,13 @@ class Not(Condition):
 
 
 class Maybe(Condition):
-    """Holds in every way that its part does, or else once, naming nothing."""
+    """Holds once: in the first way that its part does, or else naming nothing."""
 
     def __init__(self, part: Condition) -> None:
         self._part, self.binds = part, part.binds
 
-    def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
-        way = None
-        for way in self._part.needed_ways(view, node, bound):
-            yield way
-        if way is None:
-            yield bound
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        return (next(iter(self._part.needed_ways(view, node, bound)), bound),)
 
 
 class Combination(Condition):
@@ -236,6 +262,11 @@ class AllOf(Combination):
 
 def leading_label(condition: Condition) -> Label | None:
     """A description that every node meeting the condition has, to pick candidates quickly."""
-    while isinstance(condition, AllOf):
-        condition = condition.parts[0]
+    if isinstance(condition, AllOf):
+        return leading_label(condition.parts[0])
+    if isinstance(condition, NamedPattern):
+        return None if condition.plain else leading_label(condition.part)
+    if isinstance(condition, AnyOf):
+        labels = [label for part in condition.parts if (label := leading_label(part))]
+        return _AnyLabel(labels) if len(labels) == len(condition.parts) else None
     return condition if isinstance(condition, Label) else None

@@ -1,7 +1,11 @@
 """Patterns with everyday names, for English trees with Penn Treebank labels.
 
-They need no traces or function tags, which a parser's trees lack, and tolerate both.
+They need no traces or function tags, which a parser's trees lack, and tolerate both. A pattern
+uses one by its name in braces, as in `{passive} < PP`.
 """
+
+import difflib
+import re
 
 _SPOKEN = "<< (!-NONE- <: (__ !< __))"
 _PUNCTUATION = r"/^(\W+|-[LR]RB-|HYPH|NFP)$/"
@@ -41,3 +45,51 @@ NAMED_PATTERNS = {
     "passive": _PASSIVE,
     "coordination": f"!@CONJP < (@CC|CONJP $-- {_CONJUNCT} $++ {_CONJUNCT})",
 }
+
+BARE_NAMES = ("clause", "relative-clause", "base-noun-phrase", "passive", "coordination")
+"""These also work without braces, as a whole pattern. Any other bare name finds that word."""
+
+_L2SCA_CLAUSE = (
+    "S|SINV|SQ [> ROOT <, (VP <# VB) | <# MD|VBZ|VBP|VBD"
+    " | < (VP [<# MD|VBP|VBZ|VBD | < CC < (VP <# MD|VBP|VBZ|VBD)])]"
+)
+_T_UNIT = "S|SBARQ|SINV|SQ [> ROOT | [$-- S|SBARQ|SINV|SQ !>> SBAR|VP]]"
+_DEPENDENT_CLAUSE = f"SBAR < ({_L2SCA_CLAUSE})"
+# A line of asterisks is parsed as a fragment, but has no word, and so is no sentence.
+_WORD = r"(/^(?!-[LR][RSC]B-$).*[\p{L}\p{N}]|^[%&]$/ !< __)"
+
+UNITS = {
+    "verb-phrase": "(VP > S|SINV|SQ) | (MD|VBZ|VBP|VBD > (SQ !< VP))",
+    "l2sca-clause": f"({_L2SCA_CLAUSE}) | (FRAG > ROOT << {_WORD} !<< ({_L2SCA_CLAUSE}))",
+    "t-unit": f"(({_T_UNIT}) | (FRAG > ROOT !<< ({_T_UNIT}))) : {_WORD}",
+    "dependent-clause": _DEPENDENT_CLAUSE,
+    "complex-t-unit": f"{_T_UNIT} << ({_DEPENDENT_CLAUSE})",
+    "coordinate-phrase": "ADJP|ADVP|NP|VP < CC",
+    "complex-nominal": (
+        "(NP !> NP [<< JJ|POS|PP|S|VBG | << (NP $++ NP !$+ CC)])"
+        " | (SBAR [<# WHNP | <# (IN < That|that|For|for) | <, S] & [$+ VP | > VP])"
+        " | (S < (VP <# VBG|TO) $+ VP)"
+    ),
+}
+"""The units of Lu's (2010) L2SCA. They are matched as `measure` counts them: on the sentence
+under ROOT, without its traces and function tags."""
+
+LABELS = frozenset(
+    """ROOT S SBAR SBARQ SINV SQ NP VP PP ADJP ADVP QP CONJP UCP WHNP WHPP WHADJP WHADVP PRN INTJ
+    FRAG PRT LST RRC NML NX NAC EDITED X NN NNS NNP NNPS PRP PRP$ POS DT PDT CD EX VB VBP VBZ VBD
+    VBN VBG MD TO RP JJ JJR JJS RB RBR RBS IN CC WDT WP WP$ WRB UH FW LS SYM -LRB- -RRB- HYPH AFX
+    ADD GW NFP XX -NONE-""".split()  # noqa: SIM905
+)
+"""The scheme's labels and tags that have letters."""
+
+
+def hyphenated(name: str) -> str:
+    """A name may be written with spaces or underscores."""
+    return re.sub(r"[ _]", "-", name.strip())
+
+
+def nearest_name(text: str, cutoff: float = 0.85) -> str | None:
+    """The named pattern that this looks like, in braces."""
+    names = [*NAMED_PATTERNS, *UNITS]
+    nearest = difflib.get_close_matches(hyphenated(text).lower(), names, n=1, cutoff=cutoff)
+    return f"{{{nearest[0]}}}" if nearest else None

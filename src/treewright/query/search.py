@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -11,7 +10,6 @@ from treewright.errors import InputError
 from treewright.files import PathLike
 from treewright.query.conditions import leading_label
 from treewright.query.heads import HeadRules
-from treewright.query.named import NAMED_PATTERNS
 from treewright.query.syntax import read_pattern
 from treewright.query.view import Node, View, Word
 from treewright.trees import Tree
@@ -24,17 +22,16 @@ class Match(NamedTuple):
 
 
 class Pattern:
-    """A Tregex pattern such as `NP < PP`, or a named one such as `relative-clause`.
+    """A Tregex pattern such as `NP < PP`, which may use named ones: `{passive} < PP`.
 
     A match on a word is reported as its tagged word. `timeout` bounds one call, in seconds, and
-    past it comes an `InputError`. A pattern can be shared between threads.
+    past it comes an `InputError`. `head_rules` is "content" or a file; see `HeadRules`. A pattern
+    can be shared between threads.
     """
 
     def __init__(self, text: str, *, head_rules: PathLike | None = None) -> None:
         self.text = text
-        name = re.sub(r"[ _]", "-", text.strip())
-        self._condition, names = read_pattern(NAMED_PATTERNS.get(name, text))
-        self.names = () if name in NAMED_PATTERNS else tuple(names)
+        self._condition, self.names, self._literals = read_pattern(text)
         self._label = leading_label(self._condition)
         self._rules_file = head_rules
         self._rules = None if head_rules is None else HeadRules(head_rules)

@@ -10,11 +10,10 @@ clause    = ("!" | "?") clause | "[" relations "]" | "(" relations ")" | RELATIO
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import regex
 
@@ -27,25 +26,34 @@ from treewright.query.conditions import (
     Label,
     Maybe,
     Named,
+    NamedPattern,
     Not,
     Related,
     SameLabel,
 )
+from treewright.query.expressions import (
+    MAX_UNROLLED_CHARACTERS,
+    BadExpression,
+    compile_expression,
+    unrolled_length,
+)
+from treewright.query.named import BARE_NAMES, NAMED_PATTERNS, UNITS, hyphenated, nearest_name
 from treewright.query.relations import RELATIONS, Relation, chain, find_relation
 
 MAX_NESTING = 40
-# Compiling writes out a repeat once more than its minimum, and no timeout covers that.
-_MAX_UNROLLED_CHARACTERS = 100_000
-_LIKE_JAVA = "(?V1)(?-f)"  # Nested sets and &&, and only simple case folding.
 
-_LITERAL = r"""[^\s()\[\]{}/|@!#&%=?<>~.,$:;"]+"""
+_LITERAL = r"""(?!"[\w|-]+")[^\s()\[\]{}/|@!#&%=?<>~.,$:;]+"""
+_BRACED = r"\{[\w -]+\}"
 _EXPRESSION = r"/(?:[^/\\]|\\.)*/"
-_ALTERNATIVE = re.compile(f"{_EXPRESSION}|{_LITERAL}", re.DOTALL)
+_ALTERNATIVE = re.compile(f"{_EXPRESSION}|{_BRACED}|{_LITERAL}", re.DOTALL)
 _NAME = re.compile(r"\w[\w-]*")
 _CAPTURE = re.compile(r"#([0-9]{1,4})%(\w+)")
 _CHAINS = ("<+", ">+", ".+", ",+")
 _SYMBOLS = sorted([*RELATIONS, *_CHAINS, "<..."], key=len, reverse=True)
 _RELATION = re.compile(r"(?:<<<|<|>)-?[0-9]+|" + "|".join(map(re.escape, _SYMBOLS)))
+# In `NP < 2 NN` the number belongs to the relation. In `CD < 2`, with no node next, it is a word.
+_SPACED_NUMBER = re.compile(r"\s++([0-9]++)(?:\s++|(?=[/(@!~]))(?=[^&|)\];}=])")
+_NUMBERED = ("<", ">", "<-", ">-", "<<<")
 _CLAUSE_START = re.compile(r"[\s!?\[(]*(?:[<>$.,:%]|==)|\s*[?\[]")
 _ROOT = re.compile(r"_ROOT_(?![\w-])")
 _SPACE = re.compile(r"\s*")
@@ -54,36 +62,48 @@ _UNSUPPORTED = {
     re.compile(r'"'): "quoted labels are not supported; write the label bare, or as /^label$/",
     re.compile(r"#"): "comments are not supported, and a variable is written /(...)/#1%name",
     re.compile(r";"): "several patterns at once are not supported; join them with |",
+    re.compile(r"\{"): "a named pattern is one name in braces, such as {passive}",
     re.compile(r"/"): "this regular expression is never closed; end it with /",
 }
-_UNSUPPORTED_IN_EXPRESSIONS = {
-    re.compile(r"(?<!\\)(?:\\\\)*\(\?(?:[R&]|P[>&]|[+-]?\d)"): "recursion",
-    re.compile(r"(?<!\\)(?:\\\\)*\(\?[a-zA-Z01]*[xfV]"): "a flag such as (?x), (?f) or (?V0)",
-    re.compile(r"(?<!\\)(?:\\\\)*\\Q"): r"quoting with \Q",
-}
 
 
-def read_pattern(text: str) -> tuple[Condition, list[str]]:
-    """The pattern's condition, and the names that it gives to nodes."""
+class ReadPattern(NamedTuple):
+    condition: Condition
+    names: tuple[str, ...]
+    """Those that the pattern gives to nodes."""
+    literals: tuple[str, ...]
+    """The labels and words that it spells out."""
+
+
+def read_pattern(text: str) -> ReadPattern:
     if len(text) > limits.PATTERN_CHARACTERS:
         raise InputError(
             f"the pattern has {len(text):,} characters; "
             f"shorten it to {limits.PATTERN_CHARACTERS:,} or fewer"
         )
-    reader = _Reader(text)
-    condition = reader.pattern()
-    if reader.skip_space() < len(text):
-        reader.expected("a relation such as < or the end of the pattern")
-    return condition, reader.names
+    name = hyphenated(text)
+    reader = _Reader(f"{{{name}}}" if name in BARE_NAMES else text)
+    return ReadPattern(reader.whole(), tuple(reader.names), tuple(reader.literals))
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, depth: int = 0) -> None:
         self.text = text
         self.at = 0
         self.names: list[str] = []
-        self._depth = self._negations = self._unrolled = 0
+        self.literals: list[str] = []
+        self._depth = depth
+        self._negations = self._unrolled = 0
         self._bare_target_end = -1
+        self._named: dict[str, Condition] = {}
+
+    def whole(self) -> Condition:
+        condition = self.pattern()
+        if self.skip_space() < len(self.text):
+            if name := nearest_name(self.text):
+                self.fail(f"expected a relation such as <; did you mean the named pattern {name}?")
+            self.expected("a relation such as < or the end of the pattern")
+        return condition
 
     def fail(self, message: str, at: int | None = None) -> NoReturn:
         at = self.at if at is None else at
@@ -133,7 +153,7 @@ class _Reader:
             bar = self.at - 1
             between_labels = self._bare_target_end == bar and not self.sees("(")
             choices.append(self.node())
-            if between_labels and isinstance(choices[-1], Label):
+            if between_labels and isinstance(choices[-1], Label | NamedPattern):
                 self.fail(
                     "this | is ambiguous; write A < B|C, without spaces, for either label, "
                     "or (A < B) | C for either pattern",
@@ -188,6 +208,9 @@ class _Reader:
         symbol, start = found[0], found.start()
         if symbol == "<...":
             return self.exact_children()
+        number = _SPACED_NUMBER.match(self.text, self.at) if symbol in _NUMBERED else None
+        if number and not _CLAUSE_START.match(self.text, number.end()):
+            symbol, self.at = symbol + number[1], number.end()
         relation = self.chain(symbol) if symbol in _CHAINS else find_relation(symbol)
         if relation is None:
             self.fail(f"{symbol} is no relation; children are numbered 1, 2... or -1, -2...", start)
@@ -206,14 +229,15 @@ class _Reader:
         return Related(relation, target)
 
     def chain(self, symbol: str) -> Relation:
-        if not self.take("("):
+        closer = ")" if self.take("(") else "]" if self.take("[") else ""
+        if not (closer or self.sees("/") or self.sees("!")):
             self.expected(f"the labels that {symbol} may pass through, as in {symbol}(VP)")
-        with self.nested(")"):
+        with self.nested(closer):
             start = self.skip_space()
-            passable = self.description()
-            if not isinstance(passable, Label) or passable.binds or self.sees_clause():
+            passable = self.description() if closer else self.label(self.take("!"), self.take("@"))
+            if passable.binds or (closer and self.sees_clause()):
                 self.fail(f"names and relations inside {symbol}(...) are not supported", start)
-        return chain(RELATIONS[symbol[0]], passable.accepts)
+        return chain(symbol[0], lambda view, node: passable.holds(view, node, {}))
 
     def exact_children(self) -> Condition:
         if not self.take("{"):
@@ -266,17 +290,24 @@ class _Reader:
             self.fail(f"no earlier node is named {name}; name one, as in NP={name}", start)
         return name
 
-    def label(self, negated: bool, basic: bool) -> Label:
-        literals, expressions = [], []
+    def label(self, negated: bool, basic: bool) -> Condition:
+        literals, expressions, patterns = [], [], []
         while True:
             found = self.scan(_ALTERNATIVE) or self.expected("a node, such as NP, /^VB/ or __")
             if found[0].startswith("/"):
                 expressions.append(self.expression(found[0][1:-1], found.start()))
+            elif found[0].startswith("{"):
+                patterns.append(self.named_pattern(found[0][1:-1], found.start()))
             else:
                 literals.append(found[0])
             if not (self.text.startswith("|", self.at) and self.follows_label()):
                 break
             self.at += 1
+        self.literals += literals
+        if patterns:
+            if literals or expressions:
+                patterns.append(Label(literals, expressions, basic=basic))
+            return Not(AnyOf.of(patterns)) if negated else AnyOf.of(patterns)
         captures = []
         while capture := self.scan(_CAPTURE):
             group, start = int(capture[1]), capture.start()
@@ -287,6 +318,20 @@ class _Reader:
             captures.append((group, capture[2]))
         return Label(literals, expressions, negated=negated, basic=basic, captures=captures)
 
+    def named_pattern(self, written: str, start: int) -> Condition:
+        name = hyphenated(written).lower()
+        if name not in self._named:
+            text = NAMED_PATTERNS.get(name) or UNITS.get(name)
+            if text is None:
+                nearest = nearest_name(name, cutoff=0.6)
+                names = ", ".join([*NAMED_PATTERNS, *UNITS])
+                advice = f"did you mean {nearest}?" if nearest else f"the names are {names}"
+                self.fail(f"no pattern is named {written}; {advice}", start)
+            with self.nested():
+                part = _Reader(text, self._depth).whole()
+            self._named[name] = NamedPattern(part, plain=name in UNITS)
+        return self._named[name]
+
     def follows_label(self) -> bool:
         """Whether the | at hand continues a list of labels."""
         if self.text.startswith(("@", "!"), self.at + 1) and not self.sees_clause(skipping=1):
@@ -294,20 +339,9 @@ class _Reader:
         return bool(_ALTERNATIVE.match(self.text, self.at + 1))
 
     def expression(self, source: str, start: int) -> regex.Pattern[str]:
-        for construct, name in _UNSUPPORTED_IN_EXPRESSIONS.items():
-            if construct.search(source):
-                self.fail(f"{name} is not supported in a regular expression", start)
-        minimums = [int(count[:9]) for count in re.findall(r"\{0*([0-9]+)", source)]
-        minimums += [1] * source.count(")+")
-        self._unrolled += len(source) * math.prod(minimum + 1 for minimum in minimums)
-        if self._unrolled > _MAX_UNROLLED_CHARACTERS:
-            self.fail("the repeats are too large or too many; use * for some of them", start)
         try:
-            return regex.compile(_LIKE_JAVA + source, cache_pattern=False)
-        except regex.error as error:
-            cause, place = vars(error)["msg"], vars(error)["pos"] or 0
-            self.fail(
-                f"bad regular expression: {cause}", start + 1 + max(place - len(_LIKE_JAVA), 0)
-            )
-        except Exception:  # Odd flags and deep nesting surface as KeyError, RecursionError...
-            self.fail("bad regular expression; simplify it", start)
+            compiled = compile_expression(source, room=MAX_UNROLLED_CHARACTERS - self._unrolled)
+        except BadExpression as fault:
+            self.fail(str(fault), start + 1 + fault.offset)
+        self._unrolled += unrolled_length(source)
+        return compiled

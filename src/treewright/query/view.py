@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from treewright.query.heads import HeadRules, collins_rules
-from treewright.trees import Tree
+from treewright.trees import ROOT, Tree
+from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
 
 
 class Word:
@@ -32,10 +33,11 @@ class View:
         self, tree: Tree, rules: HeadRules | None, timeout: float | None, every_way: bool
     ) -> None:
         self._tree = tree
-        self._rules = rules
+        self._rules = rules or collins_rules()
         self._words: dict[int, tuple[Word]] = {}
         self._places: dict[int, int] = {}
         self._heads: dict[int, Tree | None] = {}
+        self._plain: tuple[View, dict[int, Tree]] | None = None
         self.deadline = None if timeout is None else time.monotonic() + timeout
         self.every_way = every_way
         self.verdicts: dict[tuple[int, int], bool] = {}
@@ -61,6 +63,9 @@ class View:
             return node.children
         return self._words.get(id(node)) or self._words.setdefault(id(node), (Word(node),))
 
+    def parent(self, node: Node) -> Node | None:
+        return node.parent
+
     def below(self, node: Node) -> Iterator[Node]:
         """The node and its descendants, in reading order."""
         stack = [node]
@@ -78,11 +83,36 @@ class View:
             self._places.update((id(child), index) for index, child in enumerate(family))
         return family, self._places[id(node)]
 
+    def sister(self, node: Node, step: int) -> Node | None:
+        """The next sister (1) or the previous one (-1)."""
+        family, index = self.place(node)
+        return family[index + step] if 0 <= index + step < len(family) else None
+
     def head(self, node: Node) -> Node | None:
         if isinstance(node, Word):
             return None
         if node.word is not None:
             return self.children(node)[0]
         if id(node) not in self._heads:
-            self._heads[id(node)] = (self._rules or collins_rules()).head_child(node)
+            self._heads[id(node)] = self._rules.head_child(node)
         return self._heads[id(node)]
+
+    def plain(self, node: Node) -> tuple[View, Tree | None]:
+        """A view of the sentence as `preprocess` leaves it, and this node there, if it stays."""
+        if self._plain is None:
+            copies: dict[int, Tree] = {}
+            for each in reversed(list(self.below(self.root))):
+                label, children = basic_label(each.label), self.children(each)
+                if len(children) == 1 and not self.children(children[0]):
+                    if not is_trace(each.label, children[0].label):
+                        copies[id(each)] = Tree(label, word=children[0].label)
+                elif kept := [copies[id(child)] for child in children if id(child) in copies]:
+                    copies[id(each)] = Tree(label, kept)
+            top = copies.get(id(self.root), Tree(ROOT))
+            if top.label in WRAPPERS:
+                top.label = ROOT
+            view = View(top if top.label == ROOT else Tree(ROOT, [top]), self._rules, None, False)
+            view.deadline = self.deadline
+            self._plain = view, copies
+        view, copies = self._plain
+        return view, copies.get(id(node))

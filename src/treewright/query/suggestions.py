@@ -1,0 +1,47 @@
+"""Advice on patterns that are valid but probably misspelt.
+
+Any word is a valid pattern, so `passives` and `np < pp` would find nothing without complaint.
+"""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Collection, Iterable, Iterator
+
+from treewright.query.named import LABELS, nearest_name
+from treewright.trees import Tree
+from treewright.trees.cleaning import basic_label
+from treewright.trees.escapes import escape
+
+
+class Suggestions:
+    """Watches a search for the doubtful labels of its pattern: one that occurs is no mistake."""
+
+    def __init__(self, literals: Iterable[str], labels: Collection[str] = LABELS) -> None:
+        self._labels = labels
+        self._doubtful = [each for each in dict.fromkeys(literals) if self._is_doubtful(each)]
+        self._unseen = set(self._doubtful)
+        self._seen_labels: set[str] = set()
+
+    def _is_doubtful(self, literal: str) -> bool:
+        if basic_label(literal) in self._labels:
+            return False
+        return literal.isupper() or literal.upper() in self._labels or bool(nearest_name(literal))
+
+    def see(self, tree: Tree) -> None:
+        if self._unseen:
+            labels = {node.label for node in tree.nodes()} - self._seen_labels
+            self._seen_labels |= labels
+            self._unseen.difference_update(labels, map(basic_label, labels))
+            self._unseen.difference_update(map(escape, tree.words))
+
+    def messages(self, *, matched: bool) -> Iterator[str]:
+        for literal in self._doubtful:
+            name = nearest_name(literal)
+            if name and (literal in self._unseen or not matched):
+                yield f"{literal!r} is taken for a word; did you mean the named pattern {name}?"
+            elif literal in self._unseen:
+                known = sorted({*self._labels, *map(basic_label, self._seen_labels)})
+                nearest = difflib.get_close_matches(literal.upper(), known, n=1)
+                advice = f"did you mean {nearest[0]}?" if nearest else "see docs/labels.md"
+                yield f"these trees have no label or word {literal!r}; {advice}"
