@@ -28,6 +28,10 @@ class ModelError(TreewrightError):
     """A model or encoder that is missing, damaged or unfit for the job."""
 
 
+class OutputError(TreewrightError, OSError):
+    """A finished result that could not take its name. The message says where it is kept."""
+
+
 class MissingExtraError(TreewrightError, ImportError):
     """An optional part of the package is not installed."""
 

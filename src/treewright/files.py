@@ -1,18 +1,33 @@
-"""Writing files so that a failure leaves what was there before."""
+"""Writing files so that a failure leaves what was there before, and loses nothing new."""
 
 from __future__ import annotations
 
+import bz2
+import gzip
+import io
+import lzma
 import os
+import shutil
 import sys
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import IO, Any, TextIO
 
-from treewright.errors import InputError
+from treewright.errors import InputError, OutputError
 
 PathLike = str | os.PathLike[str]
+
+UNENCODABLE = "backslashreplace"
+"""Half a surrogate pair can arrive in JSON, and leaves as the same escape."""
+
+COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda stream: gzip.GzipFile("", "wb", 6, stream, mtime=0),
+    ".bz2": lambda stream: bz2.BZ2File(stream, "wb"),
+    ".xz": lambda stream: lzma.LZMAFile(stream, "wb"),  # noqa: SIM115
+}
+"""Each allows members to be joined, so a file can be added to, and cut back to any addition."""
 
 
 def listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
@@ -20,45 +35,136 @@ def listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
+def compressing(stream: IO[bytes], name: PathLike) -> AbstractContextManager[IO[bytes]]:
+    """A stream that compresses into `stream` as `name` asks, and leaves it open."""
+    return COMPRESSORS.get(Path(name).suffix.lower(), nullcontext)(stream)
+
+
+def sync(path: Path) -> None:
+    """Wait until a file's content, or the names in a folder, are on the disk."""
+    # Windows syncs only what is open for writing. It and some network disks sync no folders.
+    with suppress(OSError) if path.is_dir() else nullcontext():
+        descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def inherit_permissions(new: Path, old: Path) -> None:
+    """Give `new` the owner, mode and access lists of `old`, as far as the system lets us."""
+    if not old.exists():
+        return
+    own, status = new.stat(), old.stat()
+    if hasattr(os, "chown"):
+        for owner, group in (-1, status.st_gid), (status.st_uid, -1):
+            with suppress(OSError):
+                os.chown(new, owner, group)
+    with suppress(OSError):
+        shutil.copystat(old, new)
+    with suppress(OSError):
+        os.utime(new, ns=(own.st_atime_ns, own.st_mtime_ns))
+
+
+def not_replaced(target: PathLike, error: OSError, kept: Path, remedy: str) -> OutputError:
+    return OutputError(
+        f"{os.fspath(target)}: cannot be replaced ({error.strerror or error}), so the result is "
+        f"kept as {kept}; close any program that has the file open, then {remedy}"
+    )
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds."""
     target = Path(path).resolve()
-    if target.is_dir():
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise InputError.at(path, None, "is a folder; name a file to write")
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    mark = uuid.uuid4().hex[:8]
+    scratch = target.with_name(f".{target.name[:50]}.{mark}.partial")
     try:
         yield scratch
-        scratch.replace(target)
-    finally:
+        sync(scratch)
+        inherit_permissions(scratch, target)
+    except BaseException:
         scratch.unlink(missing_ok=True)
+        raise
+    try:
+        scratch.replace(target)
+    except OSError as error:
+        with suppress(OSError):  # To a name that is not hidden, and that opens as the target would.
+            scratch = scratch.rename(target.with_name(f"new-{mark}-{target.name}"))
+        raise not_replaced(path, error, scratch, "rename the result") from error
+    sync(target.parent)
 
 
 def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike]) -> None:
     """Raise if `output` is one of `inputs`, under any name, or a file in an input folder."""
     target = Path(output)
-    if not target.exists():
+    if not target.is_file():
         return
-    for source in map(Path, inputs):
+    for source in map(Path, files_behind(inputs)):
         inside = source.is_dir() and target.resolve().is_relative_to(source.resolve())
         if inside or (source.exists() and source.samefile(target)):
             raise InputError.at(output, None, "is also an input; choose another output name")
+
+
+def files_behind(sources: Iterable[PathLike]) -> list[str]:
+    """The local files that these sources read, also through `file://` or a shell's `<`."""
+    names = (os.fspath(source) for source in sources)
+    return ["/dev/stdin" if name == "-" else name.rpartition("file://")[2] for name in names]
+
+
+def is_device(output: PathLike) -> bool:
+    """Whether it is a pipe or something like /dev/stdout, which no finished file can replace."""
+    path = Path(output)
+    return path.as_posix().startswith(("/dev/std", "/dev/fd/")) or (
+        path.exists() and not (path.is_file() or path.is_dir())
+    )
 
 
 @contextmanager
 def open_output(
     path: PathLike | None, inputs: Iterable[PathLike] = (), *, encoding: str = "utf-8"
 ) -> Iterator[TextIO]:
-    """Standard output for None or "-"; otherwise a file that appears only when complete."""
+    """Standard output for None or "-"; otherwise a file that appears only when complete.
+
+    It is compressed if its name says so.
+    """
     if path is None or path == "-":
-        yield sys.stdout
-        return
-    refuse_overwriting(path, inputs)
-    if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
-        # A device or pipe cannot be swapped for a finished file.
-        with Path(path).open("w", encoding=encoding, newline="") as stream:
+        with _standard_output() as stream:
             yield stream
-        return
-    with replacing(path) as scratch, scratch.open("w", encoding=encoding, newline="") as stream:
+    elif is_device(path):
+        with _text_file(Path(path), path, encoding) as stream:
+            yield stream
+    else:
+        refuse_overwriting(path, inputs)
+        with replacing(path) as scratch:
+            # What replaces a private file is private from its first byte.
+            scratch.touch(Path(path).stat().st_mode | 0o600 if Path(path).exists() else 0o666)
+            with _text_file(scratch, path, encoding) as stream:
+                yield stream
+
+
+@contextmanager
+def _text_file(file: Path, name: PathLike, encoding: str) -> Iterator[TextIO]:
+    with (
+        file.open("ab") as raw,
+        compressing(raw, name) as packed,
+        io.TextIOWrapper(packed, encoding, UNENCODABLE, newline="") as stream,
+    ):
         yield stream
+
+
+@contextmanager
+def _standard_output() -> Iterator[TextIO]:
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper):
+        yield stream
+        return
+    before = stream.errors
+    stream.reconfigure(errors=UNENCODABLE)
+    try:
+        yield stream
+    finally:
+        stream.reconfigure(errors=before)

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import zipfile
 
 import fsspec
@@ -77,6 +78,67 @@ def test_folders_and_globs(tmp_path):
     assert expand([tmp_path / "**" / "*.mrg", odd, "-"]) == [inner, outer, odd, "-"]
     with pytest.raises(InputError, match="no such file"):
         expand(tmp_path / "*.psd")
+
+
+def make(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need special rights")
+@pytest.mark.parametrize("named", ["{}", "{}/**/*.txt", "file://{}"])
+def test_linked_folders_are_read_once(tmp_path, named):
+    make(tmp_path, "in/real/a.txt", "far/b.txt")
+    for link, folder in {"more": "far", "same": "far", "twin": "in/real", "z": "in"}.items():
+        (tmp_path / "in" / link).symlink_to(tmp_path / folder)
+    found = expand(named.format(tmp_path / "in"))
+    assert [name.rpartition("/in/")[2] for name in found] == ["more/b.txt", "real/a.txt"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need special rights")
+def test_links_neither_rename_a_folder_nor_lead_above_it(tmp_path, caplog):
+    make(tmp_path, "in/real/a.txt", "private.txt")
+    (tmp_path / "in" / "alias").symlink_to("real")
+    (tmp_path / "in" / "up").symlink_to("..")
+    assert expand(tmp_path / "in") == [str(tmp_path / "in/real/a.txt")]
+    assert "in/up, a link" in caplog.text
+
+
+@pytest.mark.parametrize("protocol", ["", "memory://"])
+def test_hidden_files_are_mentioned_unless_they_are_litter(tmp_path, caplog, protocol):
+    def put(*names):
+        for name in names:
+            with fsspec.open(f"{protocol}{tmp_path.as_posix()}/{name}", "wb"):
+                pass
+
+    put("a.txt", "sub/b.txt", ".DS_Store", "._a.txt", "Thumbs.db", ".git/config")
+    assert len(expand(f"{protocol}{tmp_path.as_posix()}")) == 2
+    assert not caplog.text
+    put(".draft.txt", "sub/.old/c.txt")
+    assert len(expand(f"{protocol}{tmp_path.as_posix()}")) == 2
+    assert "/.draft.txt and 1 more" in caplog.text
+
+
+def test_a_zip_as_the_finder_or_windows_makes_it(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for name in ("__MACOSX/d/._a.csv", "d/", "d/.DS_Store", "d/a.csv"):
+            archive.writestr(name, name)
+    assert list(read_lines(tmp_path / "a.zip")) == ["d/a.csv"]
+    assert extension(tmp_path / "a.zip") == ".csv"
+    with zipfile.ZipFile(tmp_path / "a.zip", "a") as archive:
+        archive.writestr("d/.b.csv", "")
+    with pytest.raises(InputError, match="only a zip of one file"):
+        list(read_lines(tmp_path / "a.zip"))
+
+
+def test_http_names_the_package_that_it_needs(monkeypatch):
+    def absent(url):
+        raise ImportError("no aiohttp")
+
+    monkeypatch.setattr(fsspec.core, "url_to_fs", absent)
+    with pytest.raises(InputError, match="pip install aiohttp"):
+        expand("http://127.0.0.1/a.txt")
 
 
 def test_urls(tmp_path):

@@ -18,6 +18,7 @@ from treewright.cli import options
 from treewright.drawing.pictures import FORMATS, draw
 from treewright.errors import InputError, UsageError
 from treewright.files import refuse_overwriting
+from treewright.formats.sources import expand
 from treewright.trees import Tree
 
 
@@ -57,7 +58,8 @@ def _trees(arguments: argparse.Namespace) -> Iterable[Tree]:
 
 def run(arguments: argparse.Namespace) -> None:
     output = arguments.output or "-"
-    if output != "-":
+    if output != "-" and arguments.text is None:
+        arguments.files = expand(arguments.files or "-")
         refuse_overwriting(output, arguments.files)
     trees = _trees(arguments)
     if numbers := arguments.tree:

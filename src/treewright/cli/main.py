@@ -12,6 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from treewright.errors import TreewrightError, UsageError
+from treewright.files import UNENCODABLE
 from treewright.progress import log
 
 # A command's module has `add_arguments(parser)` and `run(arguments)`. Only the one that is
@@ -106,7 +107,7 @@ def _fail(message: object, status: int) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        sys.stdout.reconfigure(encoding="utf-8", errors=UNENCODABLE, newline="\n")
     if words[:1] == ["--debug"]:
         words = [*words[1:], "--debug"]
     if not words or words[0] in ("-h", "--help"):

@@ -61,6 +61,7 @@ class Corpus:
         self._files = expand(self.paths)
         if self.paths and not self._files:
             raise InputError.at(self.paths[0], None, "holds no files; check the name")
+        self.paths += self._files  # No output may replace what a glob or a link leads to.
         self._reading = reading
         self._parser = cache(partial(_loaded, parser))
 

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import bz2
-import functools
-import gzip
-import lzma
-import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -20,6 +15,14 @@ import msgspec
 from treewright.corpus.jobs import Position
 from treewright.corpus.targets import Targets
 from treewright.errors import InputError, TreewrightError
+from treewright.files import (
+    UNENCODABLE,
+    PathLike,
+    compressing,
+    inherit_permissions,
+    not_replaced,
+    sync,
+)
 from treewright.progress import log
 from treewright.store.versions import Versioned, format_of
 
@@ -27,12 +30,6 @@ CHECKPOINT_SECONDS = 1.0
 _WORTH_KEEPING_SECONDS = 60
 _FORMAT = 1
 _OWN_FILE = re.compile(r"lock|state\.json|\w+\.partial|\..*")
-# Each allows members to be joined, so a compressed file can be cut back to the end of any job.
-_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": functools.partial(gzip.compress, compresslevel=6, mtime=0),
-    ".bz2": bz2.compress,
-    ".xz": lzma.compress,
-}
 
 
 class Tally(msgspec.Struct, kw_only=True):
@@ -51,8 +48,7 @@ class Tally(msgspec.Struct, kw_only=True):
 
 
 def encoded(text: str) -> bytes:
-    # Half a surrogate pair can arrive in JSON, and leaves as the same escape.
-    return text.encode(errors="backslashreplace")
+    return text.encode(errors=UNENCODABLE)
 
 
 class Stream:
@@ -91,7 +87,7 @@ class Resumable:
 
     def __init__(self, targets: Targets, identity: dict[str, str]) -> None:
         self.report = targets.report
-        self._files, self._work = targets.files, targets.work
+        self._files, self._work, self._packed_as = targets.files, targets.work, targets.packed_as
         self._state_file = targets.work / "state.json"
         self._report_part = targets.work / "skipped.partial"
         self._state = _State(_FORMAT, identity, Tally())
@@ -170,16 +166,16 @@ class Resumable:
         while state.part < min(file, len(self._files) - 1):
             self._append(self._part(state.part), b"")  # An empty input is mirrored too.
             state.part += 1
-        compress = _COMPRESSORS.get(self._files[state.part].suffix.lower(), bytes)
-        state.part_size = self._append(self._part(state.part), compress(encoded(text)))
+        state.part_size = self._append(self._part(state.part), encoded(text), self._packed_as)
 
     def note_skipped(self, message: str) -> None:
         self._state.report_size = self._append(self._report_part, encoded(f"{message}\n"))
 
-    def _append(self, path: Path, content: bytes) -> int:
+    def _append(self, path: Path, content: bytes, packed_as: PathLike = "") -> int:
         self._unsynced.add(path)
         with self._writing(), path.open("ab") as stream:
-            stream.write(content)
+            with compressing(stream, packed_as) as packed:
+                packed.write(content)
             return stream.tell()
 
     def checkpoint(self) -> None:
@@ -192,8 +188,7 @@ class Resumable:
         with self._writing():
             scratch.write_bytes(msgspec.json.encode(self._state))
             for path in [*self._unsynced, scratch]:
-                with path.open("ab") as stream:
-                    os.fsync(stream.fileno())
+                sync(path)
             scratch.replace(self._state_file)
         self._unsynced.clear()
         self._saved_at = time.monotonic()
@@ -213,13 +208,22 @@ class Resumable:
             for part, file in moves:
                 if part.exists():
                     file.parent.mkdir(parents=True, exist_ok=True)
-                    part.replace(file)
+                    inherit_permissions(part, file)
+                    try:
+                        part.replace(file)
+                    except OSError as error:
+                        remedy = "run the same command with --resume"
+                        raise not_replaced(file, error, part, remedy) from error
+            for folder in {file.parent for _, file in moves}:
+                sync(folder)
             self._state_file.unlink()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
+        except TreewrightError:
+            raise
         except OSError as error:
             raise TreewrightError(
                 f"{self._work}: cannot write the output ({error.strerror}); "
@@ -238,6 +242,8 @@ def resumable(
     work.mkdir(parents=True, exist_ok=True)
     if not all(_OWN_FILE.fullmatch(file.name) for file in work.iterdir()):
         raise InputError.at(work, None, "holds other files; move them, or choose another output")
+    with suppress(OSError):  # What is written here may be going to replace a private file.
+        work.chmod(work.stat().st_mode & ~0o077)
     lock = filelock.FileLock(work / "lock", timeout=0)
     try:
         lock.acquire()

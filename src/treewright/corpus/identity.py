@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from treewright.formats.sources import STDIN, expand, is_url
+from treewright.formats.sources import STDIN, is_url
 
 if TYPE_CHECKING:
     from treewright.api import Parser
@@ -37,11 +38,13 @@ def stamp(source: str) -> Stamp:
 
 def model_files(folder: Path) -> dict[str, Path]:
     """The files that a model is loaded from, by their names inside its folder."""
-    paths = (Path(name) for name in expand(folder))
+    # Unlike pathlib's, this glob follows links and leaves out hidden files.
+    names = sorted(map(Path, glob.glob("**", root_dir=folder, recursive=True)))  # noqa: PTH207
     return {
-        path.relative_to(folder).as_posix(): path
-        for path in paths
-        if path.suffix in (".json", ".safetensors", ".txt", ".model")
+        name.as_posix(): folder / name
+        for name in names
+        if name.suffix in (".json", ".safetensors", ".txt", ".model", ".codes")
+        and (folder / name).is_file()
     }
 
 

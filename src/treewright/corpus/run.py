@@ -19,10 +19,11 @@ from treewright.corpus.meter import metered
 from treewright.corpus.workers import Finished, in_processes, in_this_process
 from treewright.corpus.writing import Writer
 from treewright.errors import UsageError, require_extra
-from treewright.files import PathLike, listed, refuse_overwriting
+from treewright.files import PathLike, is_device, listed, open_output, refuse_overwriting
 from treewright.formats.documents import Reading
+from treewright.formats.names import check_name, output_extension
 from treewright.formats.outputs import EXTENSIONS
-from treewright.formats.sources import Paths, expand, extension, is_url
+from treewright.formats.sources import Paths, expand, is_url
 from treewright.models.base import Request
 from treewright.progress import log
 
@@ -69,7 +70,7 @@ def parse_files(
     output = None if output in ("-", "/dev/stdout") else output
     reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
     format = format or _default_format(output, least_confident)
-    to_files = output is not None and not targets.is_device(output)
+    to_files = output is not None and not is_device(output)
     to_folder = to_files and output is not None and targets.is_folder(output, names)
     _refuse(
         (format not in EXTENSIONS, f"the format must be one of {', '.join(EXTENSIONS)}"),
@@ -83,6 +84,8 @@ def parse_files(
         (to_folder and text is not None, "an output folder mirrors input files; give -o a file"),
         (output and is_url(os.fspath(output)), "-o must be local; copy the output afterwards"),
     )
+    if not to_folder:
+        check_name(output, "JSON Lines" if format == "jsonl" else "brackets")
     request = Request(confidence=confidence or bool(least_confident), k_best=k_best)
     parser._check(request)
     order = Order(format, request, ranked=bool(least_confident), show_confidence=confidence)
@@ -98,7 +101,8 @@ def parse_files(
         else:
             planned = targets.file_targets(output)
             sources = targets.outside_work(sources, planned)
-            refuse_overwriting(output, targets.files_behind(sources) if text is None else ())
+            refuse_overwriting(output, sources if text is None else ())
+        refuse_overwriting(planned.report, sources)
         inputs = [(source, stamp(source)) for source in sources] if text is None else [text]
         run = identity(parser, inputs, [reading, order, least_confident])
         opened = resumable(planned, run, resume=resume, skipping=skipping)
@@ -124,7 +128,7 @@ def parse_files(
 
 
 def _default_format(output: PathLike | None, least_confident: int | None) -> str:
-    if output is not None and extension(output) in (".jsonl", ".ndjson"):
+    if output_extension(output) in (".jsonl", ".ndjson", ".json"):
         return "jsonl"
     return "square" if least_confident else "penn"
 
@@ -137,10 +141,7 @@ def _refuse(*faults: tuple[object, str]) -> None:
 
 @contextmanager
 def _stream(device: PathLike | None) -> Iterator[Stream]:
-    if device is None:
-        yield Stream(sys.stdout)
-        return
-    with Path(device).open("a", encoding="utf-8", newline="") as stream:
+    with open_output(device) as stream:
         yield Stream(stream)
 
 

@@ -11,7 +11,7 @@ from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
 from treewright.formats import spreadsheet
 from treewright.formats.documents import Reading
-from treewright.formats.sources import extension
+from treewright.formats.names import WORKBOOKS, check_name, output_extension
 from treewright.formats.spreadsheet import Row
 from treewright.progress import log
 from treewright.query.named import NAMED_PATTERNS
@@ -72,14 +72,15 @@ class Matches:
         format: Literal["penn", "text", "csv"] | None = None,
     ) -> None:
         """Write to a file or standard output: a table for .csv and .tsv, or else subtrees."""
-        spreadsheet.refuse_workbook(output)
         if format is None:
-            format = "csv" if extension(output or "-") in spreadsheet.EXTENSIONS else "penn"
+            is_table = output_extension(output) in (*spreadsheet.EXTENSIONS, *WORKBOOKS)
+            format = "csv" if is_table else "penn"
         if format not in FORMATS:
             raise UsageError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
         if format == "csv":
             count = spreadsheet.write_table(self, self._columns, output, self._corpus.paths)
         else:
+            check_name(output, "brackets" if format == "penn" else "plain text")
             count, shown = 0, str if format == "penn" else _one_line
             with open_output(output, self._corpus.paths) as stream:
                 for _, _, match in self._found():

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from treewright.errors import InputError, UsageError
-from treewright.files import PathLike, refuse_overwriting
+from treewright.files import PathLike, files_behind, refuse_overwriting
 from treewright.formats.sources import STDIN, is_url, uncompressed_name
 
 
@@ -21,14 +21,8 @@ class Targets(NamedTuple):
     """The list of skipped records."""
     work: Path
     """The folder that holds all of these until the run has finished."""
-
-
-def is_device(output: PathLike) -> bool:
-    """Whether it is something like /dev/stdout, which cannot be swapped for a finished file."""
-    path = Path(output)
-    return path.as_posix().startswith(("/dev/std", "/dev/fd/")) or (
-        path.exists() and not (path.is_file() or path.is_dir())
-    )
+    packed_as: PathLike = ""
+    """The name that says how to compress, which is the user's even if that is a link."""
 
 
 def is_folder(output: PathLike, paths: Sequence[str]) -> bool:
@@ -41,17 +35,16 @@ def is_folder(output: PathLike, paths: Sequence[str]) -> bool:
 
 def file_targets(output: PathLike) -> Targets:
     file = Path(output).resolve()
-    return Targets([file], Path(f"{file}.skipped.log"), Path(f"{file}.unfinished"))
+    return Targets([file], Path(f"{file}.skipped.log"), Path(f"{file}.unfinished"), output)
 
 
 def outside_work(sources: Sequence[str], targets: Targets) -> list[str]:
     """Without the run's own unfinished files, which an input folder or glob may take in."""
-    return [source for source in sources if targets.work.name not in PurePath(source).parts[:-1]]
-
-
-def files_behind(sources: Sequence[str]) -> list[str]:
-    """The local files that these sources read, also through `file://` or a shell's `<`."""
-    return ["/dev/stdin" if name == STDIN else name.rpartition("file://")[2] for name in sources]
+    return [
+        source
+        for source in sources
+        if targets.work.name not in source or Path(source).parent.resolve() != targets.work
+    ]
 
 
 def folder_targets(
@@ -65,7 +58,8 @@ def folder_targets(
     given = [Path(path) for path in paths if Path(path).is_dir()]
     if any(folder.is_relative_to(path.resolve()) for path in given):
         raise InputError.at(output, None, "lies in an input folder; choose one outside it")
-    files = [folder / name for name in _mirrored(sources, given, extension)]
+    names = _mirrored(sources, given, extension)
+    files = [folder / name for name in names]
     local = files_behind(sources)
     inputs = {_inode(Path(source)) for source in local} - {None}
     for file in files:
@@ -73,7 +67,17 @@ def folder_targets(
             refuse_overwriting(file, local)
         if file.is_dir():
             raise InputError.at(file, None, "is a folder where a file must go; move it")
-    return Targets(files, folder / "skipped.log", folder / "UNFINISHED")
+    taken = {name.parts[0].casefold() for name in names}
+    return Targets(
+        files, folder / _unused("skipped.log", taken), folder / _unused("UNFINISHED", taken)
+    )
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    """Our own names give way to the input's."""
+    while name.casefold() in taken:
+        name = f"_{name}"
+    return name
 
 
 def _inode(path: Path) -> tuple[int, int] | None:
@@ -101,12 +105,13 @@ def _mirrored(sources: Sequence[str], folders: Sequence[Path], extension: str) -
     )
     full = [PurePath(*own[shared:]) for own in parts]
     short = [PurePath(uncompressed_name(name)).with_suffix(extension) for name in full]
-    uses = Counter(str(name).casefold() for name in short)
+    subfolders = {folder for name in full for folder in name.parents}
+    uses = Counter(str(name).casefold() for name in (*short, *subfolders))
     names = [
         name if uses[str(name).casefold()] == 1 else PurePath(f"{own}{extension}")
         for name, own in zip(short, full, strict=True)
     ]
-    for name, count in Counter(names).most_common(1):
+    for name, count in Counter([*names, *subfolders]).most_common(1):
         if count > 1:
             raise UsageError(f"two inputs would both be written to {name}; name each input once")
     return names

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Literal, get_args
 
 from treewright.drawing.latex import BEYOND_PDFLATEX, latex_document, to_forest
@@ -11,12 +10,14 @@ from treewright.drawing.svg import stacked_svg
 from treewright.drawing.terminal import to_text
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, open_output
+from treewright.formats.names import Content, check_name, output_extension
 from treewright.progress import log
 from treewright.trees import Tree
 
 Format = Literal["text", "svg", "latex", "forest"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 _BY_SUFFIX: dict[str, Format] = {".svg": "svg", ".tex": "latex", ".txt": "text"}
+_CONTENT: dict[Format, Content] = {"svg": "SVG", "latex": "LaTeX", "forest": "LaTeX"}
 _MANY_TREES = 100
 
 
@@ -34,6 +35,7 @@ def draw(
     columns becomes an outline. Empty trees are left out.
     """
     format = _chosen_format(format, output)
+    check_name(output, _CONTENT.get(format, "plain text"))
     drawn = _with_words([trees] if isinstance(trees, Tree) else trees)
     if format == "text":
         picture = "\n".join(to_text(tree, width) for tree in drawn)
@@ -59,7 +61,7 @@ def _chosen_format(format: Format | None, output: PathLike | None) -> Format:
         if format not in FORMATS:
             raise UsageError(f"the format must be one of {', '.join(FORMATS)}, not {format!r}")
         return format
-    suffix = Path(output or "").suffix.lower()
+    suffix = output_extension(output)
     if suffix and suffix not in _BY_SUFFIX:
         raise UsageError(f"{output}: cannot draw a {suffix} file; name a .svg, .tex or .txt file")
     return _BY_SUFFIX.get(suffix, "text")

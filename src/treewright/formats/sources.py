@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bz2
+import functools
 import glob
 import gzip
 import io
@@ -13,13 +14,14 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from treewright import limits
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, listed
+from treewright.progress import log
 
 Paths = PathLike | Iterable[PathLike]
 
@@ -33,13 +35,27 @@ _NOT_TEXT = (
     "or give --encoding utf-16 if it is that"
 )
 
+# What systems and tools leave in folders, and nobody means as input.
+_LITTER = re.compile(
+    r"\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\.git.*|\.hg|\.svn|\.ipynb_checkpoints"
+    r"|\..*\.partial"
+)
+
+
+def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    members = [
+        entry
+        for entry in archive.infolist()
+        if not entry.is_dir() and not any(map(_LITTER.fullmatch, entry.filename.split("/")))
+    ]
+    if len(members) != 1 or members[0].flag_bits & 1:
+        raise zipfile.BadZipFile("only a zip of one file, without a password, can be read")
+    return members[0]
+
 
 def _open_only_member(packed: IO[bytes]) -> IO[bytes]:
     archive = zipfile.ZipFile(packed)
-    members = [entry for entry in archive.infolist() if not entry.is_dir()]
-    if len(members) != 1 or members[0].flag_bits & 1:
-        raise zipfile.BadZipFile("only a zip of one file, without a password, can be read")
-    return archive.open(members[0])
+    return archive.open(_only_member(archive))
 
 
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -72,13 +88,19 @@ def uncompressed_name(source: PathLike) -> str:
 
 def extension(source: PathLike) -> str:
     """The lower-case extension under any compression: ".csv" for "Notes.CSV.gz"."""
-    return _suffix(uncompressed_name(source))
+    named = _suffix(uncompressed_name(source))
+    if _suffix(os.fspath(source)) == ".zip" and Path(source).is_file():
+        # Windows zips notes.csv as notes.zip. If the zip is unfit, reading it will say why.
+        with suppress(OSError, *_DAMAGE), zipfile.ZipFile(source) as archive:
+            return _suffix(_only_member(archive).filename) or named
+    return named
 
 
 def expand(paths: Paths) -> list[str]:
     """The files that these files, folders, globs and URLs name. "-" is standard input.
 
-    A folder gives every file below it that is not hidden, sorted by name.
+    A folder gives every file below it, also through links, sorted by name. Hidden files are left
+    out with a warning.
     """
     found: list[str] = []
     for path in listed(paths):
@@ -102,7 +124,16 @@ def _local(name: str) -> list[str]:
     files: list[str] = []
     for match in matches:
         files.extend(_files_below(match) if Path(match).is_dir() else [match])
-    return list(dict.fromkeys(files))  # "**" names a file, and each folder above it too.
+    return files if exists else _once_each(files)
+
+
+def _once_each(files: list[str]) -> list[str]:
+    """`**` names a file, each folder above it too, and the same again through linked folders."""
+    resolve = functools.cache(Path.resolve)
+    first: dict[Path, str] = {}
+    for file in files:
+        first.setdefault(resolve(Path(file).parent) / Path(file).name, file)
+    return list(first.values())
 
 
 def _files_below(folder: str) -> list[str]:
@@ -110,10 +141,37 @@ def _files_below(folder: str) -> list[str]:
         raise InputError.at(error.filename, None, f"{error.strerror}; check its permissions")
 
     files: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        files.extend(Path(parent, name) for name in names if not name.startswith("."))
+    hidden: list[str] = []
+    above, seen = Path(folder).resolve().parents, set()
+    # Links wait their turn, so a folder with several names is read under its own if it can be.
+    tops = [Path(folder)]
+    for top in tops:
+        if top.resolve() in above:
+            log.warning("left out %s, a link to a folder that holds %s itself", top, folder)
+            continue
+        for parent, folders, names in os.walk(top, onerror=refuse):
+            if (real := Path(parent).resolve()) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            folders[:] = _visible(parent, folders, hidden)
+            tops.extend(path for name in folders if (path := Path(parent, name)).is_symlink())
+            files.extend(Path(parent, name) for name in _visible(parent, names, hidden))
+    _warn_of_hidden(hidden)
     return [str(file) for file in sorted(files, key=lambda file: file.parts)]
+
+
+def _visible(parent: str, names: Iterable[str], hidden: list[str]) -> list[str]:
+    """The names that are input. Those that might have been meant as input join `hidden`."""
+    meant = sorted(name for name in names if not _LITTER.fullmatch(name))
+    hidden.extend(f"{parent.rstrip('/')}/{name}" for name in meant if name.startswith("."))
+    return [name for name in meant if not name.startswith(".")]
+
+
+def _warn_of_hidden(hidden: list[str]) -> None:
+    if hidden:
+        more = f" and {len(hidden) - 1:,} more" if len(hidden) > 1 else ""
+        log.warning("left out the hidden %s%s; name what should be read", hidden[0], more)
 
 
 def _file_system(url: str) -> tuple[Any, str]:
@@ -122,7 +180,9 @@ def _file_system(url: str) -> tuple[Any, str]:
     try:
         system, path = fsspec.core.url_to_fs(url)
     except (ImportError, ValueError) as error:
-        raise InputError.at(url, None, f"this kind of address cannot be read: {error}") from error
+        is_http = isinstance(error, ImportError) and re.search(r"(^|::)https?://", url)
+        cause = "it needs aiohttp; run: pip install aiohttp" if is_http else error
+        raise InputError.at(url, None, f"this kind of address cannot be read: {cause}") from error
     return system, path
 
 
@@ -130,9 +190,14 @@ def _remote(url: str) -> list[str]:
     system, path = _file_system(url)
     if system.isfile(path):
         return [url]
-    if system.isdir(path):
-        below = len(path.rstrip("/"))
-        files = [file for file in system.find(path) if "/." not in file[below:]]
+    if "file" in listed(system.protocol):  # fsspec would not follow links.
+        files = [Path(file).as_posix() for file in _local(path)]
+    elif system.isdir(path):
+        files, hidden = [], list[str]()
+        for parent, folders, names in system.walk(path, on_error="raise"):
+            folders[:] = _visible(parent, folders, hidden)
+            files += [f"{parent}/{name}" for name in _visible(parent, names, hidden)]
+        _warn_of_hidden(hidden)
     else:
         files = [file for file in system.glob(path) if system.isfile(file)]
         if not files:

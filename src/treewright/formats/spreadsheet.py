@@ -9,15 +9,13 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
-from treewright.formats.sources import extension
+from treewright.formats.names import check_name, output_extension
 from treewright.progress import log
 
 Row = dict[str, Any]
 
 EXTENSIONS = (".csv", ".tsv")
-_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _CELL_UNITS = 32_767  # Excel spills a longer cell, counted in UTF-16, into new rows.
 _ROWS = 1_048_576
 _DECIMALS = 4
@@ -36,11 +34,6 @@ def document_row(name: Any, fields: Mapping[str, Any], results: Row) -> Row:
     return row | results
 
 
-def refuse_workbook(output: PathLike | None) -> None:
-    if output is not None and extension(output) in _WORKBOOKS:
-        raise UsageError(f"{output}: workbooks cannot be written; name a .csv, which Excel opens")
-
-
 def write_table(
     rows: Iterable[Row],
     results: Sequence[str],
@@ -48,8 +41,8 @@ def write_table(
     inputs: Iterable[PathLike] = (),
 ) -> int:
     """Write rows made by `document_row`, whose results have these columns. Returns how many."""
-    refuse_workbook(output)
-    tabs = output is not None and extension(output) == ".tsv"
+    check_name(output, "a table")
+    tabs = output_extension(output) == ".tsv"
     to_file = output not in (None, "-")
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     with (

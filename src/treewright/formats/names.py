@@ -1,0 +1,64 @@
+"""What an output's name promises, so that no file silently holds something else."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from treewright.errors import UsageError
+from treewright.files import COMPRESSORS, PathLike
+from treewright.formats.sources import is_url
+from treewright.progress import log
+
+Content = Literal["brackets", "JSON Lines", "a table", "plain text", "SVG", "LaTeX"]
+
+_EXTENSIONS = {
+    "brackets": ".mrg .penn .ptb .psd .tree .trees",
+    "JSON Lines": ".jsonl .ndjson",
+    "a table": ".csv .tsv",
+    "plain text": ".txt",
+    "SVG": ".svg",
+    "LaTeX": ".tex",
+    "one JSON value": ".json",
+    "XML": ".xml .tei",
+    "a web page": ".html .htm",
+    "columns of tokens": ".conll .conllu .conllx .export",
+    "YAML": ".yaml .yml",
+    "Graphviz": ".dot .gv",
+}
+_PROMISED = {end: content for content, ends in _EXTENSIONS.items() for end in ends.split()}
+_ARCHIVES = ".zip .7z .rar .tar .tgz .tbz2 .txz .zst .zstd .lz4 .lzma .lz .br .bz .gzip .z .svgz"
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+_NOT_TEXT = (
+    ".docx .doc .odt .rtf .pages .pptx .pdf .epub .eps .ps "
+    ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .parquet .feather .arrow .avro .orc .h5 .hdf5 "
+    ".npy .npz .pkl .pickle .spacy .db .sqlite .sqlite3 .rds .rdata .sav .dta"
+)
+
+
+def output_extension(output: PathLike | None) -> str:
+    """The lower-case extension under any compression that we write; "" for standard output."""
+    name = Path(os.fspath(output or "").lower())
+    return (Path(name.stem) if name.suffix in COMPRESSORS else name).suffix
+
+
+def check_name(output: PathLike | None, content: Content) -> None:
+    """Warn if the name promises other text than `content`; raise if it promises no text at all."""
+    if output is None:
+        return
+    if is_url(os.fspath(output)):
+        raise UsageError(f"{output}: the output must be local; copy it there afterwards")
+    end, fitting = output_extension(output), _EXTENSIONS[content].split()[0]
+    if end in _ARCHIVES.split():
+        raise UsageError(
+            f"{output}: a {end} file cannot be written; "
+            f"name a {fitting}, and add {' or '.join(COMPRESSORS)} to compress it"
+        )
+    if end in WORKBOOKS or end in _NOT_TEXT.split():
+        raise UsageError(f"{output}: a {end} file cannot be written; name a {fitting}")
+    if _PROMISED.get(end, content) not in (content, "plain text"):
+        log.warning(
+            "%s will hold %s, not %s as its name says; name a %s, or choose another format",
+            *(output, content, _PROMISED[end], fitting),
+        )

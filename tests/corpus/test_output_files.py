@@ -1,0 +1,148 @@
+"""What holds for the files of every command: their names, permissions and safe arrival."""
+
+import bz2
+import gzip
+import lzma
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import treewright
+
+TREE = "(S (NP (NN Ice)) (VP (VBZ melts)))\n"
+COMMANDS = {
+    "parse": ("parse", "--text", "Ice melts"),
+    "search": ("search", "NP", "a.mrg"),
+    "measure": ("measure", "a.mrg"),
+    "draw": ("draw", "a.mrg", "--format", "text"),
+}
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs Unix permissions or links")
+
+
+@pytest.fixture(params=COMMANDS)
+def write(request, cli, parse):
+    Path("a.mrg").write_text(TREE)
+    name, *words = COMMANDS[request.param]
+    return lambda out: parse(*words, "-o", out) if name == "parse" else cli(name, *words, "-o", out)
+
+
+@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".BZ2", bz2), (".xz", lzma)])
+def test_the_name_picks_the_compression(write, suffix, module):
+    write("b.txt")
+    assert "warning" not in write(f"b.txt{suffix}").err
+    assert module.decompress(Path(f"b.txt{suffix}").read_bytes()) == Path("b.txt").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["b.docx", "b.PDF", "b.zip", "b.tar.gz", "b.txt.zst", "s3://b/c"])
+def test_a_name_that_promises_no_text_is_refused(write, name):
+    assert write(name).status == 2
+    assert [path.name for path in Path().iterdir()] == ["a.mrg"]
+
+
+@pytest.mark.parametrize("name", ["b.xml", "b.conllu.gz"])
+def test_a_name_that_promises_other_text_gets_a_warning(write, name):
+    outcome = write(name)
+    assert outcome.status == 0
+    assert f"warning: {name} will hold" in outcome.err
+
+
+def test_parse_honours_or_questions_the_name(parse):
+    assert "name a .mrg" in parse("--text", "Hi", "-o", "c.xlsx").err
+    assert "not a table" in parse("--text", "Hi", "-o", "c.csv").err
+    assert "not JSON Lines" in parse("--text", "Hi", "-o", "c.jsonl", "--format", "penn").err
+    assert "will hold JSON Lines" in parse("--text", "Hi", "-o", "c.json").err
+    assert Path("c.json").read_text().startswith('{"doc"')
+
+
+@posix_only
+@pytest.mark.parametrize("mode", [0o600, 0o666, 0o440])
+def test_an_output_keeps_its_permissions_and_its_link(write, mode):
+    Path("b.txt").write_text("old")
+    Path("b.txt").chmod(mode)
+    os.utime("b.txt", (0, 0))
+    Path("link.txt").symlink_to("b.txt")
+    write("link.txt")
+    assert Path("b.txt").read_text() != "old"
+    assert Path("b.txt").stat().st_mode & 0o777 == mode
+    assert Path("b.txt").stat().st_mtime > 0
+
+
+def test_an_output_is_on_the_disk_before_it_takes_its_name(write, monkeypatch):
+    synced, replace, sync = set(), os.replace, os.fsync
+
+    def checked_replace(source, target):
+        assert Path(source).stat().st_ino in synced
+        replace(source, target)
+
+    monkeypatch.setattr(os, "fsync", lambda fd: (synced.add(os.fstat(fd).st_ino), sync(fd)))
+    monkeypatch.setattr(os, "replace", checked_replace)
+    assert write("b.txt").status == 0
+    assert Path("b.txt").stat().st_ino in synced
+
+
+def test_a_result_that_cannot_take_its_name_is_kept(write, monkeypatch):
+    write("expected.txt")
+    Path("held.txt").write_text("old")
+    replace = os.replace
+
+    def refuse(source, target):
+        if Path(target).name == "held.txt":
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", refuse)
+    outcome = write("held.txt")
+    assert (outcome.status, Path("held.txt").read_text()) == (1, "old")
+    kept = re.search(r"held.txt: .*Access is denied.* kept as (.*); close", outcome.err)[1]
+    assert Path(kept).read_bytes() == Path("expected.txt").read_bytes()
+
+
+@pytest.mark.parametrize("command", [["convert"], ["search", "NP"], ["measure"], ["draw"]])
+def test_no_output_replaces_what_a_glob_reads(cli, parse, command):
+    Path("a.txt").write_text(TREE)
+    assert "also an input" in cli(*command, "*.txt", "-o", "a.txt").err
+    assert Path("a.txt").read_text() == TREE
+
+
+def make(*names):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text("Ice melts")
+
+
+def test_no_name_in_the_input_costs_an_output(parse):
+    make("in/UNFINISHED/a.txt", "in/skipped.log/b.txt", "in/c.txt", "in/c.penn/d.txt")
+    for _ in range(2):
+        assert parse("in", "-o", "out/").status == 0
+        written = {path.as_posix() for path in Path("out").rglob("*") if path.is_file()}
+        names = "UNFINISHED/a.penn", "skipped.log/b.penn", "c.txt.penn", "c.penn/d.penn"
+        assert written == {f"out/{name}" for name in names}
+
+
+def test_only_the_runs_own_work_folder_is_left_out(parse):
+    make("in/all.penn.unfinished/a.txt")
+    assert "1 document" in parse("in", "-o", "all.penn").err
+
+
+def test_the_report_never_replaces_an_input(parse):
+    make("logs/skipped.log")
+    assert "also an input" in parse("logs/skipped.log", "-o", "logs/").err
+    assert Path("logs/skipped.log").exists()
+
+
+@pytest.mark.parametrize(
+    "command", [["convert"], ["search", "S"], ["measure"], ["draw"], ["draw", "--format", "latex"]]
+)
+def test_half_an_emoji(cli, parse, command):
+    Path("a.jsonl").write_text('{"text": "Nice day \\ud83d", "by": "\\ude00"}\n')
+    parse("a.jsonl", "-o", "b.jsonl")
+    assert cli(*command, "b.jsonl").status == 0
+    assert cli(*command, "b.jsonl", "-o", "c.txt").status == 0
+
+
+def test_half_an_emoji_from_python(parse, capsys):
+    parse("--text", "Nice \ud83d", "-o", "b.jsonl")
+    treewright.convert("b.jsonl")
+    assert capsys.readouterr().out == "(ROOT (S (W Nice) (W \\ud83d)))\n"
