@@ -14,7 +14,8 @@ from treewright import limits
 from treewright.errors import InputError, UsageError
 from treewright.formats.lines import Lines
 from treewright.formats.sources import display_name, extension
-from treewright.formats.tables import choices, parse_table
+from treewright.formats.table_header import choices
+from treewright.formats.tables import parse_table
 from treewright.progress import log
 from treewright.text.passages import lines_of, passages
 from treewright.text.sentences import (

@@ -1,23 +1,27 @@
-"""CSV and TSV files, as spreadsheets and scripts save them."""
+"""CSV and TSV files, as spreadsheets and scripts save them. A file has one dialect."""
 
 from __future__ import annotations
 
 import csv
-import itertools
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
 
 from treewright import limits
 from treewright.errors import InputError
 from treewright.files import PathLike
 from treewright.formats.sources import display_name, read_lines
+from treewright.formats.table_header import ONE_COLUMN, Header, find_header
 from treewright.progress import log
 
-_HEADER_SEARCH_LINES = 20
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_ONE_COLUMN = "\0"  # A delimiter that no line holds: a lone column's commas are text.
+_HEADER_SEARCH_LINES = 200
+_SAMPLE_CHARACTERS = 1_000_000
+_REMEDY = 'quote the whole cell, and write " in it as ""'
+
+_Lines = Iterator[tuple[int, str]]
+_Records = Iterator[tuple[int, list[str] | csv.Error]]
 
 
 class Row(NamedTuple):
@@ -36,126 +40,90 @@ def read_table(
 
 def parse_table(lines: Iterable[str], name: str, columns: Sequence[str]) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-    numbered = enumerate(lines, 1)
-    filled = ((number, line) for number, line in numbered if line.strip())
-    header = _find_header(itertools.islice(filled, _HEADER_SEARCH_LINES), name, columns)
+    rest = enumerate(lines, 1)
+    head = list(islice(rest, _HEADER_SEARCH_LINES))
+    header = find_header([line for _, line in head], name, columns)
     if header is None:
         return
-    names, delimiter = header
-    feed = _Feed(numbered)
-    while (first := feed.start_row()) is not None:
-        number, line = first
-        try:
-            cells = _cells(line, feed, delimiter, len(names))
-        except csv.Error as error:
-            message = f'broken quoting ({error}); quote the whole cell, and write " in it as ""'
-            yield Row(number, {}, InputError.at(name, number, message))
-            continue
-        if any(cell.strip() for cell in cells[len(names) :]):
-            message = (
-                f"{len(cells)} cells under {len(names)} columns; "
-                f"put quotes around a cell that holds {delimiter!r}"
+    width = len(header.names)
+    for number, cells in _body(chain(head[header.last_line :], rest), header, name):
+        if isinstance(cells, csv.Error):
+            yield Row(
+                number, {}, InputError.at(name, number, f"broken quoting ({cells}); {_REMEDY}")
             )
-            yield Row(number, {}, InputError.at(name, number, message))
-        elif (len(names) == 1 and line.strip()) or any(cell.strip() for cell in cells):
-            pairs = itertools.zip_longest(names, cells[: len(names)], fillvalue="")
+        elif any(map(str.strip, cells[width:])):
+            remedy = f"put quotes around a cell that holds {header.delimiter!r}"
+            cause = f"{len(cells)} cells under {width} columns; {remedy}"
+            yield Row(number, {}, InputError.at(name, number, cause))
+        elif any(map(str.strip, cells)) or (width == 1 and cells):
+            pairs = zip_longest(header.names, cells[:width], fillvalue="")
             yield Row(number, {column: cell for column, cell in pairs if column or cell})
 
 
-def _find_header(
-    lines: Iterable[tuple[int, str]], name: str, columns: Sequence[str]
-) -> tuple[list[str], str] | None:
-    """The column names and the delimiter. Spreadsheets often have a title above them."""
-    wanted = {column.strip().casefold() for column in columns}
-    widest: list[str] = []
-    for index, (number, line) in enumerate(lines):
-        splits = [(_header_cells(line, delimiter), delimiter) for delimiter in ",\t;|"]
-        for cells, delimiter in sorted(splits, key=lambda split: -len(split[0])):
-            if wanted <= {cell.casefold() for cell in cells}:
-                if index:
-                    log.info(
-                        "%s: the header is line %d; those above it were left out", name, number
-                    )
-                return _unique(cells, columns), delimiter if len(cells) > 1 else _ONE_COLUMN
-            if not line.startswith("sep=") and sum(map(bool, cells)) > len(widest) < 2:
-                widest = [cell for cell in cells if cell]
-    if not widest:
-        return None
-    missing = [c for c in columns if c.casefold() not in map(str.casefold, widest)] or columns
-    raise InputError.at(
-        name, None, f"no column is named {missing[0]!r}; {choices('columns', widest)}"
-    )
+def _body(lines: _Lines, header: Header, name: str) -> _Records:
+    """Until the first quote all dialects agree, so the choice is made from there on."""
+    dialect: dict[str, Any] = {"delimiter": header.delimiter, "skipinitialspace": header.padded}
+    sample: list[tuple[int, str]] = []
+
+    def before_quotes() -> _Lines:
+        for line in lines:
+            if '"' in line[1]:
+                sample.append(line)
+                return
+            yield line
+
+    yield from _records(before_quotes(), dialect)
+    size = quotes = 0
+    for _, line in sample:  # It grows until it is long enough, and ends outside a quoted cell.
+        size, quotes = size + len(line), quotes + line.count('"')
+        if size < (limits.LINE_CHARACTERS if quotes % 2 else _SAMPLE_CHARACTERS):
+            sample.extend(islice(lines, 1))
+    if sample:
+        dialect |= _quoting("".join(line for _, line in sample), sample[0][0], header, name)
+        yield from _records(chain(sample, lines), dialect)
 
 
-def choices(kind: str, names: Iterable[str]) -> str:
-    """The end of an error message about a missing column or field."""
-    listed = ", ".join(f"{name[:40]!r}" for name in itertools.islice(names, 50))
-    return f"choose from its {kind} ({listed or 'none'}), or rename one"
+def _quoting(text: str, first_line: int, header: Header, name: str) -> dict[str, Any]:
+    """What the quotes in a sample mean, as options for `csv`."""
+    delimiter, width = header.delimiter, len(header.names)
+    edge = rf"[^{delimiter}\n]"
+    whole_cell = re.compile(rf'(?<!{edge})"((?:[^"]++|"")*+)"(?!{edge})')
+    quoted, rest = list(whole_cell.finditer(text)), whole_cell.sub("", text)
+    if delimiter not in ("\t", ONE_COLUMN) or header.padded:
+        return {"skipinitialspace": header.padded or bool(re.search(rf'[{delimiter}] +"', rest))}
+    # These files often have no quoting at all, and then a cell may start with a quote.
+    with_quotes = [line.split(delimiter) for line in text.split("\n") if '"' in line]
+    ragged = any(len(cells) != width for cells in with_quotes)
+    if header.quoted or any('""' in cell[1] for cell in quoted) or (quoted and ragged):
+        return {}
+    if '"' not in rest:  # Just what a program that quotes would have written.
+        if width > 1 and any(re.search(r"\n[^\t\n]+\t", cell[1]) for cell in quoted):
+            log.warning("%s: a quoted cell holds lines that look like rows; read as one", name)
+        return {}
+    if not quoted or re.search(rf'(?<!{edge})"', rest):
+        return {"quoting": csv.QUOTE_NONE}
+    cause = "the quotes around a cell may be text or quoting, as other cells hold quotes unquoted"
+    number = first_line + text.count("\n", 0, quoted[0].start())
+    raise InputError.at(name, number, f"{cause}; wherever a cell holds a quote, {_REMEDY}")
 
 
-def _header_cells(line: str, delimiter: str) -> list[str]:
-    try:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
-    return [cell.strip() for cell in cells]
+def _records(lines: _Lines, dialect: dict[str, Any]) -> _Records:
+    """Each record with its first line. An unclosed quote spoils only the line that opens it."""
+    taken: list[tuple[int, str]] = []
+    returned: deque[tuple[int, str]] = deque()
 
+    def feed() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(lines, None):
+            taken.append(line)
+            yield line[1]
 
-def _unique(cells: list[str], columns: Sequence[str]) -> list[str]:
-    """Spell the wanted columns as they were asked for, and number the names that repeat."""
-    spellings = {column.strip().casefold(): column for column in columns if column not in cells}
-    names: dict[str, None] = {}
-    for position, cell in enumerate(cells, 1):
-        name = spellings.pop(cell.casefold(), cell)
-        while name in names:
-            name = f"{name}.{position}"
-        names[name] = None
-    return list(names)
-
-
-class _Feed:
-    """Lines for `csv`, which can be put back when an open quote has swallowed later rows."""
-
-    def __init__(self, numbered: Iterator[tuple[int, str]]) -> None:
-        self._numbered = numbered
-        self._returned: deque[tuple[int, str]] = deque()
-        self._taken: list[tuple[int, str]] = []
-
-    def _next(self) -> tuple[int, str] | None:
-        return self._returned.popleft() if self._returned else next(self._numbered, None)
-
-    def start_row(self) -> tuple[int, str] | None:
-        self._taken = []
-        return self._next()
-
-    def more(self) -> Iterator[str]:
-        while (following := self._next()) is not None:
-            self._taken.append(following)
-            yield following[1]
-
-    def put_back(self) -> None:
-        self._returned.extendleft(reversed(self._taken))
-        self._taken = []
-
-
-def _cells(line: str, feed: _Feed, delimiter: str, width: int) -> list[str]:
-    plain = line.rstrip("\r\n").split(delimiter)
-    if '"' not in line:
-        return plain
-    # Many TSV files have no quoting, so there a quote that opens a cell may be part of the text.
-    maybe_unquoted = delimiter in ("\t", _ONE_COLUMN) and len(plain) == width
-    if maybe_unquoted and width > 1:
-        following = next(filter(str.strip, feed.more()), None)
-        feed.put_back()
-        if following is None or following.count(delimiter) == width - 1:
-            return [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in plain]
-    lines = itertools.chain([line], feed.more())
-    # Spaces that start a cell are text, unless they stand between a delimiter and a quote.
-    padded = f'{delimiter} "' in line and f'{delimiter}"' not in line and line[0] != '"'
-    try:
-        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=padded))
-    except csv.Error:
-        feed.put_back()
-        if maybe_unquoted:
-            return plain
-        raise
+    while True:
+        try:
+            for cells in csv.reader(feed(), strict=True, **dialect):
+                yield taken[0][0], cells
+                taken.clear()
+            return
+        except csv.Error as error:
+            yield taken[0][0], error
+            returned.extendleft(reversed(taken[1:]))
+            taken.clear()
