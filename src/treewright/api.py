@@ -5,16 +5,21 @@ from __future__ import annotations
 import dataclasses
 import importlib
 import itertools
+import numbers
+import os
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from treewright import limits
-from treewright.errors import InputError, ModelError, UsageError, require_extra
+from treewright.errors import InputError, ModelError, UsageError, require_extra, require_several
 from treewright.files import PathLike, listed
+from treewright.forking import no_forking
 from treewright.models.base import Model, Request, Runtime, thread_count
 from treewright.store.manifest import Manifest, read_manifest
 from treewright.store.shipped import model_folder
@@ -74,7 +79,7 @@ def _load_model(folders: Sequence[Path], runtime: Runtime) -> Model:
 
 
 class Parser:
-    """Made by `load()`. It can be shared between threads and pickled.
+    """Made by `load()`. It can be shared between threads, pickled, and used in a forked child.
 
     Every method takes `confidence=True`, which sets each phrase's `confidence`, and `k_best=N`,
     which sets each tree's `score` and up to N - 1 `alternatives`.
@@ -95,14 +100,20 @@ class Parser:
 
     def parse(self, text: str | None, *, confidence: bool = False, k_best: int = 1) -> list[Tree]:
         """The trees of one document's sentences."""
+        if isinstance(text, os.PathLike):
+            raise InputError("parse takes text, not a path; read the file, or use parse_files")
+        if isinstance(text, Iterable) and not isinstance(text, str | bytes):
+            raise InputError(
+                f"parse takes one string, not {type(text).__name__}; "
+                "use parse_many for several documents, or parse_tokens for words"
+            )
         return next(self.parse_many([text], confidence=confidence, k_best=k_best))
 
     def parse_many(
         self, texts: Iterable[str | None], *, confidence: bool = False, k_best: int = 1
     ) -> Iterator[list[Tree]]:
         """A list of trees for each document, streamed. A missing value gives an empty list."""
-        if isinstance(texts, str):
-            raise InputError("parse_many takes several documents; for one string, use parse")
+        require_several(texts, "parse_many takes several documents", "for one string, use parse")
         style, language = self._manifest.tokenizer, self._manifest.language
         documents = (split_sentences(text, style, language) for text in texts)
         return self._parse_documents(documents, Request(confidence=confidence, k_best=k_best))
@@ -123,10 +134,18 @@ class Parser:
         Of several labels on one span, the earlier is the outer.
         """
 
+        require_several(sentences, "parse_tokens takes lists of words", "for a string, use parse")
+        for name, entries in ("tags", tags), ("constraints", constraints):
+            if entries is not None:
+                require_several(entries, f"{name} needs an entry for each sentence", "give a list")
+
         def prepared() -> Iterator[Sentence]:
             own_tags = itertools.repeat(None) if tags is None else iter(tags)
             own_spans = itertools.repeat(()) if constraints is None else iter(constraints)
             for number, words in enumerate(sentences):
+                if isinstance(words, Mapping | Set):
+                    kind = type(words).__name__
+                    raise InputError(f"sentence {number} is a {kind}; give a list of its words")
                 try:
                     sentence = sentence_from_tokens(words, next(own_tags), number)
                     spans = self._required(next(own_spans), sentence, number)
@@ -135,6 +154,12 @@ class Parser:
                         f"sentence {number} has no entry in tags or constraints; give one each"
                     ) from None
                 yield dataclasses.replace(sentence, constraints=spans) if spans else sentence
+            for name, rest in ("tags", own_tags), ("constraints", own_spans):
+                is_endless = isinstance(rest, itertools.repeat | itertools.cycle)
+                if not is_endless and list(itertools.islice(rest, 1)):
+                    raise InputError(
+                        f"{name} has more entries than there are sentences; give one each"
+                    )
 
         return self._parse_sentences(prepared(), Request(confidence=confidence, k_best=k_best))
 
@@ -174,27 +199,25 @@ class Parser:
         if second is None:
             yield from self._parse_chunk(first, request)
             return
-        pool = ThreadPoolExecutor(workers)
-        pending: deque[Future[list[Tree]]] = deque()
-        try:
+        with closing(_InOrder(partial(self._parse_chunk, request=request), workers)) as pending:
             for chunk in itertools.chain([first, second], chunks):
-                pending.append(pool.submit(self._parse_chunk, chunk, request))
+                pending.add(chunk)
                 if len(pending) > workers + 1:
-                    yield from pending.popleft().result()
+                    yield from pending.take()
             while pending:
-                yield from pending.popleft().result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+                yield from pending.take()
 
     def _parse_chunk(self, chunk: list[Sentence], request: Request) -> list[Tree]:
         full = [sentence for sentence in chunk if sentence.words]
-        with self._slots:
+        with no_forking(), self._slots:
             trees = iter(self._model.parse(full, request) if full else ())
         return [next(trees) if s.words else Tree.from_brackets(s, (), ()) for s in chunk]
 
     def _check(self, request: Request) -> None:
-        if not 1 <= request.k_best <= limits.K_BEST:
-            raise UsageError(f"k-best must be from 1 to {limits.K_BEST}, not {request.k_best}")
+        if not (
+            isinstance(request.k_best, numbers.Integral) and 1 <= request.k_best <= limits.K_BEST
+        ):
+            raise UsageError(f"k-best must be from 1 to {limits.K_BEST}, not {request.k_best!r}")
         if request.k_best > 1:
             self._require("k_best")
         if request.confidence:
@@ -206,6 +229,39 @@ class Parser:
                 f"this {self._manifest.kind} model does not offer {ability.replace('_', '-')}; "
                 "use a transition parser, such as 'en'"
             )
+
+
+class _InOrder:
+    """Chunks that threads are parsing. A forked child has no such threads, so it starts again."""
+
+    def __init__(self, parse: Callable[[list[Sentence]], list[Tree]], workers: int):
+        self._parse, self._workers = parse, workers
+        self._chunks: deque[list[Sentence]] = deque()
+        self._futures: deque[Future[list[Tree]]] = deque()
+        self._pool, self._process = ThreadPoolExecutor(workers), os.getpid()
+
+    def __len__(self) -> int:
+        return len(self._chunks)
+
+    def add(self, chunk: list[Sentence]) -> None:
+        self._chunks.append(chunk)
+        self._submit()
+
+    def take(self) -> list[Tree]:
+        self._submit()
+        self._chunks.popleft()
+        return self._futures.popleft().result()
+
+    def _submit(self) -> None:
+        if self._process != os.getpid():
+            self._pool, self._process = ThreadPoolExecutor(self._workers), os.getpid()
+            self._futures.clear()
+        for chunk in itertools.islice(self._chunks, len(self._futures), None):
+            self._futures.append(self._pool.submit(self._parse, chunk))
+
+    def close(self) -> None:
+        if self._process == os.getpid():
+            self._pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _weight(sentence: Sentence) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+from collections.abc import Iterable, Mapping
 
 
 class TreewrightError(Exception):
@@ -34,6 +35,25 @@ class OutputError(TreewrightError, OSError):
 
 class MissingExtraError(TreewrightError, ImportError):
     """An optional part of the package is not installed."""
+
+
+def require_several(items: object, takes: str, for_one: str) -> None:
+    """Raise unless iterating gives the items that were meant: not letters, keys or column names."""
+    if hasattr(items, "columns"):
+        remedy = 'give one column, as in frame["text"]'
+    elif isinstance(items, Mapping):
+        remedy = "give its .values(), or a list of its keys"
+    elif isinstance(items, os.PathLike):
+        remedy = "read the file first, or use parse_files"
+    elif isinstance(items, str | bytes) or not _is_iterable(items):
+        remedy = for_one
+    else:
+        return
+    raise InputError(f"{takes}, not one {type(items).__name__}; {remedy}")
+
+
+def _is_iterable(items: object) -> bool:
+    return isinstance(items, Iterable) or hasattr(items, "__getitem__")
 
 
 _EXTRA_MODULES = {

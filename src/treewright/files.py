@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-from treewright.errors import InputError, OutputError
+from treewright.errors import InputError, OutputError, require_several
 
 PathLike = str | os.PathLike[str]
 
@@ -32,7 +32,14 @@ COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 
 def listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
     """One path or several, as a list."""
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if isinstance(paths, str | os.PathLike):
+        return [paths]
+    require_several(paths, "a file's name is needed, or several", "give a string or a Path")
+    names = list(paths)
+    for name in names:
+        if not isinstance(name, str | os.PathLike):
+            raise InputError(f"{name!r:.40} is not the name of a file; give strings or Paths")
+    return names
 
 
 def compressing(stream: IO[bytes], name: PathLike) -> AbstractContextManager[IO[bytes]]:

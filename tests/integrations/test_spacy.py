@@ -77,6 +77,31 @@ def test_trees_survive_merged_tokens(known):
     assert known[2]._.parent._.labels == ("VP",)
 
 
+def test_part_of_a_phrase_merged_is_a_word(known):
+    with known.retokenize() as retokenizer:
+        retokenizer.merge(known[2:5])
+    subject = known[2]._.parent
+    assert subject.text == "The old\ngoat"
+    assert [span.text for span in subject._.children] == ["The", "old\ngoat"]
+    assert (known[2]._.labels, known[2]._.parse_string) == ((), "(NN old_goat)")
+
+
+def test_a_merge_across_phrases_drops_only_those(known):
+    with known.retokenize() as retokenizer:
+        retokenizer.merge(known[4:6])
+    assert (
+        known[:]._.parse_string
+        == "(S (DT The) (JJ old) (VBD goat_tried) (S (VP (VBG flying))) (. .))"
+    )
+    assert known[4]._.parent._.labels == ("S",)
+
+
+def test_the_parts_of_a_split_token_are_words(known):
+    with known.retokenize() as retokenizer:
+        retokenizer.split(known[6], ["fly", "ing"], heads=[known[5], known[5]])
+    assert known[7]._.parent._.parse_string == "(S (VP (VBG fly) (VBG ing)))"
+
+
 def test_trees_survive_joining_and_cutting_docs(known, blank):
     joined = Doc.from_docs([blank("Now this:"), known])
     assert joined[3:]._.parse_string == known[:]._.parse_string

@@ -8,12 +8,12 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from treewright.errors import InputError, UsageError
+from treewright.errors import InputError, UsageError, require_several
 from treewright.formats.documents import Reading, form_of
 from treewright.formats.records import read_record
 from treewright.formats.sources import STDIN, Paths, display_name, expand, read_lines
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 Sources = Paths | Iterable[Iterable[Tree]]
 """Files, folders and globs; or documents, each a list of trees."""
 
+_FOR_TEXTS = "In Python, strings name files; for texts, give parser.parse_many(texts)"
 _HEAD_CHARACTERS = 4096
 _COMMENTS = r"(?:\s*+(?:#|%%|\*x).*\n)*?\s*+"
 _LABEL = r"(?:[A-Z][^\s()\[\]a-z]*+|root|top)"
@@ -52,13 +53,20 @@ class Corpus:
         self, sources: Sources, reading: Reading, parser: Parser | Callable[[], Parser] | None
     ) -> None:
         several: Iterable[Any] = [sources] if isinstance(sources, str | os.PathLike) else sources
+        require_several(several, "files or documents are needed", "for one tree, give [[tree]]")
         items = iter(several)
         first = list(itertools.islice(items, 1))
         are_paths = all(isinstance(item, str | os.PathLike) for item in first)
         self.paths = [*first, *items] if are_paths else []
-        whole = several if isinstance(several, Sequence) else itertools.chain(first, items)
+        whole = several if _can_be_reread(several) else itertools.chain(first, items)
         self._given = () if are_paths else whole
-        self._files = expand(self.paths)
+        self._used_up = False
+        try:
+            self._files = expand(self.paths)
+        except InputError as error:
+            if isinstance(several, list) and all(len(str(p).split()) == 1 for p in self.paths):
+                raise
+            raise InputError(f"{error}. {_FOR_TEXTS}") from None
         if self.paths and not self._files:
             raise InputError.at(self.paths[0], None, "holds no files; check the name")
         self.paths += self._files  # No output may replace what a glob or a link leads to.
@@ -70,10 +78,16 @@ class Corpus:
             yield from documents
 
     def _documents(self) -> Iterator[Analysed]:
+        if self._used_up:
+            raise UsageError(
+                "these documents came from an iterator, which is used up; "
+                "to use the result twice, give lists, as in list(parser.parse_many(texts))"
+            )
         for number, trees in enumerate(self._given):
             if isinstance(trees, Tree):
                 raise UsageError("a document is a list of trees; for one document, give [trees]")
-            yield Analysed(number, {}, enumerate(trees))
+            self._used_up |= not (_can_be_reread(self._given) and _can_be_reread(trees))
+            yield Analysed(number, {}, enumerate(_only_trees(trees, number)))
         reading = self._reading
         for kind, files in itertools.groupby(self._files, lambda file: _kind(file, reading)):
             if kind == "text":
@@ -100,6 +114,18 @@ class Corpus:
         for document, trees in documents:
             fields = _without(document.fields or {}, reading.text_field)
             yield Analysed(document.name, fields, enumerate(trees))
+
+
+def _can_be_reread(items: object) -> bool:
+    """Lists, arrays and columns can. Whatever else is iterable may wrap an iterator."""
+    return isinstance(items, Sequence | ValuesView) or hasattr(items, "ndim")
+
+
+def _only_trees(document: Any, number: int) -> Iterator[Tree]:
+    for tree in document if isinstance(document, Iterable) else [document]:
+        if not isinstance(tree, Tree):
+            raise InputError(f"document {number} is not a list of trees. {_FOR_TEXTS}")
+        yield tree
 
 
 def _loaded(parser: Parser | Callable[[], Parser] | None) -> Parser:

@@ -7,7 +7,6 @@ must not claim attribute names that another package, such as benepar, may be abo
 from __future__ import annotations
 
 import itertools
-import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -53,21 +52,12 @@ class Component:
 
     def __init__(self, parser: Parser, confidence: bool) -> None:
         parser.parse("", confidence=confidence)  # A model without confidence fails now, not later.
-        self._parsers = {os.getpid(): parser}
+        self._parser = parser
         self._confidence = confidence
         register_attributes()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Component, (self._parser, self._confidence)
-
-    @property
-    def _parser(self) -> Parser:
-        # A forked worker inherits the runtime but not its threads, so it loads its own. The
-        # inherited one is kept, since freeing it would wait for those threads.
-        if os.getpid() not in self._parsers:
-            make, arguments = next(iter(self._parsers.values())).__reduce__()
-            self._parsers[os.getpid()] = make(*arguments)
-        return self._parsers[os.getpid()]
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

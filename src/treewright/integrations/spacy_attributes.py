@@ -17,7 +17,8 @@ FORMAT = 1
 # it joins or cuts documents.
 _KEY = ("._.", "treewright")
 
-_Chains = dict[tuple[int, int], list[Tree]]
+_Characters = tuple[int, int]
+_Chains = dict[_Characters, list[Tree]]
 """For each run of characters that is a constituent, its nodes, outermost first."""
 
 
@@ -48,7 +49,7 @@ def store_trees(doc: Doc, parsed: Iterable[tuple[Sequence[Token], Tree]]) -> Non
 
 
 @functools.lru_cache(maxsize=256)
-def _restore(saved: str, origin: int) -> _Chains:
+def _parsed(saved: str, origin: int) -> Tree:
     if format_of(saved) > FORMAT:
         raise InputError("this Doc's trees were saved by a newer treewright; upgrade it")
     stored = msgspec.json.decode(saved, type=_Stored)
@@ -59,8 +60,44 @@ def _restore(saved: str, origin: int) -> _Chains:
     )
     for phrase, confidence in zip(tree.phrases(), stored.confidences, strict=True):
         phrase.confidence = confidence
+    return tree
+
+
+def _retokenised(tree: Tree, tokens: Sequence[_Characters]) -> Tree:
+    """The tree in which each token is a node, after spaCy has merged or split some.
+
+    A token that is no node becomes a word, with the tag of the last old word in it, and the
+    phrases that begin or end inside it go.
+    """
+    nodes = {node.char_span: node for node in tree.nodes()}
+    if all(token in nodes for token in tokens):
+        return tree
+    leaves = tree.leaves()
+    tags: dict[_Characters, str] = {}
+    for token in tokens:
+        if token in nodes:
+            tags |= {leaf.char_span: leaf.label for leaf in nodes[token].leaves()}
+        else:
+            tags[token] = [leaf.label for leaf in leaves if leaf.char_span[0] < token[1]][-1]
+    starts = {start: index for index, (start, _) in enumerate(tags)}
+    ends = {end: index + 1 for index, (_, end) in enumerate(tags)}
+    kept = [p for p in tree.phrases() if p.char_span[0] in starts and p.char_span[1] in ends]
+    text, origin = tree.text, tree.char_span[0]
+    words = [text[start - origin : end - origin] for start, end in tags]
+    rebuilt = Tree.from_brackets(
+        Sentence(words, list(tags), text),
+        list(tags.values()),
+        [(p.label, starts[p.char_span[0]], ends[p.char_span[1]]) for p in kept],
+    )
+    for phrase, old in zip(rebuilt.phrases(), kept, strict=True):
+        phrase.confidence = old.confidence
+    return rebuilt
+
+
+@functools.lru_cache(maxsize=256)
+def _chains(saved: str, origin: int, tokens: tuple[_Characters, ...]) -> _Chains:
     chains: _Chains = {}
-    for node in tree.nodes():
+    for node in _retokenised(_parsed(saved, origin), tokens).nodes():
         chains.setdefault(node.char_span, []).append(node)
     return chains
 
@@ -79,7 +116,10 @@ def _chain(part: Span | Token) -> list[Tree]:
         origin = doc[index].idx
         if saved := doc.user_data.get((*_KEY, origin, None)):
             char_span = doc[start].idx, doc[end - 1].idx + len(doc[end - 1])
-            if chain := _restore(saved, origin).get(char_span):
+            last = _parsed(saved, origin).char_span[1]
+            sentence = doc.char_span(origin, last, alignment_mode="contract") or ()
+            tokens = tuple((t.idx, t.idx + len(t)) for t in sentence if not t.is_space)
+            if chain := _chains(saved, origin, tokens).get(char_span):
                 return chain
             raise InputError(
                 f"{part.text!r:.60} is not a constituent; "

@@ -11,7 +11,7 @@ import msgspec
 
 from treewright.api import Parser, load
 from treewright.charts.forest import binary_tree
-from treewright.errors import InputError, ModelError, require_extra
+from treewright.errors import ModelError, require_extra, require_several
 from treewright.files import PathLike
 from treewright.models.base import Request, thread_count
 from treewright.models.loading import loading
@@ -76,8 +76,7 @@ class Classifier:
 
     def classify_many(self, texts: Iterable[str | None]) -> Iterator[Prediction | None]:
         """As `classify`, for each text: streamed, and batched."""
-        if isinstance(texts, str):
-            raise InputError("classify_many takes several texts; for one string, use classify")
+        require_several(texts, "classify_many takes several texts", "for one string, use classify")
         return self._predictions(texts)
 
     def _predictions(self, texts: Iterable[str | None]) -> Iterator[Prediction | None]:

@@ -1,0 +1,61 @@
+"""A parser works in a forked child, whatever the parent was doing."""
+
+import multiprocessing
+import os
+import threading
+
+import pytest
+
+import treewright
+
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork"),
+    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
+]
+TEXTS = [f"The otter saw {number} lamps." for number in range(600)]
+
+
+def in_child(function):
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    child = context.Process(target=lambda: theirs.send(function()))
+    child.start()
+    try:
+        assert ours.poll(60), "the child hangs or has failed"
+        return ours.recv()
+    finally:
+        child.kill()
+
+
+@pytest.fixture
+def parser(tiny_model):
+    parser = treewright.load(tiny_model, threads=2)
+    parser._model.chunk_words = 200
+    return parser
+
+
+def test_after_a_peek_both_processes_go_on(parser):
+    expected = list(parser.parse_many(TEXTS))
+    stream = parser.parse_many(TEXTS)
+    next(stream)
+    assert in_child(lambda: (parser.parse(TEXTS[0]), list(stream))) == (expected[0], expected[1:])
+    assert list(stream) == expected[1:]
+
+
+def test_while_another_thread_holds_a_lock_inside_the_model(parser, monkeypatch):
+    expected, parse = parser.parse(TEXTS[0]), parser._model.parse
+    lock, entered, forking = threading.Lock(), threading.Event(), threading.Event()
+
+    def slow_parse(*arguments):
+        with lock:
+            entered.set()
+            forking.wait()
+            return parse(*arguments)
+
+    monkeypatch.setattr(parser._model, "parse", slow_parse)
+    os.register_at_fork(before=forking.set)
+    other = threading.Thread(target=parser.parse, args=[TEXTS[1]])
+    other.start()
+    entered.wait()
+    assert in_child(lambda: parser.parse(TEXTS[0])) == expected
+    other.join()
