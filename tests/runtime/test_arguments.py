@@ -92,3 +92,20 @@ class TestSearchAndMeasure:
 def test_trees_in_place_of_files():
     with pytest.raises(InputError, match="not the name of a file"):
         treewright.convert([TREE])
+
+
+@pytest.mark.parametrize("labels", ["NP|VP", "VP | NP", ["NP", "VP"], ("NP", "VP"), {"NP", "VP"}])
+def test_find_takes_several_labels(labels):
+    assert [node.label for node in TREE.find(labels)] == ["NP-SBJ", "VP"]
+
+
+def test_find_keeps_a_label_that_has_a_bar():
+    assert TREE.find("ADVP|PRT") == TREE.find("PP") == TREE.find("/") == []
+    tree = Tree.from_string("(NP (JJ|NN stone) (NN wall))")
+    assert [node.word for node in tree.find("JJ|NN")] == ["stone"]
+
+
+@pytest.mark.parametrize("label", ["NP < NN", "NP<NN", "/^N|V/", "VB.*", "NP,VP", None, [1]])
+def test_find_points_patterns_to_search(label):
+    with pytest.raises(UsageError, match="search"):
+        TREE.find(label)

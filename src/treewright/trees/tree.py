@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from treewright.errors import InputError
+from treewright.errors import InputError, UsageError
 from treewright.trees.escapes import escape, unescape
 from treewright.trees.sentence import Bracket, Sentence
 
 ROOT = "ROOT"
 NO_TAG = "X"
 """How a missing tag or label is printed."""
+
+_BARRED_LABEL = re.compile(r"ADVP\|PRT|PRT\|ADVP|.*\|<.*")  # Penn's, and those of binary trees.
+_PATTERN = re.compile(r"\s|^\^[A-Z]|[A-Z][<>,]+[A-Z]|[A-Z]\.?\*$")
 
 
 class _Missing(str):
@@ -153,10 +157,26 @@ class Tree:
         """The label and span of each of `phrases()`."""
         return [Bracket(phrase.label, *phrase.span) for phrase in self.phrases()]
 
-    def find(self, label: str) -> list[Tree]:
-        """The nodes with this label, in reading order. `NP` finds `NP-SBJ` too."""
-        prefixes = (f"{label}-", f"{label}=")
-        return [n for n in self.nodes() if n.label == label or n.label.startswith(prefixes)]
+    def find(self, label: str | Iterable[str]) -> list[Tree]:
+        """The nodes with this label, in reading order. `NP` finds `NP-SBJ` too.
+
+        `["NP", "VP"]` finds either, and so does `"NP|VP"` unless that is itself a label.
+        """
+        labels = (
+            list(label) if isinstance(label, Iterable) and not isinstance(label, str) else [label]
+        )
+        if not all(isinstance(each, str) for each in labels):
+            raise UsageError(f"find takes a label or a list of them, not {label!r:.40}; try search")
+        prefixes = tuple(each + mark for each in labels for mark in "-=")
+        found = [n for n in self.nodes() if n.label in labels or n.label.startswith(prefixes)]
+        if found or not isinstance(label, str) or _BARRED_LABEL.fullmatch(label):
+            return found
+        either = [each.strip() for each in label.split("|")]
+        if label[:1] == label[1:][-1:] == "/" or any(map(_PATTERN.search, either)):
+            raise UsageError(
+                f"{label!r:.40} is no label; give find a list of labels, or search a pattern"
+            )
+        return self.find(either) if either != [label] else []
 
     @property
     def words(self) -> list[str]:
