@@ -8,13 +8,16 @@ import socket
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import distributed
 import psutil
 import pytest
 
 import treewright
-from treewright.corpus import cluster, writing
+from treewright.corpus import cluster, workers, writing
+from treewright.store.encoders import _SMALL_FILES
 
 SMALL_JOBS_MAIN = (
     "import signal, sys; from treewright.cli.main import main; "
@@ -59,6 +62,26 @@ def test_workers_give_the_same_bytes_even_if_one_dies(run, monkeypatch, caplog):
     )
     assert run(workers=2) == expected
     assert "redone" in caplog.text
+
+
+def test_windows_gets_no_more_workers_than_it_allows(parser, monkeypatch, caplog):
+    asked = []
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(
+        "concurrent.futures.ProcessPoolExecutor", lambda count, *_: asked.append(count) or Mock()
+    )
+    treewright.parse_files(parser, [], workers=64)
+    assert asked == [61]
+    assert "Windows allows 61" in caplog.text
+
+
+def test_dask_workers_get_every_file_of_a_tokeniser(parser, tmp_path):
+    (tmp_path / "encoder").mkdir()
+    for name in _SMALL_FILES:
+        (tmp_path / "encoder" / name).touch()
+    parser._folders = [tmp_path]
+    (sent,) = cluster._ModelPlugin(parser).models
+    assert set(sent) == {f"encoder/{name}" for name in _SMALL_FILES}
 
 
 def test_dask_gives_the_same_bytes_without_the_folder_even_if_a_worker_dies(

@@ -59,3 +59,18 @@ def test_while_another_thread_holds_a_lock_inside_the_model(parser, monkeypatch)
     entered.wait()
     assert in_child(lambda: parser.parse(TEXTS[0])) == expected
     other.join()
+
+
+def test_after_pytorch_has_started_its_threads():
+    torch = pytest.importorskip("torch")
+    from treewright.backends.torch_ops import torch_device
+
+    def work():
+        torch_device("cpu", 2)
+        return float(torch.ones(1_000_000).sum())
+
+    before = torch.get_num_threads()
+    try:
+        assert work() == in_child(work)
+    finally:
+        torch.set_num_threads(before)

@@ -13,11 +13,31 @@ import torch
 from torch import Tensor
 
 from treewright.backends.ops import LARGEST_WEIGHT_CODE
+from treewright.progress import log
 
 
 def has_int8_kernels() -> bool:
     capable = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return capable and torch.backends.mkldnn.is_available()
+    return capable and torch.backends.mkldnn.is_available() and _kernels_work()
+
+
+@functools.cache
+def _kernels_work() -> bool:
+    """`torch.ops.onednn` is no public interface, so try a product whose answer is known."""
+    weight = torch.arange(-31.0, 33.0).reshape(8, 8)
+    try:
+        torch.testing.assert_close(
+            Int8Matrix(weight).product(torch.eye(8)), weight.T, rtol=0, atol=0.5
+        )
+    except Exception as error:  # A later PyTorch may object in any way.
+        log.warning(
+            "the int8 kernels of PyTorch %s do not work as expected (%s), so the encoder runs in "
+            "float, which is slower; install torch==2.13.0, or set encoder.int8 to false",
+            torch.__version__,
+            type(error).__name__,
+        )
+        return False
+    return True
 
 
 class Int8Matrix:

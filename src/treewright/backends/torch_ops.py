@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +22,26 @@ from treewright.errors import ModelError, UsageError
 warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
 
 
-def torch_device(name: str, threads: int | None = None) -> torch.device:
+class _Process:
+    """What PyTorch keeps for the whole process, and so no one model may decide alone."""
+
+    needs_float = False
+    has_threads = False
+    lost_threads = False
+
+
+def _after_fork() -> None:
+    """OpenMP would wait for ever for the parent's threads, so a child does without."""
+    if _Process.has_threads:
+        _Process.lost_threads = True
+        torch.set_num_threads(1)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def torch_device(name: str, threads: int | None = None, precision: str = "int8") -> torch.device:
     """The device of that name, or a clear error."""
     kind, _, number = name.partition(":")
     if name != "cpu" and (kind != "cuda" or not (number or "0").isdecimal()):
@@ -32,12 +52,20 @@ def torch_device(name: str, threads: int | None = None) -> torch.device:
                 f"PyTorch finds no GPU for the device {name!r}; use --device cpu, or install "
                 "a CUDA build of PyTorch on a machine with one"
             )
-        torch.set_float32_matmul_precision("high")
+        _Process.needs_float |= precision == "float"
+        torch.set_float32_matmul_precision("highest" if _Process.needs_float else "high")
+        torch.backends.cudnn.allow_tf32 = not _Process.needs_float
         # cuDNN's attention compiles a plan for every new sentence length.
         torch.backends.cuda.enable_cudnn_sdp(False)
-    if threads:
+    if threads and not _Process.lost_threads:
         torch.set_num_threads(threads)
+    _Process.has_threads |= torch.get_num_threads() > 1
     return torch.device(name)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. PyTorch's own test counts emulation, which is slower than float."""
+    return device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
 
 
 class TorchOps:
@@ -47,7 +75,7 @@ class TorchOps:
         self, weights: Mapping[str, np.ndarray], device: torch.device, *, half: bool = True
     ):
         self.device = device
-        self._half = half and device.type == "cuda" and torch.cuda.is_bf16_supported()
+        self._half = half and has_bfloat16(device)
         self.weights: dict[str, Tensor] = {}
         self.training = False
         self.adapter_dropout = 0.0

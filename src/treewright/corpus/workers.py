@@ -6,6 +6,7 @@ import dataclasses
 import itertools
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -25,6 +26,7 @@ Finished = Generator[tuple[Job, list[Result]], None, None]
 JOBS_AHEAD = 3
 """For each worker, so that none idles while a slow job holds up the output."""
 _ATTEMPTS = 3
+_MOST_WORKERS_ON_WINDOWS = 61
 
 
 def in_this_process(parser: Parser, jobs: Iterable[Job], order: Order) -> Finished:
@@ -47,6 +49,9 @@ def in_processes(parser: Parser, jobs: Iterable[Job], order: Order, workers: int
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    if sys.platform == "win32" and workers > _MOST_WORKERS_ON_WINDOWS:
+        log.warning("Windows allows %d workers, not %d", _MOST_WORKERS_ON_WINDOWS, workers)
+        workers = _MOST_WORKERS_ON_WINDOWS
     threads = max(1, parser._runtime.threads // workers)
     model = type(parser), parser._folders, dataclasses.replace(parser._runtime, threads=threads)
     remaining = iter(jobs)

@@ -121,7 +121,7 @@ def _open_onnx(model: _Stored, runtime: Runtime) -> _Opened:
 def _open_torch(model: _Stored, runtime: Runtime) -> _Opened:
     from treewright.backends.torch_ops import TorchOps, torch_device
 
-    device = torch_device(runtime.device, runtime.threads)
+    device = torch_device(runtime.device, runtime.threads, runtime.precision)
     ops = TorchOps(read_weights(model.folder), device, half=runtime.precision != "float")
 
     def open_encoder(files: Path, settings: EncoderConfig) -> Encoder:

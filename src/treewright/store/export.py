@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from treewright.files import PathLike
+from treewright.files import PathLike, inherit_permissions, sync
 from treewright.progress import log
 from treewright.store.encoders import bundle_encoder, bundled, encoder_files
 from treewright.store.manifest import (
@@ -30,9 +30,13 @@ def export(model: PathLike = "en", *, out: PathLike) -> None:
         staged = Path(scratch) / "model"
         for member in ["", *read_manifest(source).members]:
             _copy(source / member, staged / member)
+        for path in [*staged.rglob("*"), staged]:
+            sync(path)
         if target.exists():
+            inherit_permissions(staged, target)
             target.rmdir()
         staged.rename(target)
+    sync(target.parent)
     log.info("Saved %s", out)
 
 

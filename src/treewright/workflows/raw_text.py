@@ -68,7 +68,8 @@ class RawText:
                 scheduler=self._scheduler,
             )
         for other in set(stage.iterdir()) - {folder}:
-            shutil.rmtree(other)
+            if other.is_dir():  # The Finder leaves a .DS_Store in each folder that it shows.
+                shutil.rmtree(other)
         return output
 
     def recoded(self, trees: Path, stages: Path) -> Path:
