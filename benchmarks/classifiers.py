@@ -50,7 +50,7 @@ def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
     """As `train_classifier` does, but each process loads a parser once, and none is copied."""
     from treewright.backends.torch_ops import torch_device
     from treewright.models.classifier.vectors import Vectors
-    from treewright.training.classifier import ClassifierTask, Example, Recipe
+    from treewright.training.classifier import ClassifierTask, LabelledText, Recipe
     from treewright.training.loop import fit
 
     device, teacher = torch_device(options.device, 1), getattr(options, trees, None)
@@ -60,17 +60,17 @@ def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
     source, files = resolve_encoder(options.encoder)
     manifest = Manifest(kind="classifier", tokenizer="penn", encoders=[source])
 
-    def examples(rows: list[Row]) -> list[Example]:
+    def examples(rows: list[Row]) -> list[LabelledText]:
         texts = analyse([row.text for row in rows], parser, manifest, recipe.network.longest)
-        return [Example(text, row.label) for text, row in zip(texts, rows, strict=True)]
+        return [LabelledText(text, row.label) for text, row in zip(texts, rows, strict=True)]
 
     train, dev, test = map(examples, parts_of(options, dataset))
     task = ClassifierTask(recipe, train, dev, manifest, Vectors.of_encoder(files), device)
     run = RunFolder(options.work / f"{dataset}-{trees}", resume=True)
-    run.claim(training)
-    dev_accuracy = fit(task, recipe.training, run)
-    correct = task.correct(test)
-    run.finish()
+    with run.claim(training):
+        dev_accuracy = fit(task, recipe.training, run)
+        correct = task.correct(test)
+        run.finish()
     return {
         "rows": f"{len(train)} / {len(dev)} / {len(test)}",
         "dev_accuracy": round(dev_accuracy, 2),

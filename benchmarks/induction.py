@@ -35,7 +35,7 @@ from treewright.scoring.unlabelled import PUNCTUATION_TAGS
 from treewright.store.cache import digest
 from treewright.store.encoders import ROBERTA, XLM_ROBERTA, resolve_encoder
 from treewright.store.manifest import CARD, Manifest
-from treewright.training.treebank import Example
+from treewright.training.treebank import TrainingTree
 from treewright.trees import Sentence, Tree
 from treewright.trees.cleaning import preprocess
 from treewright.workflows import default_heads
@@ -118,7 +118,7 @@ def draw(corpus: str, size: int, seed: int) -> list[Tree]:
 
 def case(tree: Tree) -> Case:
     """As the papers have it: punctuation is deleted by its gold tags, before parsing."""
-    words, tags, brackets = Example.of(tree)
+    words, tags, brackets = TrainingTree.of(tree).words, tree.tags, tree.brackets()
     passage = Passage(0, words, [i for i, tag in enumerate(tags) if tag not in PUNCTUATION])
     return Case(passage, passage.chains(brackets), tags)
 
@@ -136,7 +136,7 @@ def weighted_trees(
 ) -> tuple[list[Tree], float | None]:
     """The default method's trees, from words with their punctuation, and its own estimate."""
     models = [model(name, states=True) for name in names]
-    fit = fit_weighted(models, cases_of(map(Example.of, examples)), config)
+    fit = fit_weighted(models, cases_of(map(TrainingTree.of, examples)), config)
     manifest = Manifest(
         kind="induced",
         config=msgspec.to_builtins(config),

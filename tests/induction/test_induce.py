@@ -12,7 +12,7 @@ from treewright.models.induced.reading import Reader
 from treewright.models.induced.selection import choose_heads
 from treewright.store.encoders import resolve_encoder
 from treewright.store.manifest import read_manifest
-from treewright.training.treebank import Example
+from treewright.training.treebank import TrainingTree
 from treewright.workflows.default_heads import read_default_heads
 from treewright.workflows.induction_fitting import LanguageModel, cases_of, head_pool
 
@@ -111,7 +111,7 @@ def test_the_folder_parses_as_the_choice_was_scored(
     gold = list(dict.fromkeys(treewright.read_trees(toy_treebank / "dev.mrg")))
     folder, _ = induce(toy_treebank / "dev.mrg", method=method, settings={"extraction": extraction})
     cached = LanguageModel(resolve_encoder(str(tiny_encoder))[0], lambda: pytest.fail("not cached"))
-    pool, _ = head_pool([cached], cases_of(map(Example.of, gold)), Extraction(**extraction))
+    pool, _ = head_pool([cached], cases_of(map(TrainingTree.of, gold)), Extraction(**extraction))
     long = [tree for tree in gold if len(tree.words) > 3]
     scores = treewright.evaluate_unlabelled(long, parse(folder, [tree.words for tree in long]))
     assert scores.sentence_f1 == pytest.approx(pool.f1(choose_heads(pool, method, Choice())))

@@ -11,38 +11,26 @@ import torch
 import transformers
 
 from treewright.backends.torch_ops import TorchOps
-from treewright.errors import ModelError
 from treewright.network.config import EncoderConfig
 from treewright.network.encoder import Words, layers_to_run
-from treewright.network.pieces import PieceSplitter
+from treewright.network.pretrained import open_config, open_network, piece_splitter
+
+
+def _window(config: EncoderConfig, shape: Any) -> int:
+    # Some families count positions from 2, and some have no limit and say -1.
+    longest = getattr(shape, "max_position_embeddings", 0) - 2
+    return min(config.window, longest) if longest > 0 else config.window
 
 
 class ForeignEncoder:
     def __init__(self, files: Path, config: EncoderConfig, ops: TorchOps):
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            model = transformers.AutoModel.from_pretrained(
-                files, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(files, trust_remote_code=False)
-        except (OSError, ValueError, ImportError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(f"{files}: cannot be loaded ({cause}); use another encoder") from error
-        self._model = model.get_encoder() if model.config.is_encoder_decoder else model
+        shape = open_config(files)
+        self._splitter = piece_splitter(files, _window(config, shape), config.piece)
+        self._model = open_network(files, shape, use_safetensors=True)
         self._model.to(ops.device).requires_grad_(False).eval()
         self._ops, self._kept = ops, config.mixed_layers
-        self._layers = layers_to_run(config, model.config.num_hidden_layers)
+        self._layers = layers_to_run(config, shape.num_hidden_layers)
         self._share_weights()
-
-        def encode(text: str, framed: bool) -> list[int]:
-            return tokenizer.encode(text, add_special_tokens=framed)
-
-        special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
-        # Some families count positions from 2, and some have no limit and say -1.
-        longest = getattr(model.config, "max_position_embeddings", 0) - 2
-        window = min(config.window, longest) if longest > 0 else config.window
-        self._splitter = PieceSplitter(encode, special, window, config.piece)
 
     def _share_weights(self) -> None:
         """Make the model's parameters those of `ops`, and let its products take adapters."""

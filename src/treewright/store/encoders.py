@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import re
 import shutil
@@ -28,7 +29,8 @@ _SHORT_NAMES = {name.split("/")[1]: name for name in _PINNED}
 _SMALL_FILES = (
     "config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json",
     "added_tokens.json", "vocab.txt", "vocab.json", "merges.txt", "bpe.codes", "spiece.model",
-    "spm.model", "sentencepiece.bpe.model", "model.safetensors.index.json",
+    "spm.model", "sentencepiece.bpe.model", "sentencepiece.model", "tokenizer.model",
+    "model.safetensors.index.json",
 )  # fmt: skip
 _COMPLETE = (("config.json", "tokenizer.json", "model.safetensors"), (MANIFEST, WEIGHTS))
 """Files that show an encoder, or a model of ours, to be wholly in the cache."""
@@ -43,6 +45,8 @@ def resolve_encoder(spec: str) -> tuple[EncoderSource, Path]:
     if Path(spec).is_dir():
         if not (Path(spec) / "config.json").is_file():
             raise ModelError(f"{spec}: has no config.json; name a folder saved by transformers")
+        if not (_has_safetensors(Path(spec)) or (Path(spec) / "pytorch_model.bin").is_file()):
+            raise ModelError(f"{spec}: has no weights; name a folder saved by transformers")
         name = re.sub(r"\W", "_", Path(spec).resolve().name, flags=re.ASCII)
         files = Path(spec)
         source = EncoderSource(name=name, revision=_fingerprint(files), folder=f"encoder-{name}")
@@ -147,8 +151,35 @@ def download(name: str, revision: str, patterns: tuple[str, ...]) -> Path:
         log.info("Fetching %s from the Hugging Face hub", name)
         return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
     except Exception as error:  # The hub's errors share no base narrower than this.
-        cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
         raise ModelError(
-            f"cannot get {name} from the Hugging Face hub ({cause}); check the name and the "
-            "connection, or use a folder made elsewhere by `treewright export`"
+            f"cannot get {name} from the Hugging Face hub: {_hub_failure(error, revision)}"
         ) from error
+
+
+def _hub_failure(error: BaseException, revision: str) -> str:
+    """The cause and the remedy."""
+    from huggingface_hub import constants, errors
+
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__  # That the cache could not stand in is beside the point.
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    log_in = "log in with `hf auth login`, or set HF_TOKEN"
+    elsewhere = "or use a folder made elsewhere by `treewright export`"
+    if isinstance(error, errors.GatedRepoError):
+        return f"it is gated; accept its terms on its page at the hub, then {log_in}"
+    if isinstance(error, errors.RevisionNotFoundError):
+        return f"it has no revision {revision!r}; name a branch, tag or commit after the @"
+    if isinstance(error, errors.RepositoryNotFoundError):
+        return f"there is no such model, or it is private; check the name, or {log_in}"
+    if isinstance(error, errors.DisabledRepoError):
+        return "the hub has disabled it; name another model"
+    if status in (401, 403):
+        return f"access was refused (HTTP {status}); {log_in}, with a token that may read it"
+    if status == 429 or (status or 0) >= 500:
+        return f"the hub is busy or failing (HTTP {status}); try again later, {elsewhere}"
+    if constants.HF_HUB_OFFLINE:
+        return f"it is not in the cache, and HF_HUB_OFFLINE is set; unset that, {elsewhere}"
+    cause = " ".join(str(error).split())[:200] or type(error).__name__
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+        return f"the cache cannot be written ({cause}); point HF_HOME at another folder"
+    return f"{cause}; check the name and the connection, {elsewhere}"

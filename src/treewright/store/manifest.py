@@ -21,6 +21,8 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"
+LOCK = ".lock"
+"""Held by the run that writes the folder."""
 
 Weights = dict[str, np.ndarray]
 _NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]*"
@@ -114,5 +116,5 @@ def write_model(folder: Path, manifest: Manifest, weights: Mapping[str, np.ndarr
 
 def require_empty(folder: Path) -> None:
     """Refuse to write a model among files that are already there."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or any(p.name != LOCK for p in folder.iterdir())):
         raise UsageError(f"{folder} already holds something else; choose a new or empty folder")

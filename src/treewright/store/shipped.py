@@ -14,6 +14,7 @@ from treewright.store.encoders import download
 from treewright.store.manifest import MANIFEST, WEIGHTS
 
 SHIPPED = Path(__file__).parent.parent / "shipped"
+_MODEL_FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.codes")
 
 
 def shipped_names() -> list[str]:
@@ -48,7 +49,7 @@ def model_folder(model: PathLike) -> Path:
         return Path(name)
     on_hub = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?", name)
     if on_hub and isinstance(model, str) and not Path(name).parent.exists():
-        return download(on_hub[1], on_hub[2] or "main", ("*.json", "*.safetensors", "*.txt"))
+        return download(on_hub[1], on_hub[2] or "main", _MODEL_FILES)
     raise ModelError(
         f"no model is called {name!r}; name a model folder, a hub repository or one of: "
         + ", ".join(shipped_names())

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy, pad
+from torch.nn.functional import pad
 
 from treewright.charts.cky import best_spans_batch
 from treewright.models.chart.model import ChartModel, all_spans
 from treewright.models.chart.network import ChartConfig
 from treewright.models.chart.spans import NO_PHRASE, fenceposts
+from treewright.training.missing_labels import ANY_LABEL, label_loss
 from treewright.training.spans import SpanTask
 from treewright.training.task import Step
-from treewright.training.treebank import Example
+from treewright.training.treebank import TrainingTree
 
 
 class ChartTask(SpanTask[ChartModel]):
@@ -23,7 +24,11 @@ class ChartTask(SpanTask[ChartModel]):
     config: ChartConfig
 
     def structure_loss(
-        self, examples: Sequence[Example], vectors: torch.Tensor, first_rows: np.ndarray, step: Step
+        self,
+        examples: Sequence[TrainingTree],
+        vectors: torch.Tensor,
+        first_rows: np.ndarray,
+        step: Step,
     ) -> torch.Tensor:
         ops, network = self.ops, self.model().network
         lengths = [len(example.words) for example in examples]
@@ -41,10 +46,14 @@ class ChartTask(SpanTask[ChartModel]):
             for span, chain in self.gold_chains(example).items():
                 table[span] = chain
         if self.config.chart.loss == "cross-entropy":
-            return cross_entropy(scores(*cells), ops.tensors(gold[cells]), reduction="sum")
+            return label_loss(scores(*cells), gold[cells], NO_PHRASE + 1)
 
         with torch.no_grad():
-            rival = _rival_tree(ops.to_numpy(scores(*cells)), gold, cells, lengths)
+            current = ops.to_numpy(scores(*cells))
+        # Where the label is missing, the model's own best one is as good as gold.
+        own = NO_PHRASE + 1 + current[:, NO_PHRASE + 1 :].argmax(axis=1)
+        gold[cells] = np.where(gold[cells] == ANY_LABEL, own, gold[cells])
+        rival = _rival_tree(current, gold, cells, lengths)
         # Only the spans on which the two trees differ have a gradient.
         differing = np.nonzero(rival != gold)
         chains = ops.tensors(np.stack([rival[differing], gold[differing]], axis=1))

@@ -39,7 +39,7 @@ class Recipe(Section):
     )
 
 
-class Example(NamedTuple):
+class LabelledText(NamedTuple):
     text: Text
     label: str
 
@@ -50,8 +50,8 @@ class ClassifierTask(Task):
     def __init__(
         self,
         recipe: Recipe,
-        train: Sequence[Example],
-        dev: Sequence[Example],
+        train: Sequence[LabelledText],
+        dev: Sequence[LabelledText],
         manifest: Manifest,
         vectors: Vectors | None,
         device: torch.device,
@@ -86,7 +86,7 @@ class ClassifierTask(Task):
         # The loop divides by the words, and a long text should count no less than a short one.
         return cross_entropy(self.network.scores(texts), targets) * words, words
 
-    def correct(self, examples: Sequence[Example]) -> np.ndarray:
+    def correct(self, examples: Sequence[LabelledText]) -> np.ndarray:
         best = self.network.probabilities([example.text for example in examples]).argmax(1)
         wanted = [self._label_ids.get(example.label, -1) for example in examples]
         return best == wanted

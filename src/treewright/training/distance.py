@@ -6,17 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
 
 from treewright.charts.distances import distances_to_spans, spans_to_distances
 from treewright.models.chart.spans import NO_PHRASE, fenceposts
 from treewright.models.distance.model import DistanceModel
 from treewright.models.distance.network import DistanceConfig, fencepost_layouts
+from treewright.training.missing_labels import IGNORED, label_loss
 from treewright.training.spans import SpanTask
 from treewright.training.task import Step
-from treewright.training.treebank import Example
-
-_IGNORED = -1
+from treewright.training.treebank import TrainingTree
 
 
 class DistanceTask(SpanTask[DistanceModel]):
@@ -24,7 +22,11 @@ class DistanceTask(SpanTask[DistanceModel]):
     config_class, model_class = DistanceConfig, DistanceModel
 
     def structure_loss(
-        self, examples: Sequence[Example], vectors: torch.Tensor, first_rows: np.ndarray, step: Step
+        self,
+        examples: Sequence[TrainingTree],
+        vectors: torch.Tensor,
+        first_rows: np.ndarray,
+        step: Step,
     ) -> torch.Tensor:
         ops, lengths = self.ops, [len(example.words) for example in examples]
         left, firsts = fenceposts(first_rows, lengths)
@@ -32,7 +34,7 @@ class DistanceTask(SpanTask[DistanceModel]):
         layouts = ops.tensors(fencepost_layouts(lengths))
         distances, *chain_scores = self.model().network.gap_scores(ops, before, after, layouts)
 
-        targets = splits, words = np.full((2, len(left)), _IGNORED)
+        targets = splits, words = np.full((2, len(left)), IGNORED)
         pairs, weights = [], []
         for example, first, length in zip(examples, firsts + 1, lengths, strict=True):
             chains = self.gold_chains(example)
@@ -48,6 +50,6 @@ class DistanceTask(SpanTask[DistanceModel]):
             weights.append(np.full(len(ranked), length / max(len(ranked), 1), np.float32))
         higher, lower = ops.gather(distances[:, 0], ops.tensors(np.concatenate(pairs))).unbind(1)
         loss = (1 - higher + lower).relu() @ ops.tensors(np.concatenate(weights))
-        for scores, wanted in zip(chain_scores, ops.tensors(targets), strict=True):
-            loss = loss + cross_entropy(scores, wanted, ignore_index=_IGNORED, reduction="sum")
+        for scores, wanted in zip(chain_scores, targets, strict=True):
+            loss = loss + label_loss(scores, wanted, NO_PHRASE + 1)
         return loss

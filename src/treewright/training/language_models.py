@@ -68,7 +68,7 @@ class PCFGRecipe(Recipe):
     network: PCFGConfig = msgspec.field(default_factory=PCFGConfig)
 
 
-class Example(NamedTuple):
+class TrainingSentence(NamedTuple):
     words: list[str]
     tree: np.ndarray | None = None
 
@@ -91,8 +91,8 @@ class LanguageTask(Task):
     def __init__(
         self,
         recipe: Recipe,
-        train: Sequence[Example],
-        dev: Sequence[Example],
+        train: Sequence[TrainingSentence],
+        dev: Sequence[TrainingSentence],
         device: torch.device,
         origin: Origin | None = None,
     ):

@@ -99,14 +99,14 @@ def train(
         "encoder revision": [source.revision for source in manifest.encoders],
         "encoder tuning": task.tuning_key,
     }
-    run.claim(manifest.config | manifest.recipe | treebank.identity() | revisions)
-    if not run.finished:
-        with run.setting_up():
-            task.prepare(run.path)
-        score = fit(task, training, run)
-        task.finish(run.path, score)
-        write_card(run.path, task.metric)
-        run.finish()
+    with run.claim(manifest.config | manifest.recipe | treebank.identity() | revisions):
+        if not run.finished:
+            with run.setting_up():
+                task.prepare(run.path)
+            score = fit(task, training, run)
+            task.finish(run.path, score)
+            write_card(run.path, task.metric)
+            run.finish()
     del task  # Windows cannot delete features that are still mapped.
     shutil.rmtree(run.path / FEATURES, ignore_errors=True)
     score = read_manifest(run.path).dev_score or 0.0
@@ -157,7 +157,10 @@ def _adaptable(folder: Path) -> Manifest:
 
 
 def _inherited(manifest: Manifest) -> dict[str, Any]:
-    data = {"tokenizer": manifest.tokenizer, "language": manifest.language}
+    data: dict[str, Any] = {"tokenizer": manifest.tokenizer, "language": manifest.language}
+    data["punctuation_tags"] = manifest.punctuation_tags or None
+    before = manifest.recipe.get("data", {})
+    data |= {k: before[k] for k in ("function_tags", "features", "separators") if k in before}
     return manifest.config | {"data": data, "training": {"rate": _ADAPTING_RATE}}
 
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import filelock
 import msgspec
 
 from treewright.errors import ModelError, TreewrightError, UsageError
 from treewright.files import PathLike, replacing
 from treewright.store.config import flatten
-from treewright.store.manifest import require_empty
+from treewright.store.manifest import LOCK, require_empty
 from treewright.store.versions import Versioned, format_of
 
 FORMAT = 1
@@ -28,20 +29,48 @@ class _Record(Versioned):
     finished: bool = False
 
 
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a folder for the block. One made for nothing is removed again."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    # The system frees the lock of a killed process, so a file left behind does no harm.
+    lock = filelock.FileLock(folder / LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise UsageError(
+            f"another run is writing to {folder}; wait for it, or choose a new folder"
+        ) from None
+    try:
+        yield
+    finally:
+        # Unix must delete it while it is held; Windows cannot, and does so on release.
+        with suppress(OSError):
+            (folder / LOCK).unlink()
+        lock.release()
+        with suppress(OSError):
+            if is_new:
+                folder.rmdir()
+
+
 class RunFolder:
     """Opening one checks it, and writes nothing. `claim` makes it this run's."""
 
     def __init__(self, path: PathLike, *, resume: bool):
-        self.path = Path(path)
+        self.path, self._resume = Path(path), resume
         self.checkpoint = self.path / "checkpoint.safetensors"
+        self._inspect()
+
+    def _inspect(self) -> None:
         self._record: _Record | None = None
         self._new = not (self.path / _RECORD).is_file()
         if self._new:
             require_empty(self.path)
-        elif not resume:
+        elif not self._resume:
             raise UsageError(
-                f"{self.path} already holds a run; add --resume to continue it, "
-                "or choose a new folder"
+                f"{self.path} already holds a run; if that has stopped, add --resume to continue "
+                "it, or else choose a new folder"
             )
         else:
             self._record = self._read()
@@ -64,8 +93,15 @@ class RunFolder:
             f"{self.path}: the run is damaged ({cause}); start anew in another folder"
         )
 
-    def claim(self, identity: Mapping[str, Any]) -> None:
+    @contextmanager
+    def claim(self, identity: Mapping[str, Any]) -> Iterator[None]:
         """`identity` is whatever fixes the result: settings, and digests of the data."""
+        with sole_writer(self.path):
+            self._inspect()  # Another run may have come and gone since the folder was opened.
+            self._require_identity(identity)
+            yield
+
+    def _require_identity(self, identity: Mapping[str, Any]) -> None:
         wanted = dict(flatten(msgspec.json.decode(msgspec.json.encode(identity))))
         if self._record is None:
             self._record = _Record(FORMAT, wanted)
@@ -85,8 +121,20 @@ class RunFolder:
             yield
         except TreewrightError:
             if self._new:
-                shutil.rmtree(self.path, ignore_errors=True)
+                self.clear()
             raise
+
+    def files(self) -> list[Path]:
+        """What the run has saved, apart from its claim."""
+        found = (path for path in self.path.rglob("*") if not path.is_dir())
+        return [path for path in found if path not in (self.path / _RECORD, self.path / LOCK)]
+
+    def clear(self) -> None:
+        for path in self.path.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.name != LOCK:
+                path.unlink()
 
     def finish(self) -> None:
         assert self._record is not None

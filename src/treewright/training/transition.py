@@ -11,22 +11,26 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
 
 from treewright.backends.ops import Layout
 from treewright.backends.torch_ops import TorchOps
 from treewright.models.transition.calibrating import calibrate
+from treewright.models.transition.confidence import FITTED_KEY
 from treewright.models.transition.config import TransitionConfig
 from treewright.models.transition.model import TransitionModel
 from treewright.models.transition.network import StackNetwork
 from treewright.models.transition.scorer import NetworkScorer
+from treewright.training.missing_labels import ANY_LABEL, label_loss
 from treewright.training.task import Step
-from treewright.training.treebank import Example
+from treewright.training.treebank import TrainingTree
 from treewright.training.word_task import WordTask
-from treewright.transitions.rollout import Exploration, roll_out
+from treewright.transitions.rollout import FIRST_VISIBLE_OPEN, Exploration, roll_out
 from treewright.transitions.spans import tree_spans
 from treewright.transitions.state import CLOSE, SHIFT, Span, State
 from treewright.transitions.systems import SYSTEMS
+
+_NO_LABEL = " "
+"""Stands for a missing label; no real one has a space."""
 
 
 class TransitionTask(WordTask):
@@ -34,34 +38,46 @@ class TransitionTask(WordTask):
     config_class = TransitionConfig
     config: TransitionConfig
 
-    def settle(self) -> None:
+    def build_model(self) -> None:
         self._label_ids = {label: i for i, label in enumerate(self.manifest.vocabularies["labels"])}
+        self._label_ids[_NO_LABEL] = len(self._label_ids)
         limit_for, fitted = SYSTEMS[self.config.system].limit_for, self.manifest.fitted
         limits = (limit_for(self._spans(example)) for example in self.treebank.examples())
         fitted["limit"] = max(max(limits), fitted.get("limit", 0))
         self._model = TransitionModel(self.manifest, [self.reader])
 
-    def _spans(self, example: Example) -> list[Span]:
-        return tree_spans(example.brackets, len(example.words), self._label_ids)
+    def _spans(self, example: TrainingTree) -> list[Span]:
+        brackets = [(label or _NO_LABEL, start, end) for label, start, end in example.brackets]
+        return tree_spans(brackets, len(example.words), self._label_ids)
 
     def model(self) -> TransitionModel:
         return self._model
 
     def finish(self, folder: Path, score: float) -> None:
+        if FITTED_KEY in self.manifest.fitted and not self.treebank.dev_is_unseen:
+            return  # The inherited calibration beats one on trees that were just learned.
         with self.ops.inference():
             calibrate(self._model, self.treebank.dev, folder)
 
     def structure_loss(
-        self, examples: Sequence[Example], vectors: torch.Tensor, first_rows: np.ndarray, step: Step
+        self,
+        examples: Sequence[TrainingTree],
+        vectors: torch.Tensor,
+        first_rows: np.ndarray,
+        step: Step,
     ) -> torch.Tensor:
         ops, network, oracle = self.ops, self._model.networks[0], self.config.oracle
-        guide = None
-        if oracle.enabled and ops.training and step.progress >= oracle.start:
+        system, guide, labeller = self._model.system, None, None
+        if any(len(example.labels) < len(example.brackets) for example in examples):
+            # The oracle counts errors by label, so it cannot judge these trees.
+            labeller = NetworkScorer(ops, network, vectors.detach(), first_rows)
+        elif oracle.enabled and ops.training and step.progress >= oracle.start:
             scorer = NetworkScorer(ops, network, vectors.detach(), first_rows)
             guide = Exploration(oracle, scorer, step.random)
-        state, targets = roll_out(self._model.system, list(map(self._spans, examples)), guide)
+        state, targets = roll_out(system, list(map(self._spans, examples)), guide, labeller)
+        targets[targets == system.action_count] = ANY_LABEL
         logits = trajectory_logits(ops, network, state, vectors, first_rows)
-        return cross_entropy(logits, ops.tensors(targets), ignore_index=-1, reduction="sum")
+        return label_loss(logits, targets, FIRST_VISIBLE_OPEN)
 
 
 def trajectory_logits(

@@ -15,22 +15,26 @@ from treewright.network.features import RESERVED, word_key
 from treewright.scoring.evaluation import PRESETS
 from treewright.training.treebank import Treebank
 from treewright.transitions.spans import RESERVED_LABELS
+from treewright.trees import NO_TAG
 
 _PENN_TAGS = {"DT", "NN", "NNS", "PRP", "VBD", "VBP", "VBZ"}
 
 
-class Census:
+class TreebankCounts:
+    """The words, tags and labels of the training trees."""
+
     def __init__(self, treebank: Treebank):
-        self.tagged: Counter[tuple[str, str]] = Counter()
+        self.tagged: Counter[tuple[str, str | None]] = Counter()
         self.labels: set[str] = set()
         for example in treebank.examples():
             self.tagged.update(zip(example.words, example.tags, strict=True))
-            self.labels.update(bracket[0] for bracket in example.brackets)
+            self.labels.update(example.labels)
         self.words: Counter[str] = Counter()
         self.tags: Counter[str] = Counter()
         for (word, tag), count in self.tagged.items():
             self.words[word_key(word)] += count
-            self.tags[tag] += count
+            if tag is not None:
+                self.tags[tag] += count
 
     @property
     def is_penn(self) -> bool:
@@ -40,11 +44,11 @@ class Census:
         """Collins's for Penn tags; otherwise the tags that nearly always stand on punctuation."""
         if self.is_penn:
             return sorted(PRESETS["collins"].punctuation_tags)
-        marks: Counter[str] = Counter()
+        marks: Counter[str | None] = Counter()
         for (word, tag), count in self.tagged.items():
             marks[tag] += count * all(unicodedata.category(c)[0] == "P" for c in word)
         # A tag for % or & alone is no punctuation tag: one of the usual marks must have it.
-        usual = {tag for word, tag in self.tagged if word in '.,;:!?"()。、'}
+        usual = {tag for word, tag in self.tagged if tag and word in '.,;:!?"()。、'}
         return sorted(tag for tag in usual if marks[tag] >= 0.9 * self.tags[tag])
 
     def vocabularies(
@@ -61,6 +65,11 @@ class Census:
             characters = Counter(c for word, _ in self.tagged for c in word)
             found["characters"] = [" ", *sorted(c for c, n in characters.items() if n > 1)]
         merged = {name: [*known.get(name, ()), *found.get(name, ())] for name in {**found, **known}}
+        # Trees without any tags, or any labels, give a parser that prints X for them.
+        if not merged["tags"]:
+            merged["tags"] = [NO_TAG]
+        if not set(merged["labels"]) - set(RESERVED_LABELS):
+            merged["labels"].append(NO_TAG)
         return {name: list(dict.fromkeys(items)) for name, items in merged.items()}
 
 

@@ -26,8 +26,8 @@ from treewright.training.config import TrainingConfig
 from treewright.training.encoders import CachedEncoder, layer_statistics, make_trainable
 from treewright.training.run_folder import FEATURES
 from treewright.training.task import Group, Step, Task, shuffled_batches
-from treewright.training.treebank import Example, Treebank
-from treewright.training.vocabulary import Census, read_vectors
+from treewright.training.treebank import TrainingTree, Treebank
+from treewright.training.vocabulary import TreebankCounts, read_vectors
 from treewright.trees import Sentence, Tree
 
 _FIXED = ("encoder.", "charlm.", "inputs.vectors.")
@@ -58,39 +58,42 @@ class WordTask(Task):
         torch.manual_seed(training.seed)
         self.config, self.training, self.treebank = config, training, treebank
         self._origin = origin
-        census = Census(treebank)
-        self.manifest = self._describe(census)
-        lender = origin or _encoder_of_model(Path(config.encoder.name))
-        fixed = {k: v for k, v in (lender.weights if lender else {}).items() if _is_fixed(k)}
+        counts = TreebankCounts(treebank)
+        self.manifest = self._describe(counts)
+        # The model whose tuning of the encoder this run starts from, if any.
+        pretuned = origin or _encoder_of_model(Path(config.encoder.name))
+        fixed = {k: v for k, v in (pretuned.weights if pretuned else {}).items() if _is_fixed(k)}
         self.tuning_key = digest(
             *(fixed[k].tobytes() for k in sorted(fixed) if k.startswith("encoder."))
         )
         self.ops = TorchOps(fixed, device)
         self._tuned = set(fixed)
         if origin is None:
-            self._add_pretrained_inputs(census)
+            self._add_pretrained_inputs(counts)
         self._tag_ids = {tag: i for i, tag in enumerate(self.manifest.vocabularies["tags"])}
-        counts = [census.words[word] for word in self.manifest.vocabularies.get("words", ())]
+        frequencies = [counts.words[word] for word in self.manifest.vocabularies.get("words", ())]
         rarity = config.inputs.word_dropout
-        self._forgetting = np.pad(rarity / (rarity + np.maximum(counts, 1)), (RESERVED, 0))
+        self._word_dropout = np.pad(rarity / (rarity + np.maximum(frequencies, 1)), (RESERVED, 0))
         self._encoder_files: Path | None = None
         if config.encoder.name != NO_ENCODER:
-            if lender:
-                self.manifest.encoders = lender.manifest.encoders
-                self._encoder_files = encoder_files(lender.manifest.encoders[0], lender.folder)
+            if pretuned:
+                self.manifest.encoders = pretuned.manifest.encoders
+                self._encoder_files = encoder_files(pretuned.manifest.encoders[0], pretuned.folder)
             else:
                 source, self._encoder_files = resolve_encoder(config.encoder.name)
                 self.manifest.encoders = [source]
             self.manifest.config["encoder"]["name"] = self.manifest.encoders[0].name
-            if lender and not origin:
-                self.manifest.data += [f"for the encoder, {line}" for line in lender.manifest.data]
+            if pretuned and not origin:
+                self.manifest.data += [
+                    f"for the encoder, {line}" for line in pretuned.manifest.data
+                ]
 
     def prepare(self, folder: Path) -> None:
         """Make every weight, and cache what can be cached under the run's folder."""
         encoder = self._open_encoder(folder, self._encoder_files) if self._encoder_files else None
         on_gpu = self.ops.device.type != "cpu"
         self.reader = WordReader(self.config, self.manifest, self.ops, encoder, on_gpu=on_gpu)
-        self.settle()
+        self.build_model()
         first = next(self.treebank.examples())
         with (
             self.ops.creating(self._origin.weights if self._origin else None),
@@ -98,11 +101,15 @@ class WordTask(Task):
         ):
             self.loss([first], Step(0.0, np.random.default_rng(0)))
 
-    def settle(self) -> None:
-        """Add to the manifest whatever else the kind learns from the treebank."""
+    def build_model(self) -> None:
+        """Make the parser, after adding to the manifest what else the kind takes from the trees."""
 
     def structure_loss(
-        self, examples: Sequence[Example], vectors: torch.Tensor, first_rows: np.ndarray, step: Step
+        self,
+        examples: Sequence[TrainingTree],
+        vectors: torch.Tensor,
+        first_rows: np.ndarray,
+        step: Step,
     ) -> torch.Tensor:
         """The summed loss of the trees. Rows are laid out as in a `Reading`."""
         raise NotImplementedError
@@ -114,7 +121,7 @@ class WordTask(Task):
     def finish(self, folder: Path, score: float) -> None:
         """Fit whatever needs the best weights, which are now loaded, and save again."""
 
-    def _describe(self, census: Census) -> Manifest:
+    def _describe(self, counts: TreebankCounts) -> Manifest:
         data, before = self.treebank.config, self._origin.manifest if self._origin else None
         config = msgspec.to_builtins(self.config)
         # Where files lay on the trainer's machine is nobody else's business.
@@ -125,24 +132,24 @@ class WordTask(Task):
         return Manifest(
             kind=self.kind,
             config=config,
-            vocabularies=census.vocabularies(
+            vocabularies=counts.vocabularies(
                 self.config.inputs, before.vocabularies if before else {}
             ),
             fitted=dict(before.fitted) if before else {},
-            tokenizer=data.tokenizer or ("penn" if census.is_penn else "plain"),
+            tokenizer=data.tokenizer or ("penn" if counts.is_penn else "plain"),
             language=data.language,
             punctuation_tags=list(
-                census.punctuation_tags() if punctuation is None else punctuation
+                counts.punctuation_tags() if punctuation is None else punctuation
             ),
             recipe=msgspec.to_builtins({"training": self.training, "data": data}),
             data=[*(before.data if before else ()), *self.treebank.descriptions],
             credits="; ".join(dict.fromkeys(filter(None, credits))),
         )
 
-    def _add_pretrained_inputs(self, census: Census) -> None:
+    def _add_pretrained_inputs(self, counts: TreebankCounts) -> None:
         inputs, manifest = self.config.inputs, self.manifest
         if inputs.vectors:
-            seen = {form for word, _ in census.tagged for form in (word, word.lower())}
+            seen = {form for word, _ in counts.tagged for form in (word, word.lower())}
             words, table = read_vectors(inputs.vectors, inputs.vector_limit, seen)
             manifest.vocabularies["vectors"], manifest.fitted["vector_size"] = words, table.shape[1]
             self.ops.add({"inputs.vectors.weight": table})
@@ -176,25 +183,26 @@ class WordTask(Task):
         self.manifest.fitted["encoder_width"] = len(ops.weights["mix.0.mean"])
         return encoder
 
-    def batches(self, random: np.random.Generator, done_passes: int) -> list[list[Example]]:
+    def batches(self, random: np.random.Generator, done_passes: int) -> list[list[TrainingTree]]:
         examples = self.treebank.one_pass(random)
         batches = shuffled_batches([len(e.words) for e in examples], self.training, random)
         return [[examples[index] for index in batch] for batch in batches]
 
-    def loss(self, batch: Sequence[Example], step: Step) -> tuple[torch.Tensor, int]:
+    def loss(self, batch: Sequence[TrainingTree], step: Step) -> tuple[torch.Tensor, int]:
         ops, reader = self.ops, self.reader
         sentences = [example.words for example in batch]
         # Half of the sentences bring their own tags, as a user's may.
         given = [
-            e.tags if own else None
+            [tag or "" for tag in e.tags] if own else None
             for e, own in zip(batch, step.random.random(len(batch)) < 0.5, strict=True)
         ]
         features = reader.featurise(sentences, given)
         ids = features["words"]
-        ids[step.random.random(len(ids)) < self._forgetting[ids]] = UNKNOWN
+        ids[step.random.random(len(ids)) < self._word_dropout[ids]] = UNKNOWN
         states = reader.encoder.states(sentences) if reader.encoder else []
         vectors, tag_scores = reader.network.word_vectors(ops, ops.tensors(features), states)
-        tags = np.array([i for e in batch for i in (-1, *map(self._tag_ids.get, e.tags), -1)])
+        # A missing tag, like the row at either end of a sentence, has no target.
+        tags = np.array([self._tag_ids.get(t or "", -1) for e in batch for t in ("", *e.tags, "")])
         tagging = cross_entropy(tag_scores, ops.tensors(tags), ignore_index=-1, reduction="sum")
         rows = np.array([len(words) + 2 for words in sentences])
         structure = self.structure_loss(batch, vectors, np.cumsum(rows) - rows + 1, step)

@@ -9,11 +9,13 @@ import numpy as np
 
 from treewright.store.config import Probability, Section
 from treewright.transitions.oracle import Outlook, Placement
-from treewright.transitions.state import CLOSE, Span, State
+from treewright.transitions.state import CLOSE, FIRST_OPEN, HIDDEN_LABEL, Span, State
 from treewright.transitions.systems import TransitionSystem
 
 Scorer = Callable[[State], np.ndarray]
 """Logits for each row's actions. It must see each node before any node built on it."""
+FIRST_VISIBLE_OPEN = FIRST_OPEN + HIDDEN_LABEL + 1
+"""This action and the later ones open phrases with the treebank's own labels."""
 
 
 class OracleConfig(Section):
@@ -25,15 +27,25 @@ class OracleConfig(Section):
 
 
 def roll_out(
-    system: TransitionSystem, golds: Sequence[Sequence[Span]], guide: Exploration | None = None
+    system: TransitionSystem,
+    golds: Sequence[Sequence[Span]],
+    guide: Exploration | None = None,
+    labeller: Scorer | None = None,
 ) -> tuple[State, np.ndarray]:
-    """The pool of all nodes visited, and the action to learn at each: -1 where a parse ends."""
+    """The pool of all nodes visited, and the action to learn at each: -1 where a parse ends.
+
+    With a `labeller` and no guide, a gold span may have the label number one past the last, for
+    a missing label. That stays the target, and the phrase opens with the labeller's best label.
+    """
     state = State(np.array([gold[0][2] for gold in golds]))
     plans = [system.actions(gold)[::-1] for gold in golds]
     visited, wanted = [], []
     while len(state.top):
         targets = np.array([plans[sentence].pop() for sentence in state.now.sentence.tolist()])
         actions = guide.depart(system, state, golds, plans, targets) if guide else targets
+        if labeller:
+            best = FIRST_VISIBLE_OPEN + labeller(state)[:, FIRST_VISIBLE_OPEN:].argmax(axis=1)
+            actions = np.where(actions == system.action_count, best, actions)
         visited.append(state.top)
         wanted.append(targets)
         system.apply(state, actions)

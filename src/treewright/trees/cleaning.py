@@ -4,30 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
+from treewright.trees.labels import SEPARATORS, split_label
+from treewright.trees.labels import basic_label as basic_label
 from treewright.trees.tree import MISSING, ROOT, Tree
 
 TRACE_TAG = "-NONE-"
 WRAPPERS = frozenset({ROOT, "TOP", "VROOT", "S1", ""})
 """The names that treebanks and parsers give to the bracket around a whole tree."""
 
-_ESCAPE = re.compile(r"-[LR]RB-")
 _VLSP_TRACE = re.compile(r"\*[ETO]\*(-\d+)?")
-
-
-@lru_cache(maxsize=1 << 14)
-def basic_label(label: str, separators: str = "-=") -> str:
-    """A label without function tags, indices or `##features##`: NP for `NP-SBJ=2`.
-
-    `-LRB-` and its kin stay whole, and the result is never emptied.
-    """
-    label = _without_features(label)
-    if label.startswith("-") and label.endswith("-"):
-        return label
-    masked = _ESCAPE.sub("\0" * 5, label)  # German's tag `$(` is written `$-LRB-`.
-    cut = next((i for i, mark in enumerate(masked) if i and mark in separators), len(label))
-    return "PRT" if label[:cut] == "PRT|ADVP" else label[:cut]
 
 
 def is_trace(tag: str, word: str) -> bool:
@@ -65,22 +51,22 @@ def rewrite(tree: Tree, relabel: Callable[[str], str], *, keep_traces: bool = Fa
     return Tree(ROOT, kept)
 
 
-def preprocess(tree: Tree, *, keep_function_tags: bool = False, separators: str = "-=") -> Tree:
-    """A copy under ROOT without traces, emptied phrases, function tags and indices.
+def preprocess(
+    tree: Tree,
+    *,
+    keep_function_tags: bool = False,
+    separators: str = SEPARATORS,
+    keep_features: bool = False,
+) -> Tree:
+    """A copy under ROOT without traces, emptied phrases, function tags, features and indices.
 
-    With `keep_function_tags`, labels lose only their indices: `NP-SBJ-1` becomes `NP-SBJ`.
-    A tree that holds only traces comes back empty.
+    With `keep_function_tags`, `NP-SBJ-1` becomes `NP-SBJ`; with `keep_features`, a label keeps
+    its `##case=nom##`. A tree that holds only traces comes back empty.
     """
-    if keep_function_tags:
-        return rewrite(tree, _without_indices)
-    return rewrite(tree, lambda label: basic_label(label, separators))
 
+    def relabel(label: str) -> str:
+        parts = split_label(label, separators)
+        kept = parts.with_functions if keep_function_tags else parts.category
+        return kept + parts.features if keep_features else kept
 
-@lru_cache(maxsize=1 << 14)
-def _without_indices(label: str) -> str:
-    return re.sub(r"(?<=.)[-=]\d+(?=$|[-=])", "", _without_features(label))
-
-
-def _without_features(label: str) -> str:
-    start, end = label.find("##", 1), label.rfind("##")
-    return label[:start] + label[end + 2 :] if 0 < start < end - 1 else label
+    return rewrite(tree, relabel)

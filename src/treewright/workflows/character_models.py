@@ -60,13 +60,13 @@ def train_charlm(
     ]
     if len(sentences) < 2:
         raise InputError(f"{', '.join(sources)}: has fewer than two sentences; give more text")
-    run.claim(msgspec.to_builtins(whole) | {"text": digest(*sentences)})
-    if not run.finished:
-        dev = hold_out(sentences)
-        task = CharLMTask(whole, sentences, dev, hardware)
-        fit(task, whole.training, run)
-        write_card(run.path, task.metric)
-        run.finish()
+    with run.claim(msgspec.to_builtins(whole) | {"text": digest(*sentences)}):
+        if not run.finished:
+            dev = hold_out(sentences)
+            task = CharLMTask(whole, sentences, dev, hardware)
+            fit(task, whole.training, run)
+            write_card(run.path, task.metric)
+            run.finish()
     score = read_manifest(run.path).dev_score or 0.0
     log.info("Saved %s, with %.2f bits a character on dev", run.path, score)
     return score

@@ -83,7 +83,7 @@ def train_classifier(
             log.warning("the dev label %r is in no training row, so its rows are misses", label)
     from treewright.backends.torch_ops import torch_device
     from treewright.models.classifier.vectors import Vectors
-    from treewright.training.classifier import ClassifierTask, Example, Recipe
+    from treewright.training.classifier import ClassifierTask, LabelledText, Recipe
     from treewright.training.loop import fit
 
     hardware = torch_device(device, thread_count(threads))
@@ -116,19 +116,19 @@ def train_classifier(
         "trees": digest(*(text.tree.tobytes() for text in texts)),
         "word vectors": start and digest(start.table.tobytes()),
     }
-    run.claim(msgspec.to_builtins(recipe) | identity)
-    if not run.finished:
-        if files:
-            bundle_encoder(manifest.encoders[0], files, run.path)
-        if parser_folder and manifest.fitted["trees"] == OWN_PARSER:
-            _copy_parser(parser_folder, run.path)
-        examples = list(map(Example, texts, (row.label for row in rows + dev_rows)))
-        task = ClassifierTask(
-            recipe, examples[: len(rows)], examples[len(rows) :], manifest, start, hardware
-        )
-        fit(task, recipe.training, run)
-        write_card(run.path, task.metric)
-        run.finish()
+    with run.claim(msgspec.to_builtins(recipe) | identity):
+        if not run.finished:
+            if files:
+                bundle_encoder(manifest.encoders[0], files, run.path)
+            if parser_folder and manifest.fitted["trees"] == OWN_PARSER:
+                _copy_parser(parser_folder, run.path)
+            examples = list(map(LabelledText, texts, (row.label for row in rows + dev_rows)))
+            task = ClassifierTask(
+                recipe, examples[: len(rows)], examples[len(rows) :], manifest, start, hardware
+            )
+            fit(task, recipe.training, run)
+            write_card(run.path, task.metric)
+            run.finish()
     score = read_manifest(run.path).dev_score or 0.0
     log.info("Saved %s, with a dev accuracy of %.2f", run.path, score)
     return score

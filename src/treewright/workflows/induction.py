@@ -21,14 +21,16 @@ from treewright.progress import log
 from treewright.store.config import configure, flatten
 from treewright.store.encoders import XLM_ROBERTA, bundle_encoder, resolve_encoder
 from treewright.store.manifest import EncoderSource, Manifest, require_empty, write_model
+from treewright.training.run_folder import sole_writer
 from treewright.training.treebank import DataConfig, Treebank, TreeReader
-from treewright.training.vocabulary import Census
+from treewright.training.vocabulary import TreebankCounts
 
 if TYPE_CHECKING:
     from treewright.workflows.induction_fitting import Case
 
 _WITHOUT_TREES: Method = "beam"
 _WORRYING_UNKNOWN_SHARE = 5.0
+_LABEL_SETTINGS = ("data.function_tags", "data.features", "data.separators")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,46 +69,51 @@ def induce(
 
     paths, folder = [os.fspath(name) for name in listed(trees)], Path(out)
     method = method or ("weighted" if paths else _WITHOUT_TREES)
-    config = configure(InductionConfig, settings or {})
+    given = dict(flatten(settings or {}))
+    labels = {key.removeprefix("data."): given.pop(key) for key in _LABEL_SETTINGS if key in given}
+    config = configure(InductionConfig, given)
+    data = configure(DataConfig, labels, {"longest": limits.SENTENCE_WORDS})
     _check_options(method, settings or {}, has_trees=bool(paths))
     require_empty(folder)
     if picture is not None:
         picture_format(picture)
-    treebank = _read_examples(paths, encoding)
+    treebank = _read_examples(paths, data, encoding)
     cases = fitting.cases_of(treebank.examples())
     _check_examples(cases, paths)
     encoders = _resolve([os.fspath(name) for name in listed(lm)])
     runtime = Runtime(threads=thread_count(threads), device=device)
     models = [fitting.LanguageModel(s, partial(Reader, files, runtime)) for s, files in encoders]
     names = [model.source.name for model in models]
-    census = Census(treebank)
+    counts = TreebankCounts(treebank)
     manifest = Manifest(
         kind="induced",
         config=msgspec.to_builtins(config),
-        tokenizer=config.tokenizer or ("penn" if census.is_penn else "plain"),
+        tokenizer=config.tokenizer or ("penn" if counts.is_penn else "plain"),
         language=config.language,
-        punctuation_tags=census.punctuation_tags(),
+        punctuation_tags=counts.punctuation_tags(),
         data=treebank.descriptions,
     )
-    if not paths:
-        shipped = read_default_heads()
-        fit = fitting.Fit.of_heads(method, shipped.chosen(names, method), config.extraction)
-        manifest.data, manifest.credits = [shipped.data], shipped.credits
-        log.warning(
-            "no example trees were given, so these are the shipped heads, which were chosen on "
-            "English; a few trees in your language (--trees) give a much better parser"
-        )
-    elif method == "weighted":
-        fit = fitting.fit_weighted(models, cases, config)
-    else:
-        fit = fitting.fit_heads(models, cases, method, config)
+    with sole_writer(folder):
+        require_empty(folder)
+        if not paths:
+            shipped = read_default_heads()
+            fit = fitting.Fit.of_heads(method, shipped.chosen(names, method), config.extraction)
+            manifest.data, manifest.credits = [shipped.data], shipped.credits
+            log.warning(
+                "no example trees were given, so these are the shipped heads, which were chosen on "
+                "English; a few trees in your language (--trees) give a much better parser"
+            )
+        elif method == "weighted":
+            fit = fitting.fit_weighted(models, cases, config)
+        else:
+            fit = fitting.fit_heads(models, cases, method, config)
 
-    manifest.fitted, manifest.dev_score = msgspec.to_builtins(fit.fitted()), fit.f1
-    manifest.vocabularies = fit.vocabularies
-    for index in fit.layers:
-        manifest.encoders.append(encoders[index][0])
-        bundle_encoder(*encoders[index], folder)
-    write_model(folder, manifest, fit.weights)
+        manifest.fitted, manifest.dev_score = msgspec.to_builtins(fit.fitted()), fit.f1
+        manifest.vocabularies = fit.vocabularies
+        for index in fit.layers:
+            manifest.encoders.append(encoders[index][0])
+            bundle_encoder(*encoders[index], folder)
+        write_model(folder, manifest, fit.weights)
     log.info("Saved %s", folder)
 
     if picture is not None:
@@ -138,10 +145,11 @@ def _check_options(method: str, settings: Mapping[str, Any], *, has_trees: bool)
             raise UsageError(f"the setting {key} has no effect {where}; leave it out")
 
 
-def _read_examples(paths: Sequence[str], encoding: str) -> Treebank:
-    config = DataConfig(longest=limits.SENTENCE_WORDS)
+def _read_examples(paths: Sequence[str], config: DataConfig, encoding: str) -> Treebank:
     reader = TreeReader(config, encoding)
-    return Treebank(config, [reader.examples(path) for path in paths], [], [], reader.descriptions)
+    examples = [reader.examples(path) for path in paths]
+    reader.report_removals()
+    return Treebank(config, examples, [], [], reader.descriptions)
 
 
 def _check_examples(cases: Sequence[Case], paths: Sequence[str]) -> None:

@@ -28,7 +28,7 @@ from treewright.models.induced.weighted import Lesson, fit_spans, standardise
 from treewright.progress import log, progress_bar
 from treewright.store.cache import cached_file, digest
 from treewright.store.manifest import EncoderSource, Weights
-from treewright.training.treebank import Example
+from treewright.training.treebank import TrainingTree
 
 _CACHE_FORMAT = 1
 _MOST_SPANS = 400_000
@@ -83,12 +83,16 @@ class Fit:
         return Fitted(method=self.method, layers=list(self.layers.values()), heads=heads)
 
 
-def cases_of(examples: Iterable[Example]) -> list[Case]:
-    return [
-        Case(passage, passage.chains(brackets), tags[passage.start :][: len(passage.words)])
-        for words, tags, brackets in examples
-        for passage in cut_passages(words)
-    ]
+def cases_of(examples: Iterable[TrainingTree]) -> list[Case]:
+    """A missing tag or label becomes an empty string."""
+    cases = []
+    for example in examples:
+        tags = [tag or "" for tag in example.tags]
+        brackets = [(label or "", start, end) for label, start, end in example.brackets]
+        for passage in cut_passages(example.words):
+            own_tags = tags[passage.start :][: len(passage.words)]
+            cases.append(Case(passage, passage.chains(brackets), own_tags))
+    return cases
 
 
 def head_pool(

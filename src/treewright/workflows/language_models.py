@@ -28,7 +28,7 @@ from treewright.trees import Bracket
 from treewright.trees.cleaning import preprocess
 
 if TYPE_CHECKING:
-    from treewright.training.language_models import Example, Origin, Recipe
+    from treewright.training.language_models import Origin, Recipe, TrainingSentence
 
 
 _Bracketed = tuple[Sequence[str], Sequence[Bracket] | None]
@@ -110,15 +110,17 @@ def train_lm(
         "model to start from": origin
         and digest(*(w.tobytes() for _, w in sorted(origin.weights.items()))),
     }
-    run.claim(msgspec.to_builtins(recipe) | data | {"kind": kind})
-    if not run.finished:
-        task = task_class(recipe, examples, dev_examples, hardware, origin)
-        log.info(
-            "%s; %d word types", task.manifest.data[-1], len(task.manifest.vocabularies["words"])
-        )
-        fit(task, recipe.training, run)
-        write_card(run.path, task.metric)
-        run.finish()
+    with run.claim(msgspec.to_builtins(recipe) | data | {"kind": kind}):
+        if not run.finished:
+            task = task_class(recipe, examples, dev_examples, hardware, origin)
+            log.info(
+                "%s; %d word types",
+                task.manifest.data[-1],
+                len(task.manifest.vocabularies["words"]),
+            )
+            fit(task, recipe.training, run)
+            write_card(run.path, task.metric)
+            run.finish()
     score = read_manifest(run.path).dev_score or 0.0
     log.info("Saved %s, with a dev perplexity of %.2f", run.path, score)
     return score
@@ -155,17 +157,21 @@ def _treebank(sources: list[str], input: str | None, encoding: str) -> Iterator[
         yield tree.words, tree.brackets()
 
 
-def _examples(found: Iterable[_Bracketed], recipe: Recipe) -> list[Example]:
-    from treewright.training.language_models import Example
+def _examples(found: Iterable[_Bracketed], recipe: Recipe) -> list[TrainingSentence]:
+    from treewright.training.language_models import TrainingSentence
 
     return [
-        Example(p.kept_words, None if spans is None else binary_tree(p.chains(spans), len(p.kept)))
+        TrainingSentence(
+            p.kept_words, None if spans is None else binary_tree(p.chains(spans), len(p.kept))
+        )
         for words, spans in found
         for p in read_passages(words, recipe.text.keep_punctuation)
     ]
 
 
-def _short_enough(examples: list[Example], longest: int, sources: list[str]) -> list[Example]:
+def _short_enough(
+    examples: list[TrainingSentence], longest: int, sources: list[str]
+) -> list[TrainingSentence]:
     kept = [example for example in examples if len(example.words) <= longest]
     if not kept:
         raise InputError(

@@ -23,17 +23,14 @@ SILVER = "silver.mrg"
 def staged(out: PathLike, identity: Mapping[str, Any], *, resume: bool) -> Iterator[Path]:
     """Claim a folder for the block. A failure before any work is saved leaves it empty."""
     run = RunFolder(out, resume=resume)
-    run.claim(identity)
-    try:
-        yield run.path
-    except BaseException:
-        files = [path for path in run.path.rglob("*") if not path.is_dir()]
-        if len(files) == 1:  # The claim itself.
-            files[0].unlink()
-            for folder in list(run.path.iterdir()):
-                shutil.rmtree(folder)
-        raise
-    run.finish()
+    with run.claim(identity):
+        try:
+            yield run.path
+        except BaseException:
+            if not run.files():
+                run.clear()
+            raise
+        run.finish()
 
 
 def copy_file(source: Path, target: Path) -> None:

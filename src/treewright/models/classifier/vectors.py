@@ -12,6 +12,7 @@ import safetensors
 from treewright.errors import ModelError
 from treewright.network.features import UNKNOWN, numbering
 from treewright.network.pieces import PieceSplitter
+from treewright.network.pretrained import piece_splitter
 
 _TABLE_NAMES = ("word_embeddings", "word_embedding", "wte", "embed_tokens", "shared")
 
@@ -33,6 +34,11 @@ class Vectors(NamedTuple):
             with safetensors.safe_open(file, "pt") as stored:
                 for key in stored.keys():  # noqa: SIM118 (not a dict)
                     if key.removesuffix(".weight").rpartition(".")[2] in _TABLE_NAMES:
-                        splitter = PieceSplitter.from_file(files / "tokenizer.json", 0, "first")
-                        return cls(stored.get_tensor(key).float().numpy(), splitter.pieces)
+                        return cls(stored.get_tensor(key).float().numpy(), _splitter(files).pieces)
         raise ModelError(f"{files}: has no word embeddings as safetensors; name another encoder")
+
+
+def _splitter(files: Path) -> PieceSplitter:
+    if (files / "tokenizer.json").is_file():  # Spares importing transformers.
+        return PieceSplitter.from_file(files / "tokenizer.json", 0, "first")
+    return piece_splitter(files, 0, "first")

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from treewright.charts.cky import Span
-from treewright.formats.typed import NO_LABEL
 from treewright.models.induced.passages import Passage
 from treewright.models.induced.weighted import standardise
 from treewright.store.manifest import Weights
-from treewright.trees import NO_TAG
+from treewright.trees import MISSING, NO_TAG
 
 _ROLES = ("phrases", "one_word_phrases", "tags")
 _PENALTY_A_FEATURE = 0.3
@@ -52,6 +51,7 @@ class Labelled(NamedTuple):
     vectors: np.ndarray
     chains: Mapping[Span, Sequence[str]]
     tags: Sequence[str]
+    """A missing tag or label is an empty string."""
 
 
 class Labeller:
@@ -64,16 +64,18 @@ class Labeller:
     def fit(cls, examples: Iterable[Labelled]) -> Labeller:
         rows: dict[str, list[tuple[np.ndarray, str]]] = {role: [] for role in _ROLES}
         for passage, vectors, chains, tags in examples:
-            rows["tags"] += [row for row in zip(vectors, tags, strict=True) if row[1] != NO_TAG]
-            if all(label == NO_LABEL for chain in chains.values() for label in chain):
+            rows["tags"] += [(x, tag) for x, tag in zip(vectors, tags, strict=True) if tag]
+            names = {span: " ".join(dict.fromkeys(c)) for span, c in chains.items() if all(c)}
+            if not names:
                 continue
-            names = {span: " ".join(dict.fromkeys(chain)) for span, chain in chains.items()}
             length = len(passage.kept)
             for (start, end), name in names.items():
                 if end - start > 1 or length == 1:
                     rows["phrases"].append((_describe(passage, vectors, (start, end)), name))
             for word, place in enumerate(passage.kept if length > 1 else ()):
-                rows["one_word_phrases"].append((vectors[place], names.get((word, word + 1), "")))
+                span = word, word + 1
+                if span in names or span not in chains:
+                    rows["one_word_phrases"].append((vectors[place], names.get(span, "")))
         return cls(
             {
                 role: Classifier.fit(np.stack([x for x, _ in found]), [name for _, name in found])
@@ -102,7 +104,7 @@ class Labeller:
         self, passage: Passage, vectors: np.ndarray, spans: Mapping[Span, float]
     ) -> list[tuple[str, Span, float]]:
         """These spans with labels, and the single words that are phrases. Outer labels first."""
-        names = [NO_LABEL] * len(spans)
+        names = [MISSING] * len(spans)
         if "phrases" in self._classifiers:
             features = np.stack([_describe(passage, vectors, span) for span in spans])
             names = [name for name, _ in self._classifiers["phrases"].best(features)]

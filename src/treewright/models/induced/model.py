@@ -12,7 +12,6 @@ import numpy as np
 
 from treewright.charts.cky import Span
 from treewright.charts.distances import distances_to_spans
-from treewright.formats.typed import NO_LABEL
 from treewright.models.base import Model, Request, Runtime
 from treewright.models.induced.config import Fitted, InductionConfig
 from treewright.models.induced.evidence import Evidence, combine, gather
@@ -25,7 +24,7 @@ from treewright.models.loading import loading
 from treewright.store.encoders import encoder_files
 from treewright.store.manifest import Manifest, Weights, read_weights
 from treewright.text.normalize import normalize_words
-from treewright.trees import NO_TAG, Sentence, Tree
+from treewright.trees import MISSING, NO_TAG, Sentence, Tree
 
 _SPANS_AT_ONCE = 40_000
 
@@ -89,9 +88,9 @@ class InducedModel(Model):
             length = len(passage.kept)
             votes = Counter(span for gaps in distances for span in distances_to_spans(gaps))
             inner = inner_spans(distances_to_spans(np.sum(distances, axis=0)), length)
-            phrases = [(NO_LABEL, span, votes[span] / len(distances)) for span in sorted(inner)]
+            phrases = [(MISSING, span, votes[span] / len(distances)) for span in sorted(inner)]
             tags = [NO_TAG] * len(passage.words)
-            analyses.append(Analysis(tags, [(NO_LABEL, (0, length), 1.0), *phrases]))
+            analyses.append(Analysis(tags, [(MISSING, (0, length), 1.0), *phrases]))
         return analyses
 
 

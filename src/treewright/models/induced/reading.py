@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +11,11 @@ import numpy as np
 
 from treewright.errors import ModelError
 from treewright.models.base import Runtime
+from treewright.network.pretrained import open_config, open_network, open_tokenizer
 
 _WORD_PIECES = 16
 _LARGEST_WINDOW = 512
 _BATCH_PIECES = 800
-_LOCAL = {"trust_remote_code": False, "local_files_only": True}
 
 
 class Reading(NamedTuple):
@@ -32,21 +31,20 @@ class Reader:
     """Any `transformers` model that returns attention; of an encoder-decoder, the encoder."""
 
     def __init__(self, files: Path, runtime: Runtime):
-        from transformers import AutoConfig, AutoTokenizer
-
         from treewright.backends.torch_ops import torch_device
 
         self._files, self._device = files, torch_device(runtime.device, runtime.threads)
         self._network: Any = None
         self._loaded_layers = 0
-        with _loading(files):
-            config = self._config = AutoConfig.from_pretrained(files, **_LOCAL)
-            self._tokenizer = AutoTokenizer.from_pretrained(files, **_LOCAL)
-            self.layers: int = config.num_hidden_layers
-            probe = self._tokenizer("a", return_special_tokens_mask=True)
-            ids, special = probe["input_ids"], probe["special_tokens_mask"]
-            self._opening = ids[: special.index(0)]
-            self._closing = ids[len(ids) - special[::-1].index(0) :]
+        config = self._config = open_config(files)
+        self._tokenizer = open_tokenizer(files)
+        self.layers: int = getattr(config, "num_hidden_layers", 0)
+        if not self.layers:
+            raise ModelError(f"{files}: is not a stack of transformer layers; name another model")
+        probe = self._tokenizer("a", return_special_tokens_mask=True)
+        ids, special = probe["input_ids"], probe["special_tokens_mask"]
+        self._opening = ids[: special.index(0)]
+        self._closing = ids[len(ids) - special[::-1].index(0) :]
         positions = getattr(config, "max_position_embeddings", None) or -1
         # The RoBERTa family spends two positions on padding. XLNet and T5 have no limit.
         window = min(positions - 2, _LARGEST_WINDOW) if positions > 0 else _LARGEST_WINDOW
@@ -86,18 +84,12 @@ class Reader:
             yield from zip(batch, self._run([spelled[i] for i in batch]), strict=True)
 
     def _load(self, layers: int) -> None:
-        from transformers import AutoModel
-
         if layers == self._loaded_layers:
             return
-        with _loading(self._files):
-            config = copy.deepcopy(self._config)
-            if layers < self.layers:
-                config.num_hidden_layers = layers
-            network = AutoModel.from_pretrained(
-                self._files, config=config, attn_implementation="eager", dtype="float32", **_LOCAL
-            )
-        network = network.get_encoder() if config.is_encoder_decoder else network
+        config = copy.deepcopy(self._config)
+        if layers < self.layers:
+            config.num_hidden_layers = layers
+        network = open_network(self._files, config, attn_implementation="eager")
         self._network, self._loaded_layers = network.eval().to(self._device), layers
 
     def _split(self, words: Sequence[str]) -> list[list[int]]:
@@ -160,24 +152,3 @@ class Reader:
                 states = means @ torch.stack([h[row, own] for h in output.hidden_states[1:]])
                 readings.append(Reading(attention.cpu().numpy(), states.cpu().numpy()))
         return readings
-
-
-@contextmanager
-def _loading(files: Path) -> Iterator[None]:
-    """Gives one-line errors, and hides the report of weights that are left out on purpose."""
-    from transformers.utils import logging
-
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    except Exception as error:  # Loaders raise whatever their file parsers raise.
-        cause = str(error).strip().partition("\n")[0][:160]
-        raise ModelError(
-            f"{files}: transformers cannot load this model ({cause}); name another"
-        ) from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()

@@ -9,14 +9,13 @@ import msgspec
 import numpy as np
 
 from treewright.backends.torch_ops import TorchOps, torch_device
-from treewright.formats.typed import NO_LABEL
 from treewright.models.base import Model, Request, Runtime
 from treewright.models.induced.passages import Passage
 from treewright.models.language.lexicon import Lexicon, read_passages
 from treewright.models.language.network import Analysis, LanguageNetwork
 from treewright.models.loading import loading
 from treewright.store.manifest import Manifest, read_weights
-from treewright.trees import NO_TAG, Sentence, Tree
+from treewright.trees import MISSING, NO_TAG, Sentence, Tree
 
 
 class LanguageModel(Model):
@@ -53,12 +52,12 @@ class LanguageModel(Model):
 def _tree(sentence: Sentence, parts: list[tuple[Passage, Analysis]]) -> Tree:
     """Punctuation that was not read goes under the lowest phrase that surrounds it."""
     tags, whole = [NO_TAG] * len(sentence.words), (0, len(sentence.words))
-    labels = {whole: NO_LABEL}
+    labels = {whole: MISSING}
     for passage, analysis in parts:
         for gap, (start, end) in enumerate(analysis.tree.tolist()):
             is_whole = len(parts) == 1 and end - start == len(passage.kept)
             span = whole if is_whole else passage.in_sentence((start, end))
-            labels[span] = analysis.labels[gap] if analysis.labels else NO_LABEL
+            labels[span] = analysis.labels[gap] if analysis.labels else MISSING
         for place, tag in zip(passage.kept, analysis.tags or (), strict=False):
             tags[passage.start + place] = tag
     brackets = [(label, *span) for span, label in labels.items()]

@@ -18,6 +18,7 @@ from treewright.models.transition.model import TransitionModel, load_ensemble
 from treewright.store.manifest import write_manifest
 from treewright.trees import Sentence, Tree
 from treewright.trees.cleaning import preprocess
+from treewright.trees.missing import known_brackets
 
 _MOST_WORDS = 40_000
 
@@ -52,7 +53,9 @@ def _observe(model: TransitionModel, trees: Sequence[Tree]) -> Iterator[Observat
     sentences = [Sentence.from_words(tree.words) for tree in trees]
     found = model.evidence(sentences, read_words(model.readers, sentences))
     for tree, evidence in zip(trees, found, strict=True):
-        gold, plain, phrases = set(tree.brackets()), set(evidence.plain), list(evidence.shares)
+        gold, plain, phrases = set(known_brackets(tree)), set(evidence.plain), list(evidence.shares)
         for phrase, features in zip(phrases, evidence.features(phrases), strict=True):
             label = model.labels[phrase[0]]
-            yield Observation(features, label, phrase in plain, (label, *phrase[1:]) in gold)
+            # A gold phrase without a label cannot say whether this label is right.
+            if (None, *phrase[1:]) not in gold:
+                yield Observation(features, label, phrase in plain, (label, *phrase[1:]) in gold)

@@ -1,0 +1,55 @@
+"""Telling the user which annotation training takes off the trees, and how to keep it."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from treewright.progress import log
+from treewright.trees import Tree
+from treewright.trees.cleaning import is_trace
+from treewright.trees.labels import split_label
+
+
+class Removals:
+    """Counts the annotation of trees as they were read."""
+
+    def __init__(self) -> None:
+        self._labels: Counter[str] = Counter()
+        self._traces = 0
+
+    def add(self, tree: Tree) -> None:
+        pending, labels = [tree], []
+        while pending:
+            node = pending.pop()
+            if node.word is not None and is_trace(node.label, node.word):
+                self._traces += 1
+            else:
+                labels.append(node.label)
+                pending += node.children
+        self._labels.update(labels)
+
+    def report(self, separators: str, *, function_tags: bool, features: bool) -> None:
+        """The keywords say what is kept."""
+        parts = {label: split_label(label, separators) for label, _ in self._labels.most_common()}
+        if not function_tags:
+            found = [label for label, part in parts.items() if part.functions]
+            self._say("function tags", found, "to keep them, add --set data.function_tags=true")
+        if not features:
+            found = [label for label, part in parts.items() if part.features]
+            self._say("features", found, "to keep them, add --set data.features=true")
+        found = [label for label, part in parts.items() if part.reference_index or part.gap_index]
+        self._say("indices", found, "they cannot be kept")
+        if self._traces:
+            log.info(
+                "Removed %s traces and other empty elements; they cannot be kept, as the parser "
+                "builds phrases only over words of the text",
+                f"{self._traces:,}",
+            )
+
+    def _say(self, what: str, labels: list[str], remedy: str) -> None:
+        if labels:
+            count = sum(self._labels[label] for label in labels)
+            log.info(
+                "Removed the %s from %s labels, such as %s; %s",
+                *(what, f"{count:,}", ", ".join(labels[:3]), remedy),
+            )

@@ -1,0 +1,55 @@
+"""The one place where a label is taken apart: `NP-SBJ-1` into category, functions and index."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+SEPARATORS = "-="
+"""What sets function tags and indices off from the category, in the Penn Treebank."""
+
+_ESCAPE = re.compile(r"-[LR]RB-")
+_INDEX = re.compile(r"(?<=.)([-=])(\d+)(?=$|[-=])")
+
+
+class Label(NamedTuple):
+    category: str
+    """Never empty, unless the label is. `-LRB-` and its kin stay whole."""
+    functions: tuple[str, ...]
+    reference_index: int | None
+    """The 1 of `WHNP-1`, by which a trace names this phrase."""
+    gap_index: int | None
+    """The 2 of `NP=2`, which pairs a remnant of gapping with its counterpart."""
+    features: str
+    """SPMRL's `##case=nom##`, with its marks."""
+    with_functions: str
+    """The category and its function tags, spelt as the label spells them."""
+
+
+@lru_cache(maxsize=1 << 14)
+def split_label(label: str, separators: str = SEPARATORS) -> Label:
+    features = ""
+    start, end = label.find("##", 1), label.rfind("##")
+    if 0 < start < end - 1:
+        label, features = label[:start] + label[end + 2 :], label[start : end + 2]
+    if label.startswith("-") and label.endswith("-"):
+        return Label(label, (), None, None, features, label)
+    indices = {mark: int(number) for mark, number in _INDEX.findall(label) if len(number) < 10}
+    with_functions = _INDEX.sub("", label)
+    category, *_ = _parts(label, separators)
+    functions = tuple(part for part in _parts(with_functions, separators)[1:] if part)
+    if category == "PRT|ADVP":  # An annotator's indecision, which scorers count as PRT.
+        category = "PRT"
+    return Label(category, functions, indices.get("-"), indices.get("="), features, with_functions)
+
+
+def basic_label(label: str, separators: str = SEPARATORS) -> str:
+    """A label's category: NP for `NP-SBJ=2`."""
+    return split_label(label, separators).category
+
+
+def _parts(label: str, separators: str) -> list[str]:
+    masked = _ESCAPE.sub("\0" * 5, label)  # German's tag `$(` is written `$-LRB-`.
+    cuts = [place for place, mark in enumerate(masked) if place and mark in separators]
+    return [label[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(label)], strict=True)]
