@@ -109,6 +109,42 @@ def test_output_formats(cli, no_model):
     assert named == [("of", ""), ("at", "four"), ("in", "")]
 
 
+def test_counts_by_document_include_zeros_and_agree_with_measure(cli, parser, table):
+    write_csv("in.csv", [["id", "text"], ["a", ESSAY], ["b", "Rain fell."], ["c", ""]])
+    flags = ("in.csv", "--id-field", "id")
+    assert cli("search", "relative-clause", *flags, "--per-document").out == (
+        "doc,id,words,count,per_1000_words\na,a,8,1,125.0\nb,b,2,0,0.0\nc,c,0,0,\n"
+    )
+    patterns = ("--pattern", "rel=relative-clause", "--pattern", "past=VBD=verb > VP")
+    assert cli("measure", *flags, *patterns, "-o", "m.csv").status == 0
+    columns = ("W", "rel", "rel_per_1000_words", "past")
+    assert [[row[column] for column in columns] for row in table("m.csv")] == [
+        ["8", "1", "125.0", "3"],
+        ["2", "0", "0.0", "1"],
+        ["0", "0", "", "0"],
+    ]
+
+
+def test_a_concordance_has_the_sentence_on_each_side(cli, parser):
+    out = cli("search", "relative-clause", write("a.txt", ESSAY), "--concordance").out
+    (row,) = csv.DictReader(io.StringIO(out))
+    assert list(row.items())[3:6] == [
+        ("left", "The café"),
+        ("match", "we found"),
+        ("right", "was well-known."),
+    ]
+    rows = treewright.search("ROOT", "a.txt", parser=parser, concordance=True)
+    assert {(row["left"], row["right"]) for row in rows} == {("", "")}
+
+
+def test_the_other_frazier_score_can_be_chosen(cli, parser):
+    write("a.txt", ESSAY)
+    scores = [cli("measure", "a.txt", "--frazier", name).out for name in ("standard", "roark")]
+    # "we" begins an SBAR and the S under it, which are worth 3 of the standard score.
+    standard, roark = (float(out.rpartition(",")[2]) for out in scores)
+    assert standard - roark == 3 / 8
+
+
 def test_a_table_without_matches_still_has_its_header(cli, no_model):
     cli("search", "JJ", write("t.mrg", TREES), "-o", "none.csv")
     assert Path("none.csv").read_bytes().startswith(b"\xef\xbb\xbfdoc,sentence,label,match,")
@@ -180,7 +216,13 @@ def test_tables_with_different_columns_are_merged(cli, parser, table):
         (["search", "NP", "t.mrg", "-o", "t.mrg"], 1, "also an input"),
         (["search", "NP", "t.mrg", "--count", "-o", "n.csv"], 2, "--count"),
         (["search", "NP", "t.mrg", "-o", "n.xlsx"], 2, "name a .csv"),
-        (["search", "relative-clauses", "t.mrg"], 0, "named pattern relative-clause?"),
+        (["search", "relative-clauses", "t.mrg"], 0, "named pattern {relative-clause}?"),
+        (["search", "NP < pp", "t.mrg"], 0, "did you mean PP?"),
+        (["search", "NP", "t.mrg", "--per-document", "--concordance"], 2, "a row for each match"),
+        (["search", "NP", "t.mrg", "--concordance", "--format", "text"], 2, "are tables"),
+        (["measure", "t.mrg", "--pattern", "VP=VP"], 2, "a column VP already"),
+        (["measure", "t.mrg", "--pattern", "a=VP", "--pattern", "a=NP"], 2, "one name"),
+        (["measure", "t.mrg", "--pattern", "a=VP <"], 1, "column 5"),
         (["measure", "t.mrg", "-o", "n.xlsx"], 2, "name a .csv"),
         (["measure", "t.mrg", "bad.mrg", "-o", "old.csv"], 1, "bad.mrg, line 3"),
         (["measure", "bad.jsonl"], 1, "bad.jsonl, line 2"),

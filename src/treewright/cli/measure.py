@@ -2,6 +2,7 @@
 
   treewright measure essays/ -o measures.csv
   treewright measure essays.csv --text-field essay -o measures.csv
+  treewright measure essays/ --pattern passives=passive --pattern "modified=NP < JJ"
 
 The columns are the nine counts and 14 ratios of Lu's L2 Syntactic Complexity Analyzer, then
 depth and the Yngve and Frazier scores. docs/measure.md defines them.
@@ -10,10 +11,22 @@ depth and the Yngve and Frazier scores. docs/measure.md defines them.
 from __future__ import annotations
 
 import argparse
+import re
 from functools import partial
+from typing import get_args
 
 from treewright.cli import inputs, options
 from treewright.corpus.measuring import measure
+from treewright.errors import UsageError
+from treewright.measures.shape import Frazier
+
+
+def _named_pattern(text: str) -> tuple[str, str]:
+    if not (found := re.fullmatch(r"\s*(\w[\w /-]*?)\s*=(.+)", text, re.DOTALL)):
+        raise argparse.ArgumentTypeError(
+            f'must be a name, = and a pattern, as in "modals=MD", not {text!r}'
+        )
+    return found[1], found[2]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +34,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="*", metavar="FILE", help="files, folders or globs (default: standard input)"
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="a .csv or .tsv file")
+    parser.add_argument(
+        "--pattern",
+        action="append",
+        default=[],
+        type=_named_pattern,
+        metavar="NAME=TREGEX",
+        help="add this pattern's count, and its rate per 1,000 words; can be repeated",
+    )
+    parser.add_argument(
+        "--frazier",
+        choices=get_args(Frazier),
+        default="standard",
+        help="roark gives 0 to a sentence node directly under another",
+    )
     inputs.add_inputs(parser)
     options.add_model(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    parser = partial(options.load_parser, arguments)
-    measures = measure(arguments.files or ["-"], parser=parser, **inputs.input_options(arguments))
-    measures.write(arguments.output)
+    patterns = dict(arguments.pattern)
+    if len(patterns) < len(arguments.pattern):
+        raise UsageError("two patterns have one name; give each --pattern its own")
+    measure(
+        arguments.files or ["-"],
+        patterns=patterns,
+        frazier=arguments.frazier,
+        parser=partial(options.load_parser, arguments),
+        **inputs.input_options(arguments),
+    ).write(arguments.output)

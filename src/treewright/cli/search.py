@@ -1,6 +1,7 @@
 """Find phrases by name or by Tregex pattern, in treebanks, JSONL or raw text.
 
   treewright search relative-clause essays/ -o relatives.csv
+  treewright search passive essays/ --per-document -o passives.csv
   treewright search --count "NP < PP" trees.mrg
   treewright search --format text "{passive} < (PP < (IN < by))" story.txt
 
@@ -35,6 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--count", action="store_true", help="print only the number of matches")
     parser.add_argument(
+        "--per-document",
+        action="store_true",
+        help="a table of every document's words, matches and matches per 1,000 words",
+    )
+    parser.add_argument(
+        "--concordance", action="store_true", help="a table with the text left and right of a match"
+    )
+    parser.add_argument(
         "--all-matches", action="store_true", help="report a node for every way that it matches"
     )
     parser.add_argument(
@@ -47,16 +56,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.count and (arguments.output or arguments.format):
-        raise UsageError("--count prints one number; leave out -o and --format, or --count")
+    one_number = arguments.count and not arguments.per_document
+    if one_number and (arguments.output or arguments.format or arguments.concordance):
+        raise UsageError("--count prints one number; leave it out to write the matches")
     matches = search(
         Pattern(arguments.pattern, head_rules=arguments.head_rules),
         arguments.files or ["-"],
         all_matches=arguments.all_matches,
+        per_document=arguments.per_document,
+        concordance=arguments.concordance,
         parser=partial(options.load_parser, arguments),
         **inputs.input_options(arguments),
     )
-    if arguments.count:
+    if one_number:
         print(matches.count())
     else:
         matches.write(arguments.output, format=arguments.format)

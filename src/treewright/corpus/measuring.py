@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, get_args
 
 from treewright.corpus.analysed import Corpus, Sources
+from treewright.errors import UsageError
 from treewright.files import PathLike
 from treewright.formats import spreadsheet
 from treewright.formats.documents import Reading
 from treewright.formats.spreadsheet import Row
-from treewright.measures.document import COLUMNS, measure_document
+from treewright.measures.document import COLUMNS, measure_document, pattern_columns
+from treewright.measures.shape import Frazier
 from treewright.progress import log
+from treewright.query.search import Pattern
+from treewright.query.suggestions import Suggestions
 
 if TYPE_CHECKING:
     from treewright.api import Parser
@@ -20,27 +24,46 @@ if TYPE_CHECKING:
 def measure(
     sources: Sources,
     *,
+    patterns: Mapping[str, str | Pattern] | None = None,
+    frazier: Frazier = "standard",
     parser: Parser | Callable[[], Parser] | None = None,
     input: str | None = None,
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
 ) -> Measures:
-    """Measure the syntactic complexity of each document. The arguments are as for `search`."""
+    """Measure the syntactic complexity of each document.
+
+    Each of `patterns` adds two columns: its count, under its name, and `NAME_per_1000_words`.
+    `frazier="roark"` picks the other variant of that score. The rest is as for `search`.
+    """
+    if frazier not in get_args(Frazier):
+        raise UsageError(f'frazier must be "standard" or "roark", not {frazier!r}')
+    compiled = {n: Pattern(p) if isinstance(p, str) else p for n, p in (patterns or {}).items()}
     reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
-    return Measures(Corpus(sources, reading, parser))
+    return Measures(Corpus(sources, reading, parser), compiled, frazier)
 
 
 class Measures:
     """Made by `measure()`. Iterating gives a dict for each document; each use measures afresh."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, patterns: dict[str, Pattern], frazier: Frazier) -> None:
+        self._corpus, self._patterns, self._frazier = corpus, patterns, frazier
+        self._columns = list(COLUMNS)
+        for column in (column for name in patterns for column in pattern_columns(name)):
+            if column in ("doc", *self._columns):
+                raise UsageError(
+                    f"there is a column {column} already; give the pattern another name"
+                )
+            self._columns.append(column)
 
     def __iter__(self) -> Iterator[Row]:
-        warned = False
+        warned = matched = False
+        suggestions = Suggestions(each for p in self._patterns.values() for each in p._literals)
         for document in self._corpus:
-            results = measure_document(tree for _, tree in document.trees)
+            trees = (tree for _, tree in suggestions.watch(document.trees))
+            results = measure_document(trees, self._patterns, self._frazier)
+            matched |= any(results[name] for name in self._patterns)
             if not results["T"] and results["S"] >= 10 and not warned:
                 warned = True
                 log.warning(
@@ -48,9 +71,10 @@ class Measures:
                     document.name,
                 )
             yield spreadsheet.document_row(document.name, document.fields, results)
+        suggestions.warn(matched=matched)
 
     def write(self, output: PathLike | None = None) -> None:
         """Write a table to a .csv or .tsv file, or to standard output."""
-        count = spreadsheet.write_table(self, COLUMNS, output, self._corpus.paths)
+        count = spreadsheet.write_table(self, self._columns, output, self._corpus.paths)
         if output not in (None, "-"):
             log.info("documents written to %s: %d", output, count)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
@@ -13,16 +12,17 @@ from treewright.formats import spreadsheet
 from treewright.formats.documents import Reading
 from treewright.formats.names import WORKBOOKS, check_name, output_extension
 from treewright.formats.spreadsheet import Row
+from treewright.measures.document import count_words, per_1000_words
 from treewright.progress import log
-from treewright.query.named import NAMED_PATTERNS
 from treewright.query.search import Match, Pattern
-from treewright.trees import Tree
+from treewright.query.suggestions import Suggestions
 
 if TYPE_CHECKING:
     from treewright.api import Parser
 
 FORMATS = ("penn", "text", "csv")
-_COLUMNS = ("sentence", "label", "match", "context", "start", "end", "start_char", "end_char")
+_PLACE_COLUMNS = ("context", "start", "end", "start_char", "end_char")
+_DOCUMENT_COLUMNS = ("words", "count", "per_1000_words")
 
 
 def search(
@@ -30,6 +30,8 @@ def search(
     sources: Sources,
     *,
     all_matches: bool = False,
+    per_document: bool = False,
+    concordance: bool = False,
     parser: Parser | Callable[[], Parser] | None = None,
     input: str | None = None,
     text_field: str = "text",
@@ -39,28 +41,62 @@ def search(
     """Search treebanks, our JSONL, raw text, or documents that are lists of trees.
 
     Text is parsed by `parser`, or by what it returns if it is a function; by default, by "en".
-    Nothing is read until the result is used.
+    `per_document` gives a row of counts for each document, in place of a row for each match, and
+    `concordance` adds the text `left` and `right` of a match. Nothing is read until the result is
+    used.
     """
+    if per_document and concordance:
+        raise UsageError("a concordance has a row for each match; leave out it or --per-document")
     compiled = Pattern(pattern) if isinstance(pattern, str) else pattern
     reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
-    return Matches(compiled, Corpus(sources, reading, parser), all_matches)
+    return Matches(
+        compiled, Corpus(sources, reading, parser), all_matches, per_document, concordance
+    )
 
 
 class Matches:
-    """Made by `search()`. Iterating gives a dict for each match; each use searches afresh."""
+    """Made by `search()`. Iterating gives a dict for each row; each use searches afresh."""
 
-    def __init__(self, pattern: Pattern, corpus: Corpus, all_matches: bool) -> None:
+    def __init__(
+        self,
+        pattern: Pattern,
+        corpus: Corpus,
+        all_matches: bool,
+        per_document: bool,
+        concordance: bool,
+    ) -> None:
         self._pattern, self._corpus, self._all_matches = pattern, corpus, all_matches
-        self._named_columns = {name: f"node_{name}" for name in pattern.names}
-        self._columns = (*_COLUMNS, *self._named_columns.values(), "tree")
+        self._per_document, self._concordance = per_document, concordance
+        text = ("left", "match", "right") if concordance else ("match",)
+        named = (f"node_{name}" for name in pattern.names)
+        of_match = ("sentence", "label", *text, *_PLACE_COLUMNS, *named, "tree")
+        self._columns = _DOCUMENT_COLUMNS if per_document else of_match
 
     def __iter__(self) -> Iterator[Row]:
-        for document, number, (node, names) in self._found():
-            values = (number, node.label, _one_line(node), _one_line(node.root))
-            named = (_one_line(names[n]) if n in names else None for n in self._named_columns)
-            cells = (*values, *node.span, *node.char_span, *named, str(node))
+        for document, cells in self._counts() if self._per_document else self._descriptions():
             results = dict(zip(self._columns, cells, strict=True))
             yield spreadsheet.document_row(document.name, document.fields, results)
+
+    def _descriptions(self) -> Iterator[tuple[Analysed, tuple[object, ...]]]:
+        for document, number, (node, names) in self._found():
+            sentence, (start, end) = node.sentence, node.span
+            last = len(sentence.words)
+            parts = [(0, start), (start, end), (end, last)] if self._concordance else [(start, end)]
+            texts = (_one_line(sentence.text_of(*part)) for part in parts)
+            place = (_one_line(node.root.text), start, end, *node.char_span)
+            named = (_one_line(names[n].text) if n in names else None for n in self._pattern.names)
+            yield document, (number, node.label, *texts, *place, *named, str(node))
+
+    def _counts(self) -> Iterator[tuple[Analysed, tuple[object, ...]]]:
+        suggestions, total = Suggestions(self._pattern._literals), 0
+        for document in self._corpus:
+            words = count = 0
+            for _, tree in suggestions.watch(document.trees):
+                words += count_words(tree)
+                count += sum(1 for _ in self._pattern.matches(tree, all_matches=self._all_matches))
+            total += count
+            yield document, (words, count, per_1000_words(count, words))
+        suggestions.warn(matched=total > 0)
 
     def count(self) -> int:
         return sum(1 for _ in self._found())
@@ -71,7 +107,14 @@ class Matches:
         *,
         format: Literal["penn", "text", "csv"] | None = None,
     ) -> None:
-        """Write to a file or standard output: a table for .csv and .tsv, or else subtrees."""
+        """Write to a file or standard output.
+
+        Counts, a concordance, and a .csv or .tsv file are tables; otherwise it writes subtrees.
+        """
+        if self._per_document or self._concordance:
+            if format not in (None, "csv"):
+                raise UsageError("counts and concordances are tables; leave out --format")
+            format = "csv"
         if format is None:
             is_table = output_extension(output) in (*spreadsheet.EXTENSIONS, *WORKBOOKS)
             format = "csv" if is_table else "penn"
@@ -81,30 +124,23 @@ class Matches:
             count = spreadsheet.write_table(self, self._columns, output, self._corpus.paths)
         else:
             check_name(output, "brackets" if format == "penn" else "plain text")
-            count, shown = 0, str if format == "penn" else _one_line
+            count = 0
             with open_output(output, self._corpus.paths) as stream:
-                for _, _, match in self._found():
-                    stream.write(f"{shown(match.node)}\n")
+                for _, _, (node, _) in self._found():
+                    stream.write(f"{node if format == 'penn' else _one_line(node.text)}\n")
                     count += 1
         if output not in (None, "-"):
-            log.info("matches written to %s: %d", output, count)
+            rows = "documents" if self._per_document else "matches"
+            log.info("%s written to %s: %d", rows, output, count)
 
     def _found(self) -> Iterator[tuple[Analysed, int, Match]]:
-        match = None
+        suggestions, match = Suggestions(self._pattern._literals), None
         for document in self._corpus:
-            for number, tree in document.trees:
+            for number, tree in suggestions.watch(document.trees):
                 for match in self._pattern.matches(tree, all_matches=self._all_matches):
                     yield document, number, match
-        if match is None:
-            _suggest_name(self._pattern.text)
+        suggestions.warn(matched=match is not None)
 
 
-def _suggest_name(text: str) -> None:
-    """A misspelt name is a valid pattern, for a word that never occurs."""
-    nearest = difflib.get_close_matches(text.lower(), NAMED_PATTERNS, n=1)
-    if nearest and text not in NAMED_PATTERNS:
-        log.warning("nothing matches %r; did you mean the named pattern %s?", text, nearest[0])
-
-
-def _one_line(node: Tree) -> str:
-    return " ".join(node.text.split())
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

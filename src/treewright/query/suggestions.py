@@ -8,6 +8,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Collection, Iterable, Iterator
 
+from treewright.progress import log
 from treewright.query.named import LABELS, nearest_name
 from treewright.trees import Tree
 from treewright.trees.cleaning import basic_label
@@ -34,6 +35,16 @@ class Suggestions:
             self._seen_labels |= labels
             self._unseen.difference_update(labels, map(basic_label, labels))
             self._unseen.difference_update(map(escape, tree.words))
+
+    def watch(self, trees: Iterable[tuple[int, Tree]]) -> Iterator[tuple[int, Tree]]:
+        """Pass numbered trees on, and `see` each."""
+        for numbered in trees:
+            self.see(numbered[1])
+            yield numbered
+
+    def warn(self, *, matched: bool) -> None:
+        for message in self.messages(matched=matched):
+            log.warning("%s", message)
 
     def messages(self, *, matched: bool) -> Iterator[str]:
         for literal in self._doubtful:

@@ -36,3 +36,14 @@ class Sentence:
             char_spans.append((start, start + len(word)))
             start += len(word) + 1
         return cls(words, char_spans, " ".join(words), tags)
+
+    def char_span_of(self, start: int, end: int) -> tuple[int, int]:
+        """Where the words from `start` up to `end` are in the document."""
+        return (self.char_spans[start][0], self.char_spans[end - 1][1]) if start < end else (0, 0)
+
+    def text_of(self, start: int, end: int) -> str:
+        """The words from `start` up to `end`, with the spacing between them."""
+        if start >= end:
+            return ""
+        origin = self.char_spans[0][0]
+        return self.text[self.char_spans[start][0] - origin : self.char_spans[end - 1][1] - origin]
