@@ -56,6 +56,7 @@ def train_ensemble(
     are those of `train`, and the budget is each member's.
     """
     require_extra("train", "training")
+    train, silver = listed(train), listed(silver)  # An iterator would serve only one member.
     named = {"system": system, "encoder.name": encoder}
     common = merged_settings(config, settings, named, steps, minutes, seed)
     plans = member_settings(common, members, vary)
@@ -82,7 +83,7 @@ def train_ensemble(
             write_manifest(folder, _describe(alone[0], names, vary))
             # Without `dev`, the members held out trees of `train`, and so does this.
             data = msgspec.convert(alone[0].recipe["data"], DataConfig)
-            treebank = load_treebank(listed(train), dev, (), data, encoding)
+            treebank = load_treebank(train, dev, (), data, encoding)
             _score_and_calibrate(folder, load(folder, threads=threads, device=device), treebank)
             write_card(folder, "F1")
     score = read_manifest(folder).dev_score or 0.0

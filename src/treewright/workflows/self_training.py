@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from treewright.errors import UsageError, require_extra
-from treewright.files import PathLike, open_output
+from treewright.files import PathLike, listed, open_output
 from treewright.formats.documents import Reading
 from treewright.formats.sources import Paths
 from treewright.formats.treebank import read_trees
@@ -69,6 +69,7 @@ def self_train(
     default leaves out only the unanimous. The budget is each parser's.
     """
     require_extra("train", "training")
+    train = listed(train)  # An iterator would serve only one stage.
     named = {"system": system, "encoder.name": encoder}
     common = merged_settings(config, settings, named, steps, minutes, seed)
     if common.get("system", "in-order") not in SYSTEMS:

@@ -33,7 +33,10 @@ class Reader:
     def __init__(self, files: Path, runtime: Runtime):
         from treewright.backends.torch_ops import torch_device
 
-        self._files, self._device = files, torch_device(runtime.device, runtime.threads)
+        self._files, self._device = (
+            files,
+            torch_device(runtime.device, runtime.threads, runtime.precision),
+        )
         self._network: Any = None
         self._loaded_layers = 0
         config = self._config = open_config(files)

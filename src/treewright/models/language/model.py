@@ -23,7 +23,8 @@ class LanguageModel(Model):
         self, network: type[LanguageNetwork], folder: Path, manifest: Manifest, runtime: Runtime
     ):
         self.manifest = manifest
-        ops = TorchOps(read_weights(folder), torch_device(runtime.device, runtime.threads))
+        device = torch_device(runtime.device, runtime.threads, runtime.precision)
+        ops = TorchOps(read_weights(folder), device)
         with loading(folder):
             self._keep_punctuation = manifest.config["text"]["keep_punctuation"]
             self.lexicon = Lexicon(manifest.vocabularies["words"])
