@@ -2,8 +2,7 @@
 
 usage: python recipes/english_trees.py DATA WORK
 
-Writes masc.mrg, craft.mrg, gum.mrg, variants.mrg and dev.mrg into WORK. MASC sets the
-conventions: no corpus's private labels, and no PRN around brackets.
+Writes masc.mrg, craft.mrg, gum.mrg, variants.mrg and dev.mrg into WORK.
 """
 
 from __future__ import annotations
@@ -14,32 +13,12 @@ from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
+from english_conventions import rebuild, reconcile
+from english_text import MARKERS
+
 from treewright import Tree, read_trees
-from treewright.trees import Bracket, Sentence
+from treewright.trees import Bracket
 from treewright.trees.cleaning import preprocess
-
-PRIVATE_LABELS = ("REF", "EQUA", "TITLE", "HEADING", "CAPTION", "CIT")
-
-
-def rebuild(words: list[str], tags: list[str], brackets: Iterable[Bracket]) -> Tree:
-    return Tree.from_brackets(Sentence.from_words(words), tags, brackets)
-
-
-def reconcile(tree: Tree) -> Tree:
-    brackets = []
-    for phrase in tree.phrases():
-        if phrase.label in PRIVATE_LABELS or is_bracketed_aside(phrase):
-            continue
-        brackets.append(Bracket(phrase.label, *phrase.span))
-        *head, last = phrase.children
-        # MASC sets a noun phrase apart from the aside that follows it.
-        if phrase.label == "NP" and head and head[-1].word and is_bracketed_aside(last):
-            brackets.append(Bracket("NP", phrase.span[0], last.span[0]))
-    return rebuild(tree.words, tree.tags, brackets)
-
-
-def is_bracketed_aside(node: Tree) -> bool:
-    return node.label in ("PRN", "CIT") and node.children[0].label == "-LRB-"
 
 
 def might_lack_nml(tree: Tree) -> bool:
@@ -95,6 +74,24 @@ def careless(tree: Tree, rng: random.Random) -> Tree:
     return rebuild([w if "B-" in w else recase(w) for w in words], tags, brackets)
 
 
+def marked(tree: Tree, rng: random.Random) -> Tree:
+    """With a list marker before it, or a citation mark after it, under its top phrase."""
+    words, tags, brackets = tree.words, tree.tags, tree.brackets()
+    if not brackets or brackets[0][1:] != (0, len(words)):
+        return tree
+    top, *inner = brackets
+    if rng.random() < 0.3:
+        end, cited = len(words), ["[", str(rng.randint(1, 40)), "]"]
+        brackets = [top._replace(end=end + 3), *inner, Bracket("NP", end + 1, end + 2)]
+        return rebuild(words + cited, [*tags, "-LRB-", "CD", "-RRB-"], brackets)
+    marker = rng.choice([*MARKERS, "1 .", "2 ."]).split()
+    count, bullet = len(marker), marker[0] in "*-•"
+    own = [{"(": "-LRB-", ")": "-RRB-", ".": "."}.get(w, "NFP" if bullet else "LS") for w in marker]
+    moved = [Bracket(label, start + count, end + count) for label, start, end in inner]
+    listed = [] if bullet else [Bracket("LST", 0, count)]
+    return rebuild(marker + words, own + tags, [top._replace(end=top.end + count), *listed, *moved])
+
+
 def variants(tree: Tree, rng: random.Random, careless_share: float) -> Tree:
     if "HYPH" in tree.tags:
         tree = join_compounds(tree)
@@ -109,7 +106,7 @@ def main(data: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     files = {"masc": "masc/train", "craft": "craft/train", "gum": "gum/silver", "dev": "masc/dev"}
     corpora = {
-        name: [reconcile(t) for t in map(preprocess, read_trees(data / f"{file}.mrg.gz")) if t]
+        name: [t for t in map(reconcile, map(preprocess, read_trees(data / f"{file}.mrg.gz"))) if t]
         for name, file in files.items()
     }
     corpora["gum"] = [tree for tree in corpora["gum"] if not might_lack_nml(tree)]
@@ -120,6 +117,7 @@ def main(data: Path, work: Path) -> None:
         for tree in sources
         if "HYPH" in tree.tags or rng.random() < 0.4
     ]
+    corpora["variants"] += [marked(tree, rng) for tree in corpora["masc"] if rng.random() < 0.06]
     for name, trees in corpora.items():
         write(work / f"{name}.mrg", trees)
 

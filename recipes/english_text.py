@@ -1,0 +1,87 @@
+"""Choose the sentences that students are taught on, and write them as tokens, one a line.
+
+usage: python recipes/english_text.py DATA WORDS OUT
+
+The genres are mixed throughout, so any first part of OUT is a fair sample. Some sentences get a
+list marker or a citation mark, and some keep their hyphenated compounds whole.
+"""
+
+from __future__ import annotations
+
+import gzip
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from treewright.text.sentences import split_sentences
+from treewright.trees import Sentence
+
+SHARES = {
+    "chat": 3, "dialogue-sgd": 1, "dolly": 3, "factbook": 1, "forum-stackexchange": 5, "gap": 3,
+    "headlines": 5, "howto-guides": 1.5, "howto-health": 1.5, "howto-manuals": 1.5,
+    "howto-opensource": 0.5, "howto-tldr": 1.5, "law-contracts": 1, "law-opinions": 1,
+    "legal-policies": 1, "meetings": 1.5, "news-business": 7, "oanc-911report": 3,
+    "oanc-government": 4, "oanc-news": 5, "oanc-nonfiction": 3, "oanc-travel": 2,
+    "oanc-travel1": 1.5, "onestop": 6, "openstax": 4, "parliament": 2, "questions": 2,
+    "recipes": 4, "reviews-lowercase": 1.5, "reviews": 4, "standardebooks": 4, "state_union": 2,
+    "wikinews": 9, "wikipedia": 3,
+}  # fmt: skip
+"""Roughly in per cent. Instructions, headlines and chat weigh more than their size, as the
+treebanks have few; so does news, whose long sentences teach the most."""
+LONGEST = 60
+"""A guard against lists and missed sentence boundaries."""
+MARKERS = ("*", "-", "•", "1.", "2.", "3.", "4.", "12.", "2.1.", "II.", "a.", "1 )", "( b )")
+
+
+def sentences(path: Path, rng: random.Random) -> Iterator[Sentence]:
+    with gzip.open(path, "rt", encoding="utf-8") as stream:
+        paragraphs = stream.readlines()
+    rng.shuffle(paragraphs)
+    for paragraph in paragraphs:
+        yield from split_sentences(paragraph, "penn", "en")
+
+
+def with_whole_compounds(sentence: Sentence) -> list[str]:
+    """`well - known` as one word, as in the original Penn Treebank."""
+    words: list[str] = []
+    end = -1
+    for word, (start, stop) in zip(sentence.words, sentence.char_spans, strict=True):
+        after_word = start == end and word == "-" and words[-1][-1].isalnum()
+        if after_word or (start == end and words[-1][-1] == "-" and word[0].isalnum()):
+            words[-1] += word
+        else:
+            words.append(word)
+        end = stop
+    return words
+
+
+def with_marks(words: list[str], rng: random.Random) -> list[str]:
+    draw = rng.random()
+    if draw < 0.03:
+        return [*rng.choice(MARKERS).split(), *words]
+    if draw < 0.05:
+        place = rng.choice([len(words), *(i + 1 for i, word in enumerate(words) if word == ",")])
+        return [*words[:place], "[", str(rng.randint(1, 40)), "]", *words[place:]]
+    return words
+
+
+def main(data: Path, total: int, out: Path) -> None:
+    rng = random.Random(0)
+    chosen: dict[str, None] = {}
+    for genre, share in SHARES.items():
+        wanted = total * share / sum(SHARES.values())
+        for sentence in sentences(data / "text" / f"en-{genre}.txt.gz", rng):
+            words = with_whole_compounds(sentence) if rng.random() < 0.4 else list(sentence.words)
+            if 1 < len(words) <= LONGEST:
+                chosen[" ".join(with_marks(words, rng))] = None
+                wanted -= len(words)
+            if wanted <= 0:
+                break
+    lines = list(chosen)
+    rng.shuffle(lines)
+    out.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))
