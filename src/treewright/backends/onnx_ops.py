@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from treewright.backends.ops import LARGEST_WEIGHT_CODE, SMALLEST_INT8_MATRIX, Layout, map_arrays
+from treewright.backends.ops import Layout, map_arrays
+from treewright.store.int8 import SMALLEST_INT8_MATRIX, quantise
 
 _CONTRIB = "com.microsoft"
 _ZERO_CODE = np.uint8(128)
@@ -100,8 +101,8 @@ class OnnxOps:
     def _product(self, x: Value, weight: np.ndarray) -> Value:
         if not self._int8 or weight.size < SMALLEST_INT8_MATRIX:
             return self.node("MatMul", x, np.ascontiguousarray(weight.T))
-        steps = np.maximum(np.abs(weight).max(axis=1), 1e-12) / LARGEST_WEIGHT_CODE
-        columns = np.ascontiguousarray(np.rint(weight.T / steps).astype(np.int8))
+        rows, steps = quantise(weight)
+        columns = np.ascontiguousarray(rows.T)
 
         def multiply(codes: Value, step: float) -> Value:
             return self.node(

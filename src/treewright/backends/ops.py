@@ -13,12 +13,6 @@ import numpy as np
 
 Tensor = Any
 
-SMALLEST_INT8_MATRIX = 2**15
-"""Below this many weights, quantising the input costs more than the product saves."""
-LARGEST_WEIGHT_CODE = 63
-"""Weights get 7 bits: x86 processors without VNNI add pairs of byte products in 16 bits, which
-8-bit weights overflow. With 7 bits the integer sums are exact on every processor."""
-
 
 class Layout(NamedTuple):
     """How rows form sequences, for the operations that need to know."""

@@ -12,8 +12,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from treewright.backends.ops import LARGEST_WEIGHT_CODE
 from treewright.progress import log
+from treewright.store.int8 import LARGEST_WEIGHT_CODE
 
 
 def has_int8_kernels() -> bool:

@@ -14,9 +14,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from treewright.backends.ops import SMALLEST_INT8_MATRIX, Layout, map_arrays
+from treewright.backends.ops import Layout, map_arrays
 from treewright.backends.torch_int8 import Int8Matrix, has_int8_kernels
 from treewright.errors import ModelError, UsageError
+from treewright.store.int8 import SMALLEST_INT8_MATRIX
 
 # Weights are kept by name, not in the one block that cuDNN would like; the copy is small.
 warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")

@@ -8,14 +8,23 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import safetensors
+import safetensors.numpy
 
 from treewright.backends.ops import Ops, Tensor
 from treewright.errors import ModelError
+from treewright.files import replacing
 from treewright.network.pieces import Pieces
+from treewright.store.int8 import unpacked
 from treewright.store.manifest import Weights
 
 _COUNTS_FROM_PADDING = ("roberta", "xlm-roberta", "camembert")
 _FAMILY = ("bert", "electra", *_COUNTS_FROM_PADDING)
+
+
+class LayerShape(msgspec.Struct, frozen=True):
+    heads: int
+    units: int
+    """Of the feed-forward network."""
 
 
 class BertShape(msgspec.Struct, frozen=True):
@@ -34,6 +43,16 @@ class BertShape(msgspec.Struct, frozen=True):
     position_embedding_type: str = "absolute"
     pad_token_id: int | None = 1
     is_decoder: bool = False
+    layers: tuple[LayerShape, ...] = ()
+    """Only in an encoder that we pruned: what is left of each layer."""
+
+    @property
+    def head_size(self) -> int:
+        return self.hidden_size // self.num_attention_heads
+
+    def layer(self, number: int) -> LayerShape:
+        whole = LayerShape(self.num_attention_heads, self.intermediate_size)
+        return self.layers[number] if self.layers else whole
 
     @property
     def first_position(self) -> int:
@@ -70,16 +89,26 @@ def read_pretrained(files: Path) -> Weights:
                 name = key.split(".", 1)[-1] if key.startswith(_FAMILY) else key
                 if name.startswith(("embeddings", "encoder.")):
                     name = name.replace(".gamma", ".weight").replace(".beta", ".bias")
-                    array = stored.get_tensor(key).astype(np.float32, copy=False)
-                    weights[f"encoder.{name.removeprefix('encoder.')}"] = array
+                    weights[f"encoder.{name.removeprefix('encoder.')}"] = stored.get_tensor(key)
     except safetensors.SafetensorError as error:
         raise ModelError(f"{files}: the encoder is damaged ({error}); fetch it again") from error
-    # Every piece has token type 0, so that row joins the positions.
-    token_type = weights.pop("encoder.embeddings.token_type_embeddings.weight")[0]
-    positions = "encoder.embeddings.position_embeddings.weight"
-    weights[positions] = weights[positions] + token_type
+    weights = unpacked(weights)
+    # Every piece has token type 0, so that row joins the positions; it has in a pruned encoder.
+    types = weights.pop("encoder.embeddings.token_type_embeddings.weight", None)
+    if types is not None:
+        positions = "encoder.embeddings.position_embeddings.weight"
+        weights[positions] = weights[positions] + types[0]
     weights.pop("encoder.embeddings.position_ids", None)
     return weights
+
+
+def write_pruned(files: Path, shape: BertShape, weights: Weights) -> None:
+    """Store an encoder for `read_shape` and `read_pretrained`. Its tokenizer is the caller's."""
+    with replacing(files / "model.safetensors") as scratch:
+        arrays = {name: np.ascontiguousarray(array) for name, array in weights.items()}
+        scratch.write_bytes(safetensors.numpy.save(arrays))
+    with replacing(files / "config.json") as scratch:
+        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(shape), indent=1) + b"\n")
 
 
 @dataclass(frozen=True)
@@ -111,17 +140,20 @@ class Bert:
         states = []
         for layer in range(self.layers):
             name = f"encoder.layer.{layer}"
+            heads, units = msgspec.structs.astuple(shape.layer(layer))
             if layer > self.layers - self.kept:
                 states.append(ops.gather(x, pieces.picks))
             # The keys' bias adds the same to all of a query's scores, so it has no effect.
             query, key, value = (
-                ops.linear(x, f"{name}.attention.self.{part}", width, bias=part != "key")
+                ops.linear(
+                    x, f"{name}.attention.self.{part}", heads * shape.head_size, bias=part != "key"
+                )
                 for part in ("query", "key", "value")
             )
-            mixed = ops.attention(query, key, value, shape.num_attention_heads, pieces.windows)
+            mixed = ops.attention(query, key, value, heads, pieces.windows)
             if layer == self.layers - 1:  # Nothing reads the other pieces after this.
                 mixed, x = ops.gather(mixed, pieces.picks), ops.gather(x, pieces.picks)
             x = add_and_norm(mixed, x, f"{name}.attention.output")
-            inner = ops.gelu(ops.linear(x, f"{name}.intermediate.dense", shape.intermediate_size))
+            inner = ops.gelu(ops.linear(x, f"{name}.intermediate.dense", units))
             x = add_and_norm(inner, x, f"{name}.output")
         return [*states, x]

@@ -57,6 +57,7 @@ class ContextConfig(Section):
     projection: Count = 0
     lstm_size: Size = 128
     lstm_layers: Size = 1
+    skip: bool = False
     size: Size = 192
     dropout: Rate = 0.2
     tag_weight: Amount = 0.3

@@ -23,8 +23,15 @@ class WordNetwork:
         self, ops: Ops, features: Features, states: Sequence[Tensor]
     ) -> tuple[Tensor, Tensor]:
         """A vector and tag scores for each row of the features."""
+        outputs, tag_scores = self.outputs(ops, features, states)
+        return ops.relu(outputs), tag_scores
+
+    def outputs(
+        self, ops: Ops, features: Features, states: Sequence[Tensor]
+    ) -> tuple[Tensor, Tensor]:
+        """`word_vectors`, before the vectors' ReLU."""
         config, context = self._config, self._config.context
-        x = ops.concat(self._mix(ops, states) + self._embed(ops, features))
+        inputs = x = ops.concat(self._mix(ops, states) + self._embed(ops, features))
         if context.projection:
             x = ops.linear(ops.dropout(x, context.dropout), "context.input", context.projection)
         if config.attention.enabled:
@@ -41,13 +48,13 @@ class WordNetwork:
                     for d in DIRECTIONS
                 ]
             )
-        x = ops.dropout(x, context.dropout)
+        x = ops.dropout(ops.concat([x, inputs]) if context.skip else x, context.dropout)
         tag_scores = ops.linear(x, "tags.output", self._counts["tags"])
         if config.inputs.tag_size:
             tags = ops.softmax(tag_scores + features["given_tags"], -1)
             embedded = ops.linear(tags, "tags.embedding", config.inputs.tag_size, bias=False)
             x = ops.concat([x, embedded])
-        return ops.relu(ops.linear(x, "context.output", context.size)), tag_scores
+        return ops.linear(x, "context.output", context.size), tag_scores
 
     def _mix(self, ops: Ops, states: Sequence[Tensor]) -> list[Tensor]:
         """A learned sum of layers, each standardised: a few channels would drown the rest."""

@@ -14,6 +14,7 @@ import safetensors.numpy
 from treewright.errors import ModelError, UsageError
 from treewright.files import replacing
 from treewright.store.checksums import checksum
+from treewright.store.int8 import unpacked
 from treewright.store.versions import format_of
 from treewright.text.tokens import Style
 
@@ -88,7 +89,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def read_weights(folder: Path, *, widen: bool = True) -> Weights:
-    """The folder's weights, with floats widened to 32 bits."""
+    """The folder's weights, widened to 32-bit floats or else as they are stored."""
     try:
         content = (folder / WEIGHTS).read_bytes()
         stored = safetensors.numpy.load(content)
@@ -96,10 +97,7 @@ def read_weights(folder: Path, *, widen: bool = True) -> Weights:
         raise damaged(folder, f"{WEIGHTS}: {error}") from error
     if read_manifest(folder).checksum not in ("", checksum([content])):
         raise damaged(folder, f"{WEIGHTS} does not match the checksum in {MANIFEST}")
-    return {
-        name: array.astype(np.float32) if widen and array.dtype.kind == "f" else array
-        for name, array in stored.items()
-    }
+    return unpacked(stored) if widen else stored
 
 
 def write_model(folder: Path, manifest: Manifest, weights: Mapping[str, np.ndarray]) -> None:

@@ -18,7 +18,7 @@ from treewright.store.config import (
     read_settings,
 )
 
-Optimiser = Literal["adamw", "adadelta", "sgd"]
+Optimiser = Literal["adamw", "adadelta", "sgd", "soap"]
 
 
 class TrainingConfig(Section):

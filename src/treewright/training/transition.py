@@ -77,6 +77,12 @@ class TransitionTask(WordTask):
         state, targets = roll_out(system, list(map(self._spans, examples)), guide, labeller)
         targets[targets == system.action_count] = ANY_LABEL
         logits = trajectory_logits(ops, network, state, vectors, first_rows)
+        return self.action_loss(logits, targets, state, first_rows)
+
+    def action_loss(
+        self, logits: torch.Tensor, targets: np.ndarray, state: State, first_rows: np.ndarray
+    ) -> torch.Tensor:
+        """The summed loss of the logits at the nodes of `state`."""
         return label_loss(logits, targets, FIRST_VISIBLE_OPEN)
 
 

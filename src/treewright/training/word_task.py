@@ -200,13 +200,19 @@ class WordTask(Task):
         ids = features["words"]
         ids[step.random.random(len(ids)) < self._word_dropout[ids]] = UNKNOWN
         states = reader.encoder.states(sentences) if reader.encoder else []
-        vectors, tag_scores = reader.network.word_vectors(ops, ops.tensors(features), states)
+        outputs, tag_scores = reader.network.outputs(ops, ops.tensors(features), states)
         # A missing tag, like the row at either end of a sentence, has no target.
         tags = np.array([self._tag_ids.get(t or "", -1) for e in batch for t in ("", *e.tags, "")])
         tagging = cross_entropy(tag_scores, ops.tensors(tags), ignore_index=-1, reduction="sum")
-        rows = np.array([len(words) + 2 for words in sentences])
-        structure = self.structure_loss(batch, vectors, np.cumsum(rows) - rows + 1, step)
+        structure = self.output_loss(batch, outputs, step)
         return structure + self.config.context.tag_weight * tagging, sum(map(len, sentences))
+
+    def output_loss(
+        self, batch: Sequence[TrainingTree], outputs: torch.Tensor, step: Step
+    ) -> torch.Tensor:
+        """The summed loss of the word vectors, given before their ReLU."""
+        rows = np.array([len(example.words) + 2 for example in batch])
+        return self.structure_loss(batch, outputs.relu(), np.cumsum(rows) - rows + 1, step)
 
     def groups(self) -> list[Group]:
         names, encoder = list(self.trainable()), self.config.encoder

@@ -68,7 +68,11 @@ class TransitionModel(Model):
         return lambda state: sum((scorer(state) for scorer in others), first(state))
 
     def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
-        readings = read_words(self.readers, sentences)
+        return self.parse_readings(sentences, read_words(self.readers, sentences), request)
+
+    def parse_readings(
+        self, sentences: Sequence[Sentence], readings: Sequence[Reading], request: Request
+    ) -> list[Tree]:
         tags = self.readers[0].tags(sentences, readings[0])
         if request.confidence or request.k_best > 1 or any(s.constraints for s in sentences):
             return self._parse_in_full(sentences, tags, readings, request)

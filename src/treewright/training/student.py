@@ -1,0 +1,112 @@
+"""Training a small transition parser on a teacher's word vectors, and on trees.
+
+Each word's vector teaches hundreds of numbers, where a tree teaches two or three choices, and
+needs no stack to be walked. So for most of the run the encoder learns from vectors alone, and
+the decoder, on some of the batches, from trees. At the end the trees train the whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from treewright.backends.torch_ops import TorchOps
+from treewright.models.transition.network import StackNetwork
+from treewright.training.shrink_config import ShrinkConfig
+from treewright.training.task import Group, Step
+from treewright.training.teacher import TeacherCache
+from treewright.training.transition import TransitionTask, trajectory_logits
+from treewright.training.treebank import TrainingTree
+from treewright.transitions.state import State
+
+_DECODER = ("stack.", "history.", "head.")
+_SAMPLE_SENTENCES = 100
+
+
+class StudentTask(TransitionTask):
+    def learn_from(
+        self, cache: TeacherCache, ops: TorchOps, network: StackNetwork, config: ShrinkConfig
+    ) -> None:
+        """Name the teacher, before `prepare`: its vectors, its weights and its decoder."""
+        self._cache, self._teacher_ops, self._teacher_network = cache, ops, network
+        self._shrink = config
+        sample = self.treebank.silver[:_SAMPLE_SENTENCES] or self.treebank.gold[0]
+        rows = np.concatenate([cache.vectors(example.words) for example in sample])
+        self._squared_norm = float(np.square(rows, dtype=np.float32).sum(1).mean()) + 1e-9
+
+    def prepare(self, folder: Path) -> None:
+        super().prepare(folder)
+        # The teacher's decoder already reads these vectors, so whatever fits of it is a start.
+        with torch.no_grad():
+            for name, weight in self.ops.weights.items():
+                taught = self._teacher_ops.weights.get(name)
+                if (
+                    name.startswith(_DECODER)
+                    and taught is not None
+                    and taught.shape == weight.shape
+                ):
+                    weight.copy_(taught)
+
+    def groups(self) -> list[Group]:
+        own, encoder = super().groups()
+        return [
+            Group([name for name in own.names if not name.startswith(_DECODER)]),
+            Group(
+                [name for name in own.names if name.startswith(_DECODER)], clip=self.training.clip
+            ),
+            encoder,
+        ]
+
+    def loss(self, batch: Sequence[TrainingTree], step: Step) -> tuple[torch.Tensor, int]:
+        examples, targets = [], []
+        for example, draw in zip(batch, step.random.random(len(batch)), strict=True):
+            vectors = self._cache.vectors(example.words)
+            if draw < self._shrink.careless:
+                example, vectors = self._careless(example, vectors, step.random)
+            examples.append(example)
+            targets.append(vectors)
+        self._targets = self.ops.tensors(np.concatenate(targets)).float()
+        return super().loss(examples, step)
+
+    def _careless(
+        self, example: TrainingTree, vectors: np.ndarray, random: np.random.Generator
+    ) -> tuple[TrainingTree, np.ndarray]:
+        """The sentence in another case, or without its stop, and still the clean one's vectors."""
+        words, tags, brackets = example
+        if len(words) > 1 and words[-1] in ".?!。" and random.random() < 0.7:
+            words, tags, vectors = words[:-1], tags[:-1], np.delete(vectors, -2, axis=0)
+            end = len(words)
+            brackets = tuple((label, a, min(b, end)) for label, a, b in brackets if a < end)
+        cases = (str.lower, str, str.upper, str.capitalize)
+        recase = cases[random.choice(len(cases), p=(0.6, 0.3, 0.04, 0.06))]
+        return TrainingTree(tuple(map(recase, words)), tags, brackets), vectors
+
+    def output_loss(
+        self, batch: Sequence[TrainingTree], outputs: torch.Tensor, step: Step
+    ) -> torch.Tensor:
+        config, targets = self._shrink, self._targets
+        # The teacher's vectors follow a ReLU, so where one is 0 any negative output is right.
+        errors = torch.where(targets > 0, outputs - targets, outputs.relu())
+        loss = errors.square().sum() * (config.vector_weight / self._squared_norm)
+        if step.progress >= config.whole_start:
+            return loss + super().output_loss(batch, outputs, step)
+        if not self.ops.training or step.random.random() < config.decoder_share:
+            return loss + super().output_loss(batch, outputs.detach(), step)
+        return loss
+
+    def action_loss(
+        self, logits: torch.Tensor, targets: np.ndarray, state: State, first_rows: np.ndarray
+    ) -> torch.Tensor:
+        """Half on the tree's actions, and half on the teacher's odds in the same states."""
+        hard = super().action_loss(logits, targets, state, first_rows)
+        if logits.shape[1] != self._teacher_network.actions:
+            return hard  # The gold trees have labels that the teacher lacks.
+        with torch.no_grad():
+            ops, network = self._teacher_ops, self._teacher_network
+            odds = trajectory_logits(ops, network, state, self._targets, first_rows).softmax(1)
+        live = self.ops.tensors(targets != -1)
+        return (hard + cross_entropy(logits[live], odds[live], reduction="sum")) / 2
