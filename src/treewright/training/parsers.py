@@ -76,7 +76,6 @@ def train(
     require_extra("train", "training")
     run = RunFolder(out, resume=resume)
     from treewright.backends.torch_ops import torch_device
-    from treewright.training.loop import fit
     from treewright.training.word_task import Origin
 
     hardware = torch_device(device, thread_count(threads))
@@ -93,25 +92,31 @@ def train(
     if origin:
         _refuse_other_network(network, origin.manifest)
     treebank = load_treebank(listed(train), dev, listed(silver), data, encoding)
-    task = task_class(network, training, treebank, hardware, origin)
+    score = fit_parser(task_class(network, training, treebank, hardware, origin), run)
+    log.info("Saved %s, with a dev F1 of %.2f", run.path, score)
+    return score
+
+
+def fit_parser(task: WordTask, run: RunFolder) -> float:
+    """Begin or resume the run, unless it is finished. Returns its dev F1."""
+    from treewright.training.loop import fit
+
     manifest = task.manifest
     revisions = {
         "encoder revision": [source.revision for source in manifest.encoders],
         "encoder tuning": task.tuning_key,
     }
-    with run.claim(manifest.config | manifest.recipe | treebank.identity() | revisions):
+    with run.claim(manifest.config | manifest.recipe | task.treebank.identity() | revisions):
         if not run.finished:
             with run.setting_up():
                 task.prepare(run.path)
-            score = fit(task, training, run)
+            score = fit(task, task.training, run)
             task.finish(run.path, score)
             write_card(run.path, task.metric)
             run.finish()
     del task  # Windows cannot delete features that are still mapped.
     shutil.rmtree(run.path / FEATURES, ignore_errors=True)
-    score = read_manifest(run.path).dev_score or 0.0
-    log.info("Saved %s, with a dev F1 of %.2f", run.path, score)
-    return score
+    return read_manifest(run.path).dev_score or 0.0
 
 
 def configure_parser(

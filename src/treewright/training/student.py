@@ -7,15 +7,17 @@ the decoder, on some of the batches, from trees. At the end the trees train the 
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
 from treewright.backends.torch_ops import TorchOps
-from treewright.models.transition.network import StackNetwork
+from treewright.models.transition.model import TransitionModel
 from treewright.training.shrink_config import ShrinkConfig
 from treewright.training.task import Group, Step
 from treewright.training.teacher import TeacherCache
@@ -29,12 +31,19 @@ _SAMPLE_SENTENCES = 100
 
 class StudentTask(TransitionTask):
     def learn_from(
-        self, cache: TeacherCache, ops: TorchOps, network: StackNetwork, config: ShrinkConfig
+        self, teacher: TransitionModel, ops: TorchOps, cache: TeacherCache, config: ShrinkConfig
     ) -> None:
-        """Name the teacher, before `prepare`: its vectors, its weights and its decoder."""
-        self._cache, self._teacher_ops, self._teacher_network = cache, ops, network
-        self._shrink = config
-        sample = self.treebank.silver[:_SAMPLE_SENTENCES] or self.treebank.gold[0]
+        """Name the teacher, before `prepare`. `ops` holds its weights, and `cache` its vectors."""
+        self._teacher_ops, self._teacher_network = ops, teacher.networks[0]
+        self._cache, self._shrink = cache, config
+        manifest = self.manifest
+        # In the teacher's order, so that the two can be ensembled.
+        labels = dict.fromkeys([*teacher.labels, *manifest.vocabularies["labels"]])
+        manifest.vocabularies["labels"] = list(labels)
+        manifest.recipe["shrink"] = msgspec.to_builtins(config)
+        credits = (teacher.manifest.credits, manifest.credits)
+        manifest.credits = "; ".join(dict.fromkeys(filter(None, credits)))
+        sample = itertools.islice(self.treebank.examples(), _SAMPLE_SENTENCES)
         rows = np.concatenate([cache.vectors(example.words) for example in sample])
         self._squared_norm = float(np.square(rows, dtype=np.float32).sum(1).mean()) + 1e-9
 

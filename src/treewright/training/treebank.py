@@ -89,6 +89,11 @@ class Treebank:
         for part in (*self.gold, self.silver):
             yield from part
 
+    def add_part(self, trees: list[TrainingTree]) -> None:
+        """More trees, of which a pass takes each once."""
+        self.gold.append(trees)
+        self.config.weights += (1.0,) if self.config.weights else ()
+
     def identity(self) -> dict[str, str]:
         """Digests that tell whether a resumed run has the same trees."""
         lines = (example.digest_line() for example in self.examples())
@@ -138,8 +143,10 @@ def load_treebank(
     silver: Sequence[PathLike],
     config: DataConfig,
     encoding: str = "utf-8",
+    *,
+    gold_is_optional: bool = False,
 ) -> Treebank:
-    if not train:
+    if not (train or gold_is_optional):
         raise UsageError("no training trees were named; give a file or folder of them")
     if config.weights and (len(config.weights) != len(train) or not any(config.weights)):
         raise UsageError(
@@ -150,9 +157,9 @@ def load_treebank(
         gold = [reader.examples(path) for path in train]
         silver_trees = [example for path in silver for example in reader.examples(path)]
     reader.report_removals()
-    dev_trees = _hold_out(gold) if dev is None else reader.dev_trees(dev)
+    dev_trees = hold_out(gold) if dev is None else reader.dev_trees(dev)
     treebank = Treebank(config, gold, silver_trees, dev_trees, reader.descriptions)
-    if not dev_trees:
+    if gold and not dev_trees:
         log.warning("too few trees to hold any out; the dev score is on the training trees")
         treebank.dev = [example.tree() for part in gold for example in part]
         treebank.dev_is_unseen = False
@@ -170,9 +177,9 @@ def _without_collection() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def _hold_out(gold: list[list[TrainingTree]]) -> list[Tree]:
+def hold_out(gold: list[list[TrainingTree]]) -> list[Tree]:
     total = sum(map(len, gold))
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / total)
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / max(total, 1))
     held: list[TrainingTree] = []
     for part in gold:
         # Not the run's seed: an ensemble's members must hold out the same trees.
