@@ -23,6 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dev", metavar="FILE", help="trees to choose by (default: hold out some of the teacher's)"
     )
+    parser.add_argument(
+        "--shrink",
+        action="store_true",
+        help="prune an encoder, and teach all of it a transition parser's word vectors",
+    )
+    parser.add_argument(
+        "--train", action="append", default=[], metavar="FILE", help="gold trees, with --shrink"
+    )
     add_network(parser, default_system="chart")
     add_run(parser)
 
@@ -30,5 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from treewright.workflows.distillation import distill
 
-    options = {name: getattr(arguments, name) for name in ("model", "dev", "encoder", "system")}
+    names = ("model", "dev", "encoder", "system", "shrink", "train")
+    options = {name: getattr(arguments, name) for name in names}
     distill(**options, **raw_text_options(arguments), **run_options(arguments))

@@ -18,7 +18,7 @@ from treewright.store.int8 import unpacked
 from treewright.store.versions import format_of
 from treewright.text.tokens import Style
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"

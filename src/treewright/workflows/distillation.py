@@ -11,6 +11,7 @@ from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, listed, open_output
 from treewright.formats.documents import Reading
 from treewright.formats.sources import Paths, expand
+from treewright.models.base import Runtime, thread_count
 from treewright.progress import log
 from treewright.store.manifest import read_manifest
 from treewright.store.shipped import model_folder
@@ -44,12 +45,17 @@ def distill(
     device: str = "cpu",
     workers: int = 1,
     scheduler: str | None = None,
+    shrink: bool = False,
+    train: PathLike | Sequence[PathLike] = (),
 ) -> float:
     """Parse `text` with the teacher `model`, and train a student on the trees, into `out`.
 
     Returns the student's F1 on `dev`, or else on held-out trees of the teacher's. The student is
     a chart parser unless `system` names another; the other arguments are those of `train` and
     `parse_files`.
+
+    With `shrink`, the student is a transition parser on a pruned copy of `encoder`. It learns the
+    teacher's word vectors as well as its trees, and any gold trees in `train`.
     """
     require_extra("train", "training")
     teachers = [model_folder(name) for name in listed(model)]
@@ -57,7 +63,6 @@ def distill(
         raise UsageError("no teacher was named; give a model, such as 'en'")
     teacher = read_manifest(teachers[0])
     inherited = {
-        "system": _DEFAULT_STUDENT,
         "data.tokenizer": teacher.tokenizer,
         "data.language": teacher.language,
         "data.punctuation_tags": teacher.punctuation_tags or None,
@@ -67,7 +72,17 @@ def distill(
     named = {"system": system, "encoder.name": encoder}
     own = inherited | merged_settings(config, settings, named, steps, minutes, seed)
     # A mistyped setting or name should show before the parsing, not after.
-    parsers.configure_parser([own])
+    if shrink:
+        if workers > 1 or scheduler:
+            raise UsageError("--shrink labels the text in this process; use --threads instead")
+        from treewright.workflows.shrinking import Shrinking
+
+        shrinking = Shrinking(teachers, own, listed(train), dev, encoding)
+    elif listed(train):
+        raise UsageError("--train needs --shrink; or give `treewright train` the trees as --silver")
+    else:
+        own = {"system": _DEFAULT_STUDENT} | own
+        parsers.configure_parser([own])
     expand(() if dev is None else dev)
     reading = Reading(input=input, text_field=text_field, encoding=encoding)
     raw = RawText(text, reading, workers, scheduler)
@@ -75,8 +90,12 @@ def distill(
         raise raw.error("no silver trees, as it has no words; give running text")
 
     identity = {"command": "distill", "teacher": models_identity(teachers), "text": raw.identity()}
-    with staged(out, identity, resume=resume) as folder:
+    with staged(out, identity | (shrinking.identity if shrink else {}), resume=resume) as folder:
         stages = folder / STAGES
+        if shrink:
+            runtime = Runtime(threads=thread_count(threads), device=device)
+            sentences = raw.sentences(teacher.tokenizer, teacher.language)
+            return _report(folder, shrinking.run(sentences, folder, runtime), bool(dev or train))
         if not (folder / SILVER).exists():
             log.info("Parsing with the teacher")
             parsed = raw.parse(
@@ -95,7 +114,11 @@ def distill(
             device=device,
         )
         publish(stages / "student", folder)
-    against = "the dev trees" if dev else "the teacher's held-out trees"
+    return _report(folder, score, bool(dev))
+
+
+def _report(folder: Path, score: float, on_gold: bool) -> float:
+    against = "the dev trees" if on_gold else "the teacher's held-out trees"
     log.info("Saved %s, with an F1 of %.2f against %s", folder, score, against)
     return score
 

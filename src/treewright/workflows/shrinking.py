@@ -19,7 +19,7 @@ from treewright.progress import log
 from treewright.store.config import configure
 from treewright.store.encoders import MINILM, encoder_files, resolve_encoder
 from treewright.store.int8 import packed
-from treewright.store.manifest import Manifest, read_manifest, read_weights, write_model
+from treewright.store.manifest import MANIFEST, Manifest, read_manifest, read_weights, write_model
 from treewright.text.normalize import normalize_words
 from treewright.training.parsers import configure_parser, fit_parser
 from treewright.training.piece_pruning import prune_pieces
@@ -95,10 +95,12 @@ class Shrinking:
             )
         self._shape, self._layers = shape, _layer_shapes(self._config, shape)
         self._treebank = load_treebank(train, dev, (), data, encoding, gold_is_optional=True)
-        self.identity = {"shrink": self._config, "encoder": self._base} | self._treebank.identity()
+        self.identity = {"shrink": self._config, "encoder": self._base, **self._treebank.identity()}
 
     def run(self, text: Iterable[Sequence[str]], folder: Path, runtime: Runtime) -> float:
         """Label, prune and train in the folder's stages, and then make the folder the model."""
+        if (folder / MANIFEST).is_file():
+            return read_manifest(folder).dev_score or 0.0
         stages, treebank = folder / STAGES, self._treebank
         gold = dict.fromkeys(example.words for example in treebank.examples())
         sentences = self._within_cache(gold, text)

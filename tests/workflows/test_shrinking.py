@@ -1,0 +1,150 @@
+import json
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import torch
+
+import treewright
+from treewright.store.int8 import packed, quantise, unpacked
+from treewright.store.manifest import read_manifest
+from treewright.training.pruning import prune_inputs
+from treewright.training.soap import Soap
+from treewright.training.student import StudentTask
+
+SMALL = {
+    "shrink": {"layers": 2, "heads": [1, 2], "units": [8, 20], "whole_start": 0.3},
+    "context": {"projection": 16, "lstm_size": 8},
+    "stack": {"size": 16, "hidden_size": 24, "action_size": 8},
+    "training": {"batch_words": 150, "rate": 0.02, "evaluations": 2},
+}
+
+
+@pytest.fixture(scope="module")
+def shrink(tiny_model, make_encoder, toy_treebank):
+    encoder = make_encoder("bert", num_hidden_layers=3, hidden_size=64, max_position_embeddings=130)
+
+    def run(out, settings=None, **options):
+        options = {"model": tiny_model, "encoder": encoder, "steps": 4, "threads": 1} | options
+        text, settings = toy_treebank / "raw.txt", SMALL | (settings or {})
+        return treewright.distill(text, shrink=True, out=out, settings=settings, **options)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def student(shrink, toy_treebank, tmp_path_factory):
+    out = tmp_path_factory.mktemp("student")
+    shrink(out, train=toy_treebank / "train.mrg", dev=toy_treebank / "dev.mrg", steps=100)
+    return out
+
+
+def dev_f1(model, toy_treebank):
+    gold = list(treewright.read_trees(toy_treebank / "dev.mrg"))
+    parsed = treewright.load(model).parse_tokens(tree.words for tree in gold)
+    return treewright.evaluate(gold, parsed).f1
+
+
+def test_the_student_holds_its_pruned_encoder_and_has_learned(student, toy_treebank):
+    (source,) = read_manifest(student).encoders
+    shape = json.loads((student / source.folder / "config.json").read_text())
+    assert shape["layers"] == [{"heads": 1, "units": 8}, {"heads": 2, "units": 20}]
+    stored = safetensors.numpy.load_file(student / source.folder / "model.safetensors")
+    assert stored["encoder.embeddings.word_embeddings.weight"].dtype == np.int8
+    assert stored["encoder.layer.0.attention.self.query.weight"].shape == (32, 64)
+    assert dev_f1(student, toy_treebank) > 95
+    assert not (student / "stages" / "teacher").exists()
+
+
+def test_the_student_does_what_any_transition_parser_does(
+    student, tiny_model, train_tiny, toy_treebank, tmp_path
+):
+    assert dev_f1([student, tiny_model], toy_treebank) > 95
+    (tree,) = treewright.load(student).parse("We saw the otter.", confidence=True)
+    assert all(0 < phrase.confidence <= 1 for phrase in tree.phrases())
+    treewright.train(toy_treebank / "train.mrg", from_model=student, out=tmp_path / "a", steps=2)
+    treewright.export(tmp_path / "a", out=tmp_path / "b")
+    assert dev_f1(tmp_path / "b", toy_treebank) > 95
+    borrower = train_tiny(encoder=student)
+    assert read_manifest(borrower).encoders == read_manifest(student).encoders
+    assert treewright.load(borrower).parse("We fell.")[0].words == ["We", "fell", "."]
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(shrink, tmp_path, monkeypatch):
+    shrink(tmp_path / "whole", steps=6)
+    loss = StudentTask.loss
+
+    def stopping(task, batch, step):
+        if step.progress > 0.6:
+            raise KeyboardInterrupt
+        return loss(task, batch, step)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(StudentTask, "loss", stopping)
+        shrink(tmp_path / "parts", steps=6)
+    score = shrink(tmp_path / "parts", steps=6, resume=True)
+    whole, parts = (read_manifest(tmp_path / name) for name in ("whole", "parts"))
+    assert (whole.checksum, whole.encoders) == (parts.checksum, parts.encoders)
+    assert shrink(tmp_path / "parts", steps=6, resume=True) == score
+
+
+def test_the_cache_is_bounded(shrink, tmp_path, caplog):
+    shrink(tmp_path, {"shrink.cache_gb": 1e-5}, steps=1)
+    assert "raise shrink.cache_gb" in caplog.text
+    words = int(read_manifest(tmp_path).data[-1].split()[-2])
+    assert 0 < words < 1e4 / (2 * 24)
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [
+        ({"shrink.layers": 4}, "has only 3"),
+        ({"shrink.units": [1, 2, 3]}, "one a layer"),
+        ({"context.size": 5}, "context.size is 24"),
+    ],
+)
+def test_a_shape_that_cannot_be_is_refused_at_once(shrink, tmp_path, settings, complaint):
+    with pytest.raises(treewright.UsageError, match=complaint):
+        shrink(tmp_path / "out", settings)
+    assert not (tmp_path / "out").exists()
+
+
+def test_only_one_transition_parser_can_teach_vectors(shrink, tiny_model, tmp_path):
+    with pytest.raises(treewright.UsageError, match="one transition parser"):
+        shrink(tmp_path, model=[tiny_model, tiny_model])
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_pruning_hands_a_redundant_input_s_work_to_the_others(size):
+    torch.manual_seed(0)
+    free = torch.randn(500, 4) + 3
+    inputs = torch.cat([free[:, :2] * 0.5 + 1, free], 1)
+    weight, bias = torch.randn(3, 6), torch.randn(3)
+    kept, new_weight, new_bias = prune_inputs(inputs, weight, bias, size, 4 // size)
+    assert kept.tolist() == [2, 3, 4, 5]
+    assert (inputs[:, kept] @ new_weight.T + new_bias - inputs @ weight.T - bias).abs().max() < 0.1
+
+
+def test_stored_codes_are_those_that_products_use():
+    matrix = np.random.default_rng(0).normal(size=(128, 256)).astype(np.float32)
+    restored = unpacked(packed({"w": matrix, "b": matrix[0]}))
+    assert restored.keys() == {"w", "b"}
+    assert (quantise(restored["w"])[0] == quantise(matrix)[0]).all()
+
+
+def test_soap_outruns_adam_on_correlated_inputs():
+    def final_loss(make):
+        torch.manual_seed(0)
+        x = torch.randn(200, 12) * torch.logspace(0, -2, 12) @ torch.randn(12, 12)
+        y, weight = x @ torch.randn(12, 8), torch.zeros(12, 8, requires_grad=True)
+        optimiser = make([weight])
+        for step in range(100):
+            optimiser.param_groups[0]["lr"] = 0.2 * (1 - step / 100)
+            (loss := (x @ weight - y).square().mean()).backward()
+            optimiser.step()
+            optimiser.zero_grad()
+        return loss.item()
+
+    betas = (0.9, 0.98)
+    soap = final_loss(lambda w: Soap(w, betas))
+    assert soap < final_loss(lambda w: torch.optim.Adam(w, betas=betas)) / 2
