@@ -9,7 +9,6 @@ import treewright
 from treewright.store.int8 import packed, quantise, unpacked
 from treewright.store.manifest import read_manifest
 from treewright.training.pruning import prune_inputs
-from treewright.training.soap import Soap
 from treewright.training.student import StudentTask
 
 SMALL = {
@@ -130,21 +129,3 @@ def test_stored_codes_are_those_that_products_use():
     restored = unpacked(packed({"w": matrix, "b": matrix[0]}))
     assert restored.keys() == {"w", "b"}
     assert (quantise(restored["w"])[0] == quantise(matrix)[0]).all()
-
-
-def test_soap_outruns_adam_on_correlated_inputs():
-    def final_loss(make):
-        torch.manual_seed(0)
-        x = torch.randn(200, 12) * torch.logspace(0, -2, 12) @ torch.randn(12, 12)
-        y, weight = x @ torch.randn(12, 8), torch.zeros(12, 8, requires_grad=True)
-        optimiser = make([weight])
-        for step in range(100):
-            optimiser.param_groups[0]["lr"] = 0.2 * (1 - step / 100)
-            (loss := (x @ weight - y).square().mean()).backward()
-            optimiser.step()
-            optimiser.zero_grad()
-        return loss.item()
-
-    betas = (0.9, 0.98)
-    soap = final_loss(lambda w: Soap(w, betas))
-    assert soap < final_loss(lambda w: torch.optim.Adam(w, betas=betas)) / 2

@@ -18,7 +18,7 @@ from treewright.store.config import (
     read_settings,
 )
 
-Optimiser = Literal["adamw", "adadelta", "sgd", "soap"]
+Optimiser = Literal["adamw", "adadelta", "sgd"]
 
 
 class TrainingConfig(Section):

@@ -9,7 +9,6 @@ import msgspec
 import torch
 
 from treewright.training.config import TrainingConfig
-from treewright.training.soap import Soap, is_product
 from treewright.training.task import Task
 
 
@@ -56,17 +55,8 @@ class Optimisers:
                 {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},
             ]
             optimiser: torch.optim.Optimizer
-            if (group.optimiser or kind) == "soap":
-                # Only a few rows of an embedding table have a gradient, and Adam suits that.
-                rotated = [name for name in group.names if is_product(name, task.ops.weights[name])]
-                matrices = [task.ops.weights[name] for name in rotated]
-                sets[0]["params"] = [
-                    w for w in sets[0]["params"] if all(w is not m for m in matrices)
-                ]
-                soap = Soap([sets[0] | {"params": matrices}], config.betas)
-                self._optimisers.append((soap, rate * group.rate_scale))
             match group.optimiser or kind:
-                case "adamw" | "soap":
+                case "adamw":
                     optimiser = torch.optim.AdamW(sets, betas=config.betas, fused=True)
                 case "adadelta":
                     optimiser = torch.optim.Adadelta(sets, rho=0.9, eps=1e-6, foreach=True)

@@ -36,7 +36,7 @@ from treewright.workflows.stages import STAGES, copy_file
 _STUDENT = {
     "encoder.tuning": "full",
     "encoder.mixed_layers": 1,
-    "encoder.rate_scale": 0.3,
+    "encoder.rate_scale": 0.25,
     "context.projection": 160,
     "context.skip": True,
     "context.dropout": 0.0,
@@ -47,9 +47,8 @@ _STUDENT = {
     "oracle.enabled": True,
     "oracle.ambiguous": "model",
     "oracle.start": 0.85,
-    "training.optimiser": "soap",
     "training.rate": 2e-3,
-    "training.batch_words": 1200,
+    "training.batch_words": 600,
     "training.passes": 3.0,
 }
 """The student's defaults. It sees too much text, too few times, to need dropout."""
