@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from treewright.errors import UsageError
+from treewright.progress import log
 from treewright.scoring import pairs
-from treewright.scoring.pairs import Flat, Span, Trees
+from treewright.scoring.pairs import NO_LABEL, Flat, Span, Trees
 from treewright.trees.cleaning import basic_label
 
 
@@ -84,6 +85,8 @@ class Scores(BracketScores):
     """The sentences whose predicted tree is over other words."""
     by_label: dict[str, BracketScores] = field(repr=False)
     by_length: dict[str, BracketScores] = field(repr=False)
+    tagged_words: int = 0
+    """How many words `tagging_accuracy` rests on. A word without a tag is not scored."""
 
 
 class SentenceScore(NamedTuple):
@@ -120,18 +123,44 @@ def _counted(brackets: list[Span], kept: list[bool], convention: Convention) -> 
 
 
 def score_sentence(gold: Flat, predicted: Flat, convention: Convention) -> SentenceScore:
-    kept = [tag not in convention.punctuation_tags for tag in gold.tags]
+    kept = pairs.scored_words(gold, convention.punctuation_tags)
+    tagged = [keep and tag != NO_LABEL for keep, tag in zip(kept, gold.tags, strict=True)]
     wanted = _counted(gold.brackets, kept, convention)
     if not pairs.same_words(gold, predicted):
-        own = [tag not in convention.punctuation_tags for tag in predicted.tags]
+        own = pairs.scored_words(predicted, convention.punctuation_tags)
         return SentenceScore(
-            [], wanted, _counted(predicted.brackets, own, convention), sum(kept), 0
+            [], wanted, _counted(predicted.brackets, own, convention), sum(tagged), 0
         )
-    found = _counted(predicted.brackets, kept, convention)
+    found = _unlabel_like(wanted, _counted(predicted.brackets, kept, convention))
     matched = list((Counter(wanted) & Counter(found)).elements())
-    tags = zip(kept, gold.tags, predicted.tags, strict=True)
-    right = sum(keep and one == other for keep, one, other in tags)
-    return SentenceScore(matched, wanted, found, sum(kept), right)
+    tags = zip(tagged, gold.tags, predicted.tags, strict=True)
+    right = [one == other for counts, one, other in tags if counts and other != NO_LABEL]
+    return SentenceScore(matched, wanted, found, len(right), sum(right))
+
+
+def _unlabel_like(wanted: list[Span], found: list[Span]) -> list[Span]:
+    """Where a gold bracket has no label, take it off a predicted one that has no other match."""
+    if all(label != NO_LABEL for label, _, _ in wanted):
+        return found
+    unmatched, spare = Counter(wanted) - Counter(found), Counter(found) - Counter(wanted)
+    result = list(found)
+    for index, bracket in enumerate(found):
+        bare = (NO_LABEL, *bracket[1:])
+        if spare[bracket] and unmatched[bare]:
+            spare[bracket] -= 1
+            unmatched[bare] -= 1
+            result[index] = bare
+    return result
+
+
+def warn_of_missing_labels(sentences: Sequence[SentenceScore], *, prefix: str = "") -> None:
+    if gold := sum(span[0] == NO_LABEL for sentence in sentences for span in sentence.gold):
+        log.warning("%s%d gold brackets have no label, and match by span alone", prefix, gold)
+    elif found := sum(span[0] == NO_LABEL for score in sentences for span in score.predicted):
+        log.warning(
+            "%s%d predicted brackets have no label, and so match none; try `eval --unlabelled`",
+            *(prefix, found),
+        )
 
 
 def _pooled(sentences: Sequence[SentenceScore]) -> BracketScores:
@@ -184,6 +213,8 @@ def evaluate(
     lined_up = pairs.line_up(pairs.load(gold, encoding), pairs.load(predicted, encoding))
     missing, mismatched = pairs.failures(lined_up)
     sentences = [score_sentence(*pair, convention) for pair in lined_up]
+    warn_of_missing_labels(sentences)
+    tagged = sum(sentence.tagged for sentence in sentences)
     failed = {*missing, *mismatched}
     complete = sum(
         len(sentence.matched) == len(sentence.gold) == len(sentence.predicted)
@@ -192,10 +223,8 @@ def evaluate(
     )
     return Scores(
         **vars(_pooled(sentences)),
-        tagging_accuracy=percent(
-            sum(sentence.tagged_right for sentence in sentences),
-            sum(sentence.tagged for sentence in sentences),
-        ),
+        tagging_accuracy=percent(sum(sentence.tagged_right for sentence in sentences), tagged),
+        tagged_words=tagged,
         complete_match=percent(complete, len(sentences)),
         sentences=len(sentences),
         missing=tuple(missing),

@@ -17,9 +17,13 @@ from treewright.text.normalize import normalize_words
 from treewright.trees import Tree
 from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
 from treewright.trees.escapes import escape
+from treewright.trees.missing import missing_in
 
 Trees = PathLike | Tree | Iterable[PathLike] | Iterable[Tree]
 Span = tuple[str, int, int]
+
+NO_LABEL = "(none)"
+"""In a flat tree, a missing tag or label. No real one holds round brackets."""
 
 
 class Flat(NamedTuple):
@@ -38,6 +42,11 @@ def flatten(tree: Tree, place: str) -> Flat:
     words: list[str] = []
     tags: list[str] = []
     brackets: list[Span] = []
+    is_missing = missing_in(tree)
+
+    def label(node: Tree) -> str:
+        return NO_LABEL if is_missing(node.label) else basic_label(node.label)
+
     pending: list[Tree | tuple[str, int]] = [tree]  # A pair closes a phrase.
     while pending:
         node = pending.pop()
@@ -45,11 +54,11 @@ def flatten(tree: Tree, place: str) -> Flat:
             if node[1] < len(words) and node[0] not in WRAPPERS:
                 brackets.append((node[0], node[1], len(words)))
         elif node.word is None:
-            pending.append((basic_label(node.label), len(words)))
+            pending.append((label(node), len(words)))
             pending.extend(node.children[::-1])
         elif not is_trace(node.label, node.word):
             words.append(node.word)
-            tags.append(basic_label(node.label))
+            tags.append(label(node))
     return Flat(words, tags, brackets, place)
 
 
@@ -149,6 +158,16 @@ def _first_difference(gold: Flat, predicted: Flat) -> str:
     words = zip_longest(gold.words, predicted.words, fillvalue="")
     one, other = next(pair for pair in words if len(set(_spellings([*pair]))) > 1 or "" in pair)
     return f"{predicted.place}: {excerpt(other)} for {excerpt(one)}"
+
+
+def scored_words(tree: Flat, punctuation_tags: frozenset[str]) -> list[bool]:
+    """Whether each word is other than punctuation. A word without a tag goes by its spelling."""
+    return [
+        any(map(str.isalnum, word))
+        if tag == NO_LABEL and punctuation_tags
+        else tag not in punctuation_tags
+        for word, tag in zip(tree.words, tree.tags, strict=True)
+    ]
 
 
 def without_words(brackets: Iterable[Span], kept: Iterable[bool]) -> list[Span]:

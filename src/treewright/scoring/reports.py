@@ -42,7 +42,7 @@ def labelled_report(scores: Scores, *, by_label: bool, by_length: bool) -> str:
         ("F1", scores.f1),
         ("Precision", scores.precision),
         ("Recall", scores.recall),
-        ("Tagging accuracy", scores.tagging_accuracy),
+        ("Tagging accuracy", scores.tagging_accuracy if scores.tagged_words else "no tags"),
         ("Complete match", scores.complete_match),
     ]
     parts = [table([*overall, *_sentence_counts(scores)])]

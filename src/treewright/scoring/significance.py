@@ -10,7 +10,7 @@ import numpy as np
 
 from treewright.errors import UsageError
 from treewright.scoring import pairs
-from treewright.scoring.evaluation import choose_convention, score_sentence
+from treewright.scoring.evaluation import choose_convention, score_sentence, warn_of_missing_labels
 from treewright.scoring.pairs import Trees
 
 _CELLS_AT_ONCE = 1 << 20
@@ -78,6 +78,7 @@ def compare(
         lined_up = pairs.line_up(gold_trees, pairs.load(trees, encoding))
         pairs.failures(lined_up, prefix=f"{name}: ")
         scores = [score_sentence(*pair, convention) for pair in lined_up]
+        warn_of_missing_labels(scores, prefix=f"{name}: ")
         rows = [(len(score.matched), len(score.gold) + len(score.predicted)) for score in scores]
         counts.append(np.array(rows, dtype=np.float64).reshape(-1, 2))
     total_a, total_b = counts[0].sum(axis=0), counts[1].sum(axis=0)

@@ -9,8 +9,7 @@ from typing import Any
 
 from treewright.scoring import pairs
 from treewright.scoring.evaluation import label_set, percent
-from treewright.scoring.pairs import Span, Trees
-from treewright.trees import NO_TAG
+from treewright.scoring.pairs import NO_LABEL, Span, Trees
 
 PUNCTUATION_TAGS = frozenset({".", ",", ":", "-LRB-", "-RRB-", "``", "''", "#", "$"})
 
@@ -58,11 +57,6 @@ def _inner_spans(brackets: Iterable[Span], length: int) -> _Spans:
     return {(start, end) for _, start, end in brackets if 1 < end - start < length}
 
 
-def _is_punctuation(word: str, tag: str, tags: frozenset[str]) -> bool:
-    # Hand-typed trees have no tags to go by.
-    return tag in tags or (tag == NO_TAG and not any(map(str.isalnum, word)))
-
-
 def _score(golds: Sequence[_Gold], predictions: Iterable[_Spans | None]) -> SpanScores:
     """A prediction of None is a failure, which earns nothing."""
     f1_sum = 0.0
@@ -71,7 +65,7 @@ def _score(golds: Sequence[_Gold], predictions: Iterable[_Spans | None]) -> Span
     recalled: Counter[str] = Counter()
     for gold, spans in zip(golds, predictions, strict=True):
         wanted += len(gold.spans)
-        labels.update(label for label, _, _ in gold.phrases)
+        labels.update(label for label, _, _ in gold.phrases if label != NO_LABEL)
         if spans is None:
             continue
         common, total = len(gold.spans & spans), len(gold.spans) + len(spans)
@@ -104,8 +98,7 @@ def evaluate_unlabelled(
     deleted = PUNCTUATION_TAGS if punctuation_tags is None else label_set(punctuation_tags)
     lined_up = []
     for wanted, found in pairs.line_up(pairs.load(gold, encoding), pairs.load(predicted, encoding)):
-        tagged = zip(wanted.words, wanted.tags, strict=True)
-        kept = [not _is_punctuation(word, tag, deleted) for word, tag in tagged]
+        kept = pairs.scored_words(wanted, deleted)
         if pairs.same_words(wanted, found):
             found = _keeping(found, kept)
         lined_up.append((_keeping(wanted, kept), found))

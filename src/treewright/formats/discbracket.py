@@ -1,0 +1,39 @@
+"""Brackets over numbered words, whose branches may cross: `(S (VP (NN 0=Tea) (VB 2=drink)) ...`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from treewright.formats import brackets, nesting
+from treewright.formats.graphs import Graph, Untangler
+from treewright.formats.nesting import BrokenTree, Entry
+from treewright.trees import Tree
+
+
+def read(lines: Iterable[str], source: str) -> Iterator[Entry]:
+    untangler = Untangler()
+    yield from nesting.read_entries(lines, source, nesting.ROUND, partial(_parse, untangler))
+    untangler.warn(source)
+
+
+def _parse(untangler: Untangler, text: str) -> list[Tree]:
+    return [
+        untangler.to_tree(_graph(tree)) if tree else tree for tree in brackets.parse_trees(text)
+    ]
+
+
+def _graph(tree: Tree) -> Graph:
+    graph = Graph()
+    numbered = {(leaf.word or "").partition("=")[0]: leaf for leaf in tree.leaves()}
+    for position in map(str, range(len(tree.words))):
+        if position not in numbered:
+            raise BrokenTree(f"no word is numbered {position}; write each as 0=word, 1=word, ...")
+        leaf = numbered[position]
+        graph.add_node(str(id(leaf)), leaf.label, (leaf.word or "").partition("=")[2])
+    for node in tree.nodes():
+        if node.word is None:
+            graph.add_node(str(id(node)), node.label)
+        if node.parent is not None:
+            graph.add_edge(str(id(node.parent)), str(id(node)), "")
+    return graph
