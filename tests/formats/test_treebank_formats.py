@@ -82,11 +82,55 @@ def run(cli, tmp_path):
             "#1 Chove (muito).\n(STA+fcl (P+v-fin Chove)\n         (.))",
             "(STA+fcl (P+v-fin Chove) (. .))",
         ),
+        (
+            "( (IP (NP *pro*-N) (PUNC <paren>) (ADV so<dash/>so) (PUNC <$$paren>) {COM:torn}"
+            " (NP (N {COM:page missing})) (VB go {TEXT:goo})) (ID A,1))",
+            "(IP (NP (-NONE- *pro*-N)) (PUNC -LRB-) (ADV so-so) (PUNC -RRB-) (VB go))",
+        ),
+        (
+            "(\n (S\n  (sn.e-SUJ *0*)\n  (grup.verb\n   (vmip3p0 Comen comer))\n"
+            "  (Fpa -Fpa- -Fpa-) (Z 0 0) (sn (ncfp000 uvas uva))))",
+            "(S (sn.e-SUJ (-NONE- *0*)) (grup.verb (vmip3p0 Comen)) (Fpa -LRB-) (Z 0) "
+            "(sn (ncfp000 uvas)))",
+        ),
+        ("(S (NP (NNS Owls owl)) (VP (VBD slept sleep)))", "(S (NP (NNS Owls)) (VP (VBD slept)))"),
+        (
+            "(ROOT (S (VP (N 0=Tea) (V 3=drink)) (M 1=can) (N 2=we)))",
+            "(S (VP (N Tea)) (M can) (N we) (V drink))",
+        ),
+        (
+            '<DOC>\n<ID kind="a"> x (1) </ID>\n<P><S ID=1>\n( (IP (NN 雨)) )\n</S></P>\n',
+            "(IP (NN 雨))",
+        ),
+        ("<DATE>(none)</DATE>\n<S ID=1> ( (IP (NN 雨)) ) </S>\n", "(IP (NN 雨))"),
     ],
-    ids=["corpussearch", "icepahc", "greynir", "bracketed-words", "floresta"],
+    ids=lambda value: value[:12],
 )
 def test_dialects_are_recognised(run, text, expected):
     assert run(text).out == f"(ROOT {expected})\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("# a note\n\n%% another\n", "holds no tree"),
+        ("( (CODE <P_1>) (ID A,1))\n", "holds no tree"),
+        ("#FORMAT 3\n", "holds no tree"),
+        ("<corpus></corpus>", "holds no tree"),
+        ("#2:2.[7] S(theme:NP(Head:Naa:雨)|Head:VA11:下)#。(PERIODCATEGORY)\n", "Sinica"),
+        ("ID=1\n(<T S 0 1> (<L N NN NN Rain N>) )\n", "CCG"),
+        ("(r / rain-01\n  :time (n / now))\n", "AMR"),
+        ('["S", ["NP", "Rain"], ["VP", "fell"]]', "JSON array"),
+        ("Tree('S', [Tree('NP', ['Rain'])])", "NLTK"),
+        ("(S (NP Cold/JJ rain/NN) fell/VBD)", "word/TAG"),
+        ("(ROOT (S (N 0=Rain) (V 2=fell)))", "no word is numbered 1"),
+        ("(S (N Owls owl) (V ate eat) (N mice mouse 7))", "not a tag, a word and its lemma"),
+    ],
+)
+def test_no_file_is_read_as_something_else(run, text, fault):
+    outcome = run(text)
+    assert (outcome.status, outcome.out) == (1, "")
+    assert fault in outcome.err
 
 
 def test_lemmas_stay_if_the_format_is_named(run):

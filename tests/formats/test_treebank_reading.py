@@ -14,7 +14,11 @@ RAIN = "(S (NP (NN Rain)) (VP (VBD fell)))"
 ROOTED = f"(ROOT {RAIN})"
 
 marks = st.text("()[]\\:-*#% \u00a0\n\u2028aSé", min_size=1, max_size=4)
-words = marks | st.text(min_size=1, max_size=3) | st.sampled_from(["NP", "-LRB-", "Note:", "0"])
+words = (
+    marks
+    | st.text(min_size=1, max_size=3)
+    | st.sampled_from(["NP", "vP", ".S", "-LRB-", "Note:", "0"])
+)
 labels = marks | st.sampled_from(["S", "NP", "X", "TOP", "ID", "-NONE-", "lemma"])
 nodes = st.recursive(
     st.builds(lambda tag, word: Tree(tag, word=word), labels, words),
@@ -168,6 +172,56 @@ def test_a_backslash_is_a_word_unless_escapes_are_asked_for(read):
 )
 def test_trees_as_people_type_them(read, text, expected):
     assert read(text) == [f"(ROOT {expected})"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "doubt"),
+    [
+        ("[NP [Det a] [Nom [Adj shy] [N elk]]]", "(NP (Det a) (Nom (Adj shy) (N elk)))", ""),
+        (
+            "[TP [DP we] [T' [T can] [vP [v let] [VP go]]]]",
+            "(TP (DP (X we)) (T' (T can) (vP (v let) (VP (X go)))))",
+            "",
+        ),
+        ("[S [NP [NNP Ann]] [VP [VBP go]] [. !]]", "(S (NP (NNP Ann)) (VP (VBP go)) (. !))", ""),
+        ("[NegP [Neg not] [DP_i [t]]]", "(NegP (Neg not) (DP_i (X (X t))))", ""),
+        (
+            "[S [Subject Ann] [VP left]]",
+            "(S (Subject Ann) (VP (X left)))",
+            "'Subject' was read as a label",
+        ),
+        (
+            "[S [NP Ann] [ran off]]",
+            "(S (NP (X Ann)) (X (X ran) (X off)))",
+            "'ran' was read as a word",
+        ),
+        (
+            "[S [The elk] [VP left]]",
+            "(S (X (X The) (X elk)) (VP (X left)))",
+            "'The' was read as a word",
+        ),
+        ("[.S [.NP Ann ] [.VP [.verb left ] ] ]", "(S (NP (X Ann)) (VP (verb left)))", ""),
+        (
+            "\\Tree [.S \\qroof{an elk}.NP\n  [.{V$'$} ran ] ].S",
+            "(S (NP (X an) (X elk)) (V' (X ran)))",
+            "",
+        ),
+        ("[.NET [is big]]", "(X (X .NET) (X (X is) (X big)))", ""),
+        (
+            "(sn (espec.ms (da0ms0 el)) (ncms000 sol))",
+            "(sn (espec.ms (da0ms0 el)) (ncms000 sol))",
+            "",
+        ),
+        (
+            "(Frase (Art el) (Nome sol) (Verbo sale) (Punto .))",
+            "(Frase (Art el) (Nome sol) (Verbo sale) (Punto .))",
+            "",
+        ),
+    ],
+)
+def test_any_label_may_stand_in_a_labelled_tree(read, caplog, text, expected, doubt):
+    assert read(text) == [f"(ROOT {expected})"]
+    assert doubt in caplog.text if doubt else not caplog.text
 
 
 def test_a_typed_sentence_may_start_with_a_word(read):

@@ -17,10 +17,23 @@ _SIGNATURES = {
     "tiger": re.compile(r"\A\s*<(?:\?xml|!DOCTYPE|corpus|subcorpus)"),
     "negra": re.compile(r"^#(?:BOS|BOT|FORMAT)\b", re.MULTILINE),
 }
+_FOREIGN = {
+    "a CCG derivation": re.compile(r"^\(<[TL] \S+ \S+ \S+", re.MULTILINE),
+    "a Sinica treebank": re.compile(r"\A#\d+:\S*\[\d+\] *\S+\(\S+:"),
+    "an AMR graph": re.compile(r"^\([a-z]+\d* / [\w-]+\s+:\w", re.MULTILINE),
+    "a JSON array": re.compile(r'\A\s*\[[\s\[]*(?:\{\s*"|"[^"\n]*",\s*["\[{])'),
+    "Python's printing of NLTK trees": re.compile(r"\A\[?\w*Tree\(['\"]"),
+}
+"""Formats that have brackets too, and would otherwise pass for trees over strange words."""
+_INNERMOST = re.compile(r"\(([^()]*+)\)")
+_SLASH_TAGGED = re.compile(r"\S/[A-Z]{2,4}\$?[\s)\]]")
 _FIRST_TOKEN = re.compile(r"\(\s*+([^\s()]++)")
 _OVER_BRACKETS = re.compile(r"\(\s*+([^\s()]++)\s*+(?=\()")
 _LONE_WORD = re.compile(r"\(\s*+[^\s()]++\s*+\)")
 _TAGGED_WORD = re.compile(r"\(\s*+[^\s()]++\s++([^\s()]++)\s*+\)")
+_LABEL_LIKE = re.compile(
+    r"[\W\d]*[A-Z](?![a-z])|\d+$|[a-z]+(?:\d|\.[a-z]|-[A-Z]{2})|(?:Det|Nom|Adj|Adv|Aux)$"
+)
 _LOWER_CASE_LABELS = {"np", "vp", "pp", "root", "nn", "det"}
 
 
@@ -52,10 +65,20 @@ def brackets_of(head: list[str]) -> nesting.Notation:
     return nesting.ROUND_ESCAPED if first and first[0] == "(" else nesting.SQUARE
 
 
+def foreign_format(head: list[str]) -> str | None:
+    """What the file is, if it is of a known kind that cannot be read."""
+    text = "".join(head)[:_HEAD_CHARACTERS]
+    if _OWN_OUTPUT.match(text):
+        return None
+    if len(_SLASH_TAGGED.findall(text)) >= max(2, text.count("(") + text.count("[")):
+        return "word/TAG pairs"
+    return next((name for name, signature in _FOREIGN.items() if signature.search(text)), None)
+
+
 def detect(head: list[str], extension: str) -> str:
     text = "".join(head)[:_HEAD_CHARACTERS]
     if _OWN_OUTPUT.match(text):
-        return "penn"
+        return "discbracket" if _are_numbered(_TAGGED_WORD.findall(text)) else "penn"
     for name, signature in _SIGNATURES.items():
         if signature.search(text):
             return name
@@ -64,7 +87,7 @@ def detect(head: list[str], extension: str) -> str:
         return _round_dialect(sample, extension)
     # Running text may cite [1] too, but not on every line.
     lines = [line.strip() for line in sample.split("\n") if line.strip()][:5]
-    starts = [line.startswith("[") for line in lines]
+    starts = [line.startswith(("[", "\\Tree")) for line in lines]
     is_square = any(starts) and (starts[0] or all("[" in line for line in lines))
     return "typed" if is_square else "penn"
 
@@ -73,6 +96,8 @@ def _round_dialect(sample: str, extension: str) -> str:
     if re.search(r"\(lemma\s", sample) and re.search(r"\((?:META|S0)\s", sample):
         return "greynir"
     words = _TAGGED_WORD.findall(sample)
+    if _are_numbered(words):
+        return "discbracket"
     unlabelled_wrapper = re.match(r"\s*\(\s*\(", sample)
     if extension == ".psd" or (unlabelled_wrapper and re.search(r"\(ID\s[^()]*\)\s*\)", sample)):
         spoken = [word for word in words if word[0].isalpha()]
@@ -81,8 +106,35 @@ def _round_dialect(sample: str, extension: str) -> str:
     lone = sum(any(map(str.isalnum, word)) for word in _LONE_WORD.findall(sample))
     if lone > len(words) and (labels := _OVER_BRACKETS.findall(sample)) and _are_labels(labels):
         return "bracketed-words"
-    firsts = _FIRST_TOKEN.findall(sample)
-    return "penn" if _are_labels(firsts) else "typed"
+    leaves = [bracket.split() for bracket in _INNERMOST.findall(sample)]
+    if _OVER_BRACKETS.search(sample) and _have_lemmas(leaves, extension):
+        return "lemmas"
+    if _has_treebank_shape(sample, leaves):
+        return "penn"
+    return "penn" if _are_labels(_FIRST_TOKEN.findall(sample)) else "typed"
+
+
+def _are_numbered(words: list[str]) -> bool:
+    numbered = all(re.match(r"\d+=.", word) for word in words)
+    return numbered and any(re.match(r"\d+=\D", word) for word in words)
+
+
+def _has_treebank_shape(sample: str, leaves: list[list[str]]) -> bool:
+    """Whether each bracket holds a label, then one word or only brackets: rare by chance."""
+    wrappers = len(re.findall(r"^\(\s*+\(", sample, re.MULTILINE))
+    labelled = len(_OVER_BRACKETS.findall(sample)) + wrappers + len(leaves) == sample.count("(")
+    branches = len(re.findall(r"\)\s*+(?<!\n)\(", sample))
+    loose_word = re.search(r"\)\s*+[^\s()]", sample)
+    return labelled and branches >= 3 and not loose_word and all(len(x) == 2 for x in leaves)
+
+
+def _have_lemmas(leaves: list[list[str]], extension: str) -> bool:
+    """Whether the innermost brackets are `(tag word lemma)`, and not phrases of two words."""
+    spoken = [leaf for leaf in leaves if leaf and not leaf[-1].startswith("*")]
+    triples = [leaf[:3] for leaf in spoken if len(leaf) > 2 and not typed.is_phrase_name(leaf[0])]
+    alike = sum(word[0].casefold() == lemma[0].casefold() for _, word, lemma in triples)
+    plausible = extension == ".tbf" or 2 * alike >= max(len(triples), 3)
+    return plausible and 2 * len(triples) > len(spoken)
 
 
 def _are_labels(tokens: list[str]) -> bool:
@@ -90,7 +142,5 @@ def _are_labels(tokens: list[str]) -> bool:
     tokens = [token for token in tokens if any(map(str.isalnum, token))]
     if any(map(typed.is_marked_label, tokens)):
         return False
-    capitals = sum(
-        token != "I" and bool(re.match(r"[\W\d]*[A-Z](?![a-z])|\d+$", token)) for token in tokens
-    )
+    capitals = sum(token != "I" and bool(_LABEL_LIKE.match(token)) for token in tokens)
     return 2 * capitals >= len(tokens) or not _LOWER_CASE_LABELS.isdisjoint(tokens)

@@ -13,9 +13,18 @@ from treewright.trees import MISSING, Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label
 from treewright.trees.escapes import unescape
 
-_EMPTY_ELEMENT = re.compile(r"0|\*(?:.*\*)?(?:[-=]\d+)*")
+_EMPTY_ELEMENT = re.compile(r"0|\*(?:[-=]\d+)*|\*.*\*(?:[-=]\w+)*")
 _TAKEN_LITERALLY = {"NUM", "CD", "SYM", "PU", "PUNC", "Z", "LS"}
 _CORPUSSEARCH_NOTES = {"ID", "CODE", "CODING", "METADATA", "META", "COMMENT"}
+_CORPUSSEARCH_COMMENT = re.compile(r"\{[A-Z]+:.*\}")
+_CORPUSSEARCH_ESCAPES = {
+    "<paren>": "(",
+    "<$$paren>": ")",
+    "<dash/>": "-",
+    "<slash/>": "/",
+    "<threedots/>": "...",
+}
+_CESS_ESCAPES = {"-Fpa-": "(", "-Fpt-": ")"}
 _GREYNIR_NOTES = {"lemma", "exp_seg", "exp_abbrev", "META", "COMMENT"}
 _NOTE = Tree("")  # Stands in for a dropped note, so that a bracket of only notes can be told.
 
@@ -50,14 +59,35 @@ def _without_lemma(word: str) -> str:
 
 def _close_corpussearch(items: list[Item], outermost: bool, *, lemmas: bool) -> Tree | None:
     label, contents = split_label(items)
-    if basic_label(label) in _CORPUSSEARCH_NOTES:
+    is_note = basic_label(label) in _CORPUSSEARCH_NOTES or _is_note(label)
+    if is_note or _is_note(_only_words(contents)):
         return None if outermost else _NOTE
-    kept = [item for item in contents if item is not _NOTE]
+    kept = [item for item in contents if not _is_note(item)]
     if contents and not kept:
         return None if outermost else _NOTE
     if word := _only_words(kept):
-        return _tagged(label, _without_lemma(word) if lemmas and word[0] != "*" else word)
+        word = _without_lemma(word) if lemmas and word[0] != "*" else word
+        for spelling, meaning in _CORPUSSEARCH_ESCAPES.items():
+            word = word.replace(spelling, meaning)
+        return _tagged(label, word)
     return phrase(label, kept, outermost)
+
+
+def _is_note(item: Item) -> bool:
+    return item is _NOTE or (isinstance(item, str) and bool(_CORPUSSEARCH_COMMENT.fullmatch(item)))
+
+
+def _close_lemmas(items: list[Item], outermost: bool) -> Tree | None:
+    label, contents = split_label(items)
+    words = [item for item in contents if isinstance(item, str)]
+    if not words:
+        return phrase(label, contents, outermost)
+    if len(words) < len(contents) or len(words) > 2:
+        found = nesting.excerpt(" ".join([label, *words]))
+        raise BrokenTree(f"{found} is not a tag, a word and its lemma; write (TAG word lemma)")
+    word = _CESS_ESCAPES.get(words[0], words[0])
+    # An empty element has no lemma, so with one, 0 and * are text.
+    return _tagged(label, word) if len(words) == 1 else Tree(label, word=unescape(word))
 
 
 def _close_greynir(items: list[Item], outermost: bool) -> Tree | None:
@@ -85,5 +115,6 @@ def _close_bracketed_words(items: list[Item], outermost: bool) -> Tree | None:
 
 read_corpussearch = partial(_reader, nesting.ROUND, partial(_close_corpussearch, lemmas=False))
 read_icepahc = partial(_reader, nesting.ROUND, partial(_close_corpussearch, lemmas=True))
+read_lemmas = partial(_reader, nesting.ROUND, _close_lemmas)
 read_greynir = partial(_reader, nesting.ROUND_ESCAPED, _close_greynir)
 read_bracketed_words = partial(_reader, nesting.ROUND, _close_bracketed_words)

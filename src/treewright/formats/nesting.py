@@ -17,7 +17,9 @@ Item = str | Tree
 Close = Callable[[list[Item], bool], Tree | None]
 """Makes a node of a bracket's contents, or drops it. Is told whether it is the outermost."""
 
-_COMMENT = re.compile(r"\s*(?:#|%%|;;|//|\*x\*|<[^<>]*>\s*$)")
+_COMMENT = re.compile(r"\s*(?:#|%%|;;|//|\*x\*|<[^<>]*>(?:\s*$|.*</?[^<>]*>\s*$))")
+# As in `<S ID=1> (S (NN Rain)) </S>`. Any other element on a line of its own is a comment.
+_TREE_IN_ELEMENT = re.compile(r"\s*(?:<[^<>]*>\s*)+([(\[][^(\[<]*[(\[].*?)(?:</[^<>()]*>\s*)*$")
 _BLOCK_COMMENTS = {"/*": "*/", "/~*": "*~/"}
 _LINE_ID = re.compile(r"\s*(?:\d+[.):]? +|(?=[^\s()\[\]]*\d)[^\s()\[\]]+\t\s*)(?=[(\[])")
 MOST_NODES = limits.TREE_DEPTH + limits.SENTENCE_WORDS
@@ -149,6 +151,8 @@ def _outside_trees(line: str, comment_end: str) -> tuple[str, str]:
     if comment_end:
         _, closed, rest = line.partition(comment_end)
         return (rest if rest.strip() else "", "") if closed else ("", comment_end)
+    if element := _TREE_IN_ELEMENT.match(line):
+        return f"{element[1]}\n", ""
     if identifier := _LINE_ID.match(line):
         return line[identifier.end() :], ""
     return ("" if _COMMENT.match(line) else line), ""

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from treewright.errors import InputError, UsageError
-from treewright.formats import brackets, detection, dialects, negra, nesting, typed
+from treewright.formats import brackets, detection, dialects, discbracket, negra, nesting, typed
 from treewright.formats.nesting import Entry
 from treewright.formats.records import read_record
 from treewright.formats.sources import (
@@ -59,6 +59,8 @@ _READERS: dict[str, Callable[[Iterable[str], str], Iterator[Entry]]] = {
     "icepahc": dialects.read_icepahc,
     "greynir": dialects.read_greynir,
     "bracketed-words": dialects.read_bracketed_words,
+    "lemmas": dialects.read_lemmas,
+    "discbracket": discbracket.read,
     "negra": negra.read,
     "tiger": _read_tiger,
     "jsonl": _read_jsonl,
@@ -70,21 +72,38 @@ def file_entries(source: str, encoding: str, format: str | None) -> Iterator[Ent
     """One file's trees, blank lines and errors, for a caller that reports errors itself."""
     name = display_name(source)
     if format in (None, "tiger") and extension(source) == ".xml" and encoding == "utf-8":
-        return _read_tiger(read_blocks(source), name)  # XML may declare another encoding.
+        # XML may declare another encoding.
+        return _some_tree(_read_tiger(read_blocks(source), name), name)
     rest = read_lines(source, encoding)
     head = detection.take_head(rest)
+    if not format and (foreign := detection.foreign_format(head)):
+        remedy = "rewrite it as Penn brackets, or name its format with `treewright convert --from`"
+        raise InputError.at(name, None, f"holds no tree that can be read, but {foreign}; {remedy}")
     chosen = format or detection.detect(head, extension(source))
     lines = chain(head, rest)
-    if chosen == "icepahc" and not format:
+    if chosen in ("icepahc", "lemmas") and not format:
         log.info("%s: reading each word-lemma pair as its word", name)
+    if chosen == "jsonl" or not any(map(str.strip, head)):
+        return _READERS[chosen](lines, name)  # A record of an empty document has no tree.
     if chosen != "typed":
-        return _READERS[chosen](lines, name)
+        return _some_tree(_READERS[chosen](lines, name), name)
     notation = detection.brackets_of(head)
     if notation.opening == "(" and not format:
         log.warning(
             "%s: its brackets open with words, not labels; reading them as hand-typed", name
         )
-    return typed.read(lines, name, notation)
+    return _some_tree(typed.read(lines, name, notation), name)
+
+
+def _some_tree(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
+    """The entries of a file that is not empty, which must not be all comments."""
+    found = False
+    for entry in entries:
+        found = found or entry[0] is not None
+        yield entry
+    if not found:
+        cause = "is not empty but holds no tree, only what look like comments or notes"
+        raise InputError.at(name, None, f"{cause}; give a treebank, or leave this file out")
 
 
 def read_with_blanks(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from treewright.formats import nesting
-from treewright.formats.nesting import BrokenTree, Entry, Item, Notation
+from treewright.formats.nesting import BrokenTree, Close, Entry, Item, Notation
+from treewright.progress import log
 from treewright.trees import MISSING, ROOT, Tree
 from treewright.trees.cleaning import WRAPPERS, under_root
 from treewright.trees.escapes import escape, unescape
@@ -15,7 +16,25 @@ from treewright.trees.escapes import escape, unescape
 _PHRASE_NAME = re.compile(
     r"(?:ROOT|S|SBAR|SBARQ|SINV|SQ|(?:WH)?(?:[NVPADCTIQ]|ADJ|ADV|Adj|Adv)P)(?:[-=][-=A-Z0-9]+)?"
 )
-_CATEGORY = re.compile(r"[A-Z][-=+$'’A-Z0-9]*|[A-Z][a-z]+P|Det|Adj|Adv|Aux|Pro|Prep|Conj|Comp|Neg")
+_TEXTBOOK_TOP = re.compile(
+    rf"(?:{_PHRASE_NAME.pattern}|[nvX]P|[A-Z][a-z]+P|[NVAPTICX](?=['’′]))['’′]*"
+)
+_CATEGORY = re.compile(
+    r"[A-Z][^a-z]*|[A-Za-z]+(?:P|['’′]+|[-_+=$*][^a-z]\S*|[_\d]\S*)|[^\w\s]+"
+    r"|(?i:[nvpdtc]|[nvpad]p|det|art|adj|adv|aux|pron?|prep|conj|comp|neg|nom|noun|verb|infl|spec)"
+)
+_DETERMINERS = {"the", "a", "an", "this", "that", "my", "your", "his", "her", "our", "their"}
+_PENN_TAGS_IN_P = {"NNP", "PRP", "RP", "VBP", "WP"}
+_QTREE_LABEL = re.compile(r"\.(?:[^\W\d]|[{$])")
+_QTREE_SPELLINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (r"\\Tree\b|\\edge\s*(?:\[\w*\])?;|(?<=\])\.[^\s\[\]]+", ""),
+        (r"\\qroof\{([^{}]*)\}\.([^\s\[\]]+)", r"[.\2 \1 ]"),
+        (r"\$'\$|\\1", "'"),
+        (r"(?<=[\s.])\{([^{}]*)\}", r"\1"),
+    )
+]
 
 
 def is_phrase_name(token: str) -> bool:
@@ -28,14 +47,32 @@ def is_marked_label(token: str) -> bool:
 
 
 def read(lines: Iterable[str], source: str, notation: Notation = nesting.SQUARE) -> Iterator[Entry]:
-    return nesting.read_entries(lines, source, notation, partial(parse_trees, notation=notation))
+    doubts: list[str] = []
+    parse = partial(parse_trees, notation=notation, on_doubt=doubts.append)
+    yield from nesting.read_entries(lines, source, notation, parse)
+    if doubts:
+        log.warning(
+            "%s: in %d tree(s) a bracket may start with a label or a word; %s; "
+            "to leave no doubt, put a dot before every label, as in [.NP [.Det a] dog]",
+            *(source, len(doubts), doubts[0]),
+        )
 
 
-def parse_trees(text: str, notation: Notation = nesting.SQUARE) -> list[Tree]:
+def parse_trees(
+    text: str, notation: Notation = nesting.SQUARE, on_doubt: Callable[[str], object] = log.warning
+) -> list[Tree]:
     """All of `text` is one sentence, so its outermost brackets may be left off."""
     if notation.opening not in text and notation.closing not in text:
         raise nesting.stray_text(text)
-    close = partial(_close, all_labelled=_is_textbook_style(text, notation))
+    # The token that opens each bracket, unless it is the bracket's only one.
+    opener = rf"\{notation.opening}\s*+([^\s()\[\]]*+)(?!\s*\{notation.closing})"
+    firsts = re.findall(opener, text)
+    if _is_qtree(firsts):
+        close: Close = _close_qtree
+        for pattern, plain in _QTREE_SPELLINGS:
+            text = pattern.sub(plain, text)
+    else:
+        close = partial(_close, all_labelled=_is_textbook_style(firsts, on_doubt))
     items: list[Item] = []
     for item in nesting.fold(text, notation, close):
         items.append(item)
@@ -46,10 +83,30 @@ def parse_trees(text: str, notation: Notation = nesting.SQUARE) -> list[Tree]:
     return [tree]
 
 
-def _is_textbook_style(text: str, notation: Notation) -> bool:
-    """Whether every bracket opens with a category, as in `[S [NP [D the] [N cat]] [VP sat]]`."""
-    firsts = (match[1] for match in re.finditer(rf"\{notation.opening}\s*+([^\s()\[\]]*+)", text))
-    return is_phrase_name(next(firsts, "")) and all(map(_CATEGORY.fullmatch, firsts))
+def _is_qtree(firsts: list[str]) -> bool:
+    """Whether labels follow a dot, as in LaTeX's `[.S [.NP Ann ] [.VP left ] ]`."""
+    if not firsts or not _QTREE_LABEL.match(firsts[0]):
+        return False
+    # One dot may be that of a word, such as .NET.
+    return is_phrase_name(firsts[0][1:]) or any(map(_QTREE_LABEL.match, firsts[1:]))
+
+
+def _is_textbook_style(firsts: list[str], on_doubt: Callable[[str], object]) -> bool:
+    """Whether every bracket opens with a category, as in `[S [NP [D the] [N cat]] [VP sat]]`.
+
+    The alternative is that only some do, as in `[S [NP the cat] [sat down]]`.
+    """
+    if not firsts or not _TEXTBOOK_TOP.fullmatch(firsts[0]):
+        return False
+    others = [t for t in firsts if t and not is_phrase_name(t) and not is_marked_label(t)]
+    unknown = [token for token in others if not _CATEGORY.fullmatch(token)]
+    if not unknown:
+        return True
+    # An unknown lower-case token is a label only in a tree that is otherwise full of them.
+    wordlike = any(not token[0].isupper() or token.lower() in _DETERMINERS for token in unknown)
+    labelled = not wordlike or len(others) > 2 * len(unknown)
+    on_doubt(f"{nesting.excerpt(unknown[0])} was read as a {'label' if labelled else 'word'}")
+    return labelled
 
 
 def _close(items: list[Item], outermost: bool, *, all_labelled: bool) -> Tree | None:
@@ -60,13 +117,24 @@ def _close(items: list[Item], outermost: bool, *, all_labelled: bool) -> Tree | 
         return _phrase(MISSING, items)
     if is_marked_label(first):
         return _phrase(escape(first[:-1]), rest)
-    if is_phrase_name(first):
-        return _phrase(first, rest)
-    if not all_labelled:
-        return _phrase(MISSING, items)
-    if len(rest) == 1 and isinstance(rest[0], str) and not first.endswith(("P", "'", "’")):
-        return Tree(first, word=unescape(rest[0]))
-    return _phrase(first, rest)
+    if all_labelled or is_phrase_name(first):
+        return _labelled(first, rest)
+    return _phrase(MISSING, items)
+
+
+def _close_qtree(items: list[Item], outermost: bool) -> Tree | None:
+    if items and isinstance(items[0], str) and items[0].startswith(".") and items[0] != ".":
+        return _labelled(items[0][1:], items[1:])
+    return _phrase(MISSING, items)
+
+
+def _labelled(label: str, items: list[Item]) -> Tree:
+    """Over a single word, a label is its tag, unless it names a phrase."""
+    names_phrase = is_phrase_name(label) or re.search(r"(?:P|['’′])(?:[-_=]\S*|\d+)?$", label)
+    word = items[0] if len(items) == 1 else None
+    if isinstance(word, str) and (not names_phrase or label in _PENN_TAGS_IN_P):
+        return Tree(escape(label), word=unescape(word))
+    return _phrase(escape(label), items)
 
 
 def _phrase(label: str, items: list[Item]) -> Tree:
@@ -82,8 +150,10 @@ def _spell(word: str) -> str:
 
 
 def _opening(node: Tree) -> str:
-    first = node.children[0].word if node.children else None
-    looks_like_label = first is not None and (is_marked_label(first) or is_phrase_name(first))
+    first = (node.children[0].word or "") if node.children else ""
+    looks_like_label = (
+        is_marked_label(first) or _TEXTBOOK_TOP.fullmatch(first) or _QTREE_LABEL.match(first)
+    )
     if node.label == MISSING and not looks_like_label:
         return "["
     return f"[{_spell(escape(node.label))}: "
