@@ -81,8 +81,11 @@ def not_replaced(target: PathLike, error: OSError, kept: Path, remedy: str) -> O
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` if the block succeeds."""
+def replacing(path: PathLike, *, keep: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` if the block succeeds.
+
+    If only that last step fails, the result is kept beside `path`, unless `keep` is false.
+    """
     target = Path(path).resolve()
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise InputError.at(path, None, "is a folder; name a file to write")
@@ -99,6 +102,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
     try:
         scratch.replace(target)
     except OSError as error:
+        if not keep:
+            scratch.unlink(missing_ok=True)
+            raise
         with suppress(OSError):  # To a name that is not hidden, and that opens as the target would.
             scratch = scratch.rename(target.with_name(f"new-{mark}-{target.name}"))
         raise not_replaced(path, error, scratch, "rename the result") from error

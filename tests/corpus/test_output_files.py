@@ -6,14 +6,17 @@ import lzma
 import os
 import re
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import treewright
+from treewright.store.cache import cached_file
 
 TREE = "(S (NP (NN Ice)) (VP (VBZ melts)))\n"
 COMMANDS = {
     "parse": ("parse", "--text", "Ice melts"),
+    "convert": ("convert", "a.mrg"),
     "search": ("search", "NP", "a.mrg"),
     "measure": ("measure", "a.mrg"),
     "draw": ("draw", "a.mrg", "--format", "text"),
@@ -97,6 +100,13 @@ def test_a_result_that_cannot_take_its_name_is_kept(write, monkeypatch):
     assert (outcome.status, Path("held.txt").read_text()) == (1, "old")
     kept = re.search(r"held.txt: .*Access is denied.* kept as (.*); close", outcome.err)[1]
     assert Path(kept).read_bytes() == Path("expected.txt").read_bytes()
+
+
+def test_what_can_be_rebuilt_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("TREEWRIGHT_CACHE", str(tmp_path))
+    monkeypatch.setattr(os, "replace", Mock(side_effect=PermissionError))
+    assert cached_file("a.onnx", lambda: b"graph") == b"graph"
+    assert not list((tmp_path / "graphs").iterdir())
 
 
 @pytest.mark.parametrize("command", [["convert"], ["search", "NP"], ["measure"], ["draw"]])

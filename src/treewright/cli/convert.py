@@ -12,6 +12,7 @@ import argparse
 
 from treewright.cli.options import add_encoding
 from treewright.formats.conversion import convert
+from treewright.formats.names import check_name
 from treewright.formats.treebank import FORMATS
 
 
@@ -56,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    check_name(arguments.output, "brackets")
     convert(
         arguments.files or "-",
         arguments.output,

@@ -39,7 +39,7 @@ def cached_file(name: str, build: Callable[[], bytes]) -> Path | bytes:
         return path
     content = build()
     try:
-        with replacing(path) as scratch:
+        with replacing(path, keep=False) as scratch:
             scratch.write_bytes(content)
         record_checksum(path)
     except OSError:

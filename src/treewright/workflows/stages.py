@@ -56,5 +56,5 @@ def share_encoder(model: Path, other: Path) -> None:
             # Some file systems have no hard links; the copy then stays.
             with suppress(OSError):
                 if not file.samefile(twin) and filecmp.cmp(file, twin, shallow=False):
-                    with replacing(twin) as scratch:
+                    with replacing(twin, keep=False) as scratch:
                         scratch.hardlink_to(file)
