@@ -23,7 +23,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["treewright"]):
-    import treewright.formats.tiger  # noqa: F401 (imported on first use otherwise)
+    import treewright.formats.treebank.tiger  # noqa: F401 (imported on first use otherwise)
     from treewright.errors import InputError, TreewrightError
     from treewright.formats.documents import Reading, read_pieces
     from treewright.formats.outputs import lay_out, render

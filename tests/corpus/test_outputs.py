@@ -8,7 +8,7 @@ import pytest
 import treewright
 from treewright import Tree
 from treewright.formats.outputs import render
-from treewright.formats.records import tree_fields, tree_from_record
+from treewright.formats.treebank.records import tree_fields, tree_from_record
 
 
 @pytest.mark.parametrize("format", ["penn", "pretty", "jsonl", "square"])

@@ -13,7 +13,7 @@ from wcwidth import wcswidth
 import treewright
 from treewright import InputError, Tree, UsageError, draw
 from treewright.drawing.layout import boxes_of, place
-from treewright.formats.records import tree_fields
+from treewright.formats.treebank.records import tree_fields
 
 SVG = "{http://www.w3.org/2000/svg}"
 TIDE = "(ROOT (S (NP (DT The) (NN tide)) (VP (VBD turned)) (. .)))"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from treewright import InputError
-from treewright.formats.tables import parse_table
+from treewright.formats.tables.reading import parse_table
 
 cells = st.lists(st.sampled_from([*',\t;|"\n \\aé', "text", '", "', "sep=;"]), max_size=4).map(
     "".join

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treewright import InputError, convert, read_trees
-from treewright.formats.graphs import Graph, Untangler
+from treewright.formats.treebank.graphs import Graph, Untangler
 from treewright.trees.cleaning import preprocess
 
 # "Brot hat sie , heute gebacken ." The verb phrase is broken, and punctuation hangs loose.
@@ -219,6 +219,10 @@ def test_skipping_a_broken_sentence_keeps_the_next(run):
     [
         (["--root", "TOP"], f"(TOP{PENN[1:-1]}"),
         (["--root", ""], PENN[:-1]),
+        (
+            ["--strip-traces", "--format", "pretty", "--root", "TOP"],
+            "(TOP\n  (S\n    (NP-SBJ-1 (NNS Bees))\n    (VP (VBD tried)\n      (S (VB-X fly)))))\n",
+        ),
         (["--strip-traces"], "(ROOT (S (NP-SBJ-1 (NNS Bees)) (VP (VBD tried) (S (VB-X fly)))))"),
         (
             ["--strip-function-tags"],

@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from treewright import InputError, Tree, UsageError, limits, read_trees
-from treewright.formats import brackets, detection, treebank, typed
-from treewright.formats.records import tree_fields
-from treewright.formats.treebank import read_located
+from treewright.formats import treebank
+from treewright.formats.treebank import brackets, detection, read_located, typed
+from treewright.formats.treebank.readers import reader_of
+from treewright.formats.treebank.records import tree_fields
 
 RAIN = "(S (NP (NN Rain)) (VP (VBD fell)))"
 ROOTED = f"(ROOT {RAIN})"
@@ -64,13 +65,13 @@ def test_typed_brackets_keep_every_word_label_and_span(tree):
 @settings(max_examples=300)
 @given(
     st.lists(st.sampled_from([*"()[]()\n\t \\{#", "S", "a", "NP:", "(A b)", "#BOS", "#EOS", "0"])),
-    st.sampled_from(treebank.FORMATS),
+    st.sampled_from(list(treebank.FORMATS)),
 )
 def test_nonsense_gives_trees_that_read_back_or_our_own_error(pieces, format):
     lines = "".join(pieces).splitlines(keepends=True)
     assert detection.detect(lines, "") in treebank.FORMATS
     try:
-        found = [tree for tree, _ in treebank._READERS[format](lines, "noise")]
+        found = [tree for tree, _ in reader_of(format)(lines, "noise")]
     except InputError as error:
         found = [error]
     for tree in found:

@@ -6,7 +6,7 @@ import pytest
 
 import treewright
 from treewright import InputError, ModelError, UsageError
-from treewright.formats.typed import to_typed
+from treewright.formats.treebank.typed import to_typed
 from treewright.models.induced.config import METHODS, Choice, Extraction
 from treewright.models.induced.reading import Reader
 from treewright.models.induced.selection import choose_heads

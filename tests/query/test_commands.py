@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import treewright
-from treewright.formats.records import tree_fields
+from treewright.formats.treebank.records import tree_fields
 
 ESSAY = "Rain fell. The café we\nfound was well-known.\n"
 TREES = (

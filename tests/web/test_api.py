@@ -11,7 +11,7 @@ import pytest
 
 import treewright
 from treewright import limits
-from treewright.formats.records import tree_fields
+from treewright.formats.treebank.records import tree_fields
 from treewright.store.manifest import Manifest, write_manifest
 from treewright.web import labels
 

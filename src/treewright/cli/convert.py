@@ -11,7 +11,7 @@ from __future__ import annotations
 import argparse
 
 from treewright.cli.options import add_encoding
-from treewright.formats.conversion import convert
+from treewright.formats.conversion import WRITTEN, convert
 from treewright.formats.names import check_name
 from treewright.formats.treebank import FORMATS
 
@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--format",
-        choices=("penn", "square"),
+        choices=WRITTEN,
         default="penn",
-        help="penn (default), or square: brackets without tags, to edit by hand",
+        help="penn (default); pretty: indented; square: brackets without tags, to edit by hand",
     )
     parser.add_argument(
         "--strip-traces", action="store_true", help="drop empty elements, and phrases left empty"

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from treewright.errors import InputError, UsageError, require_several
 from treewright.formats.documents import Reading, form_of
-from treewright.formats.records import read_record
 from treewright.formats.sources import STDIN, Paths, display_name, expand, read_lines
 from treewright.formats.treebank import read_trees
+from treewright.formats.treebank.records import read_record
 from treewright.progress import progress_bar
 from treewright.trees import Tree
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, get_args
 from treewright.corpus.analysed import Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike
-from treewright.formats import spreadsheet
 from treewright.formats.documents import Reading
-from treewright.formats.spreadsheet import Row
+from treewright.formats.tables import spreadsheet
+from treewright.formats.tables.spreadsheet import Row
 from treewright.measures.document import COLUMNS, measure_document, pattern_columns
 from treewright.measures.shape import Frazier
 from treewright.progress import log

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Literal
 from treewright.corpus.analysed import Analysed, Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
-from treewright.formats import spreadsheet
 from treewright.formats.documents import Reading
 from treewright.formats.names import WORKBOOKS, check_name, output_extension
-from treewright.formats.spreadsheet import Row
+from treewright.formats.tables import spreadsheet
+from treewright.formats.tables.spreadsheet import Row
 from treewright.measures.document import count_words, per_1000_words
 from treewright.progress import log
 from treewright.query.search import Match, Pattern

@@ -1,22 +1,19 @@
-"""Rewriting a treebank of any format as brackets, one tree a line."""
+"""Rewriting a treebank of any format in one of the output formats."""
 
 from __future__ import annotations
 
-from typing import Literal
-
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
+from treewright.formats.outputs import OUTPUT_FORMATS, ended, render
 from treewright.formats.sources import Paths, expand
 from treewright.formats.treebank import OnError, read_trees
-from treewright.formats.typed import to_typed
 from treewright.progress import progress_bar
-from treewright.trees import ROOT, Tree
+from treewright.trees import ROOT
 from treewright.trees.cleaning import basic_label, rewrite
 from treewright.trees.escapes import escape
 
-
-def _penn(tree: Tree, root: str) -> str:
-    return f"({root}{str(tree).removeprefix(f'({ROOT}')}"
+WRITTEN = tuple(name for name in OUTPUT_FORMATS if name != "jsonl")
+"""JSONL places each sentence in a document, and a treebank has none."""
 
 
 def convert(
@@ -24,7 +21,7 @@ def convert(
     output: PathLike | None = None,
     *,
     input_format: str | None = None,
-    output_format: Literal["penn", "square"] = "penn",
+    output_format: str = "penn",
     strip_traces: bool = False,
     strip_function_tags: bool = False,
     separators: str = "-=",
@@ -37,8 +34,10 @@ def convert(
     `strip_function_tags` cuts each label at the first of `separators`. `root` names the wrapper;
     an empty name leaves it unlabelled. A tree that ends up empty keeps its line.
     """
-    if output_format not in ("penn", "square"):
-        raise UsageError(f'output_format must be "penn" or "square", not {output_format!r}')
+    if output_format not in WRITTEN:
+        raise UsageError(
+            f"unknown output_format {output_format!r}; choose from {', '.join(WRITTEN)}"
+        )
     if escape(root) != root:
         raise UsageError(f"the root's name cannot hold spaces or round brackets, as {root!r} does")
 
@@ -52,6 +51,9 @@ def convert(
         for tree in progress_bar(trees, unit=" trees") if output else trees:
             if strip_traces or strip_function_tags:
                 tree = rewrite(tree, relabel, keep_traces=not strip_traces)
-            stream.write(f"{to_typed(tree) if output_format == 'square' else _penn(tree, root)}\n")
+            text = render(tree, output_format)
+            if text.startswith(f"({ROOT}"):
+                text = f"({root}{text.removeprefix(f'({ROOT}')}"
+            stream.write(ended(text, output_format))
             count += 1
     return count

@@ -14,8 +14,8 @@ from treewright import limits
 from treewright.errors import InputError, UsageError
 from treewright.formats.lines import Lines
 from treewright.formats.sources import display_name, extension
-from treewright.formats.table_header import choices
-from treewright.formats.tables import parse_table
+from treewright.formats.tables.header import choices
+from treewright.formats.tables.reading import parse_table
 from treewright.progress import log
 from treewright.text.passages import lines_of, passages
 from treewright.text.sentences import (
@@ -197,7 +197,8 @@ def _noticing_unwrapped(lines: Iterator[str], source: str, reading: Reading) -> 
 
 
 def _trees(whole: Document, reading: Reading, text: str | None) -> Iterator[Piece]:
-    from treewright.formats import brackets, treebank
+    from treewright.formats import treebank
+    from treewright.formats.treebank import brackets
 
     if text is None:
         entries = treebank.file_entries(whole.source, reading.encoding, None)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from treewright.formats.documents import Document
-from treewright.formats.records import tree_fields
-from treewright.formats.typed import to_typed
+from treewright.formats.treebank.indented import to_indented
+from treewright.formats.treebank.records import tree_fields
+from treewright.formats.treebank.typed import to_typed
 from treewright.trees import ROOT, Tree
-from treewright.trees.escapes import escape
 
-EXTENSIONS = {"penn": ".penn", "pretty": ".mrg", "jsonl": ".jsonl", "square": ".trees"}
-"""Each format, and the extension of its files in an output folder."""
-_DEEPEST_INDENT = 40
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
 
@@ -25,23 +22,37 @@ def _json(value: object) -> str:
     return text
 
 
+class OutputFormat(NamedTuple):
+    write: Callable[[Tree], str]
+    """A tree as text, without the line break that ends it."""
+    extension: str
+    """For its files in an output folder."""
+    one_line: bool = True
+    """Otherwise a blank line follows each tree."""
+
+
+OUTPUT_FORMATS = {
+    "penn": OutputFormat(str, ".penn"),
+    "pretty": OutputFormat(to_indented, ".mrg", one_line=False),
+    "jsonl": OutputFormat(lambda tree: _json(tree_fields(tree)), ".jsonl"),
+    "square": OutputFormat(to_typed, ".trees"),
+}
+EXTENSIONS = {name: row.extension for name, row in OUTPUT_FORMATS.items()}
+
+
 def render(tree: Tree, format: str, *, confidence: bool = False) -> str:
     """One sentence's result, without the line break that ends it."""
-    if format == "jsonl":
-        return _json(tree_fields(tree))
+    row = OUTPUT_FORMATS[format]
+    if format == "jsonl":  # A record has fields for confidences and alternatives.
+        return row.write(tree)
+
+    def write(one: Tree) -> str:
+        return row.write(_labelled_with_confidence(one) if confidence else one)
+
     if tree.score is None:
-        return _brackets(tree, format, confidence)
-    ranked = (tree, *tree.alternatives)
-    separator = "\n" if format == "pretty" else "\t"
-    return "".join(f"{t.score:.4f}{separator}{_brackets(t, format, confidence)}\n" for t in ranked)
-
-
-def _brackets(tree: Tree, format: str, confidence: bool) -> str:
-    if confidence:
-        tree = _labelled_with_confidence(tree)
-    if format == "penn":
-        return str(tree)
-    return _indented(tree) if format == "pretty" else to_typed(tree)
+        return write(tree)
+    separator = "\t" if row.one_line else "\n"
+    return "".join(f"{t.score:.4f}{separator}{write(t)}\n" for t in (tree, *tree.alternatives))
 
 
 def _labelled_with_confidence(tree: Tree) -> Tree:
@@ -51,29 +62,6 @@ def _labelled_with_confidence(tree: Tree) -> Tree:
         for node in tree.phrases()
     ]
     return Tree.from_brackets(tree.sentence, tree.tags, brackets)
-
-
-def _indented(tree: Tree) -> str:
-    """A line for each phrase, with the words that open it."""
-    parts: list[str] = []
-    stack: list[tuple[Tree, str, int] | None] = [(tree, "", 1)]
-    while stack:
-        entry = stack.pop()
-        if entry is None:
-            parts.append(")")
-            continue
-        node, gap, depth = entry
-        if not node.children:
-            parts.append(f"{gap}{node}")
-            continue
-        parts.append(f"{gap}({escape(node.label)}")
-        indent = "\n" + "  " * min(depth, _DEEPEST_INDENT)
-        children, inline = [], True
-        for child in node.children:
-            inline = inline and not child.children
-            children.append((child, " " if inline else indent, depth + 1))
-        stack += [None, *reversed(children)]
-    return "".join(parts)
 
 
 def lay_out(
@@ -101,7 +89,12 @@ def lay_out(
 def sentence_line(document: Document, number: int, rendered: str, format: str) -> str:
     if format == "jsonl":
         return f"{_placed(document, number, rendered)}\n"
-    return rendered.rstrip("\n") + "\n\n" if format == "pretty" else f"{rendered}\n"
+    return ended(rendered, format)
+
+
+def ended(rendered: str, format: str) -> str:
+    """A rendered tree, with the line break or blank line that parts it from the next."""
+    return f"{rendered}\n" if OUTPUT_FORMATS[format].one_line else rendered.rstrip("\n") + "\n\n"
 
 
 def _placed(document: Document, number: int, fields: str) -> str:

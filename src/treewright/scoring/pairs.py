@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
-from treewright.formats.nesting import excerpt
 from treewright.formats.sources import display_name
 from treewright.formats.treebank import read_with_blanks
+from treewright.formats.treebank.nesting import excerpt
 from treewright.progress import log
 from treewright.text.normalize import normalize_words
 from treewright.trees import Tree

@@ -10,7 +10,7 @@ import numpy as np
 
 from treewright.errors import InputError
 from treewright.formats.sources import Paths, display_name, expand
-from treewright.formats.tables import read_table
+from treewright.formats.tables.reading import read_table
 from treewright.progress import log
 from treewright.text.sentences import split_sentences
 

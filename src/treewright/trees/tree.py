@@ -99,7 +99,7 @@ class Tree:
     @staticmethod
     def from_string(text: str) -> Tree:
         """Read one bracketed tree."""
-        from treewright.formats.brackets import parse_tree
+        from treewright.formats.treebank.brackets import parse_tree
 
         return parse_tree(text)
 

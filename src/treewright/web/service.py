@@ -14,7 +14,7 @@ from anyio import CapacityLimiter, to_thread
 from treewright.api import Parser
 from treewright.drawing.svg import to_svg
 from treewright.errors import InputError
-from treewright.formats.records import tree_fields
+from treewright.formats.treebank.records import tree_fields
 from treewright.models.base import Request
 from treewright.query.search import Pattern
 from treewright.text.sentences import split_sentences

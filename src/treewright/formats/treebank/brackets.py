@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 
 from treewright import limits
 from treewright.errors import InputError
-from treewright.formats import nesting, typed
-from treewright.formats.nesting import BrokenTree, Entry, Item, Notation
+from treewright.formats.treebank import nesting, typed
+from treewright.formats.treebank.nesting import BrokenTree, Entry, Item, Notation
 from treewright.trees import MISSING, ROOT, Tree
 from treewright.trees.cleaning import TRACE_TAG, WRAPPERS
 from treewright.trees.escapes import escape, unescape
@@ -19,6 +19,9 @@ _PIECE = re.compile(r"\s*+([^\s)]*+)\s*+(?:([^\s)]++)\s*+(\)[\s)]*+))?")
 
 def read(lines: Iterable[str], source: str, notation: Notation = nesting.ROUND) -> Iterator[Entry]:
     return nesting.read_entries(lines, source, notation, partial(parse_trees, notation=notation))
+
+
+read_escaped = partial(read, notation=nesting.ROUND_ESCAPED)
 
 
 def parse_tree(text: str) -> Tree:

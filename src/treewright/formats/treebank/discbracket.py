@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from treewright.formats import brackets, nesting
-from treewright.formats.graphs import Graph, Untangler
-from treewright.formats.nesting import BrokenTree, Entry
+from treewright.formats.treebank import brackets, nesting
+from treewright.formats.treebank.graphs import Graph, Untangler
+from treewright.formats.treebank.nesting import BrokenTree, Entry
 from treewright.trees import Tree
 
 

@@ -1,16 +1,12 @@
-"""Reading treebanks. Every command that takes trees takes them through here."""
+"""Reading the trees of files, whatever their format."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from treewright.errors import InputError, UsageError
-from treewright.formats import brackets, detection, dialects, discbracket, negra, nesting, typed
-from treewright.formats.nesting import Entry
-from treewright.formats.records import read_record
 from treewright.formats.sources import (
     Paths,
     display_name,
@@ -19,6 +15,12 @@ from treewright.formats.sources import (
     read_blocks,
     read_lines,
 )
+from treewright.formats.treebank import (
+    detection,
+    typed,
+)
+from treewright.formats.treebank.nesting import Entry
+from treewright.formats.treebank.readers import FORMATS, reader_of
 from treewright.progress import log
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import under_root
@@ -33,47 +35,12 @@ class LocatedTree(NamedTuple):
     """Where the tree starts, counted from 1."""
 
 
-def _read_tiger(parts: Iterable[str] | Iterable[bytes], source: str) -> Iterator[Entry]:
-    from treewright.formats import tiger  # The XML modules are slow to import.
-
-    return tiger.read(parts, source)
-
-
-def _read_jsonl(lines: Iterable[str], source: str) -> Iterator[Entry]:
-    for number, line in enumerate(lines, 1):
-        if line.isspace():
-            continue
-        try:
-            _, trees, _ = read_record(line)
-        except InputError as error:
-            yield InputError.at(source, number, str(error)), number
-        else:
-            yield from ((tree, number) for tree in trees)
-
-
-_READERS: dict[str, Callable[[Iterable[str], str], Iterator[Entry]]] = {
-    "penn": brackets.read,
-    "escaped": partial(brackets.read, notation=nesting.ROUND_ESCAPED),
-    "typed": typed.read,
-    "corpussearch": dialects.read_corpussearch,
-    "icepahc": dialects.read_icepahc,
-    "greynir": dialects.read_greynir,
-    "bracketed-words": dialects.read_bracketed_words,
-    "lemmas": dialects.read_lemmas,
-    "discbracket": discbracket.read,
-    "negra": negra.read,
-    "tiger": _read_tiger,
-    "jsonl": _read_jsonl,
-}
-FORMATS = tuple(_READERS)
-
-
 def file_entries(source: str, encoding: str, format: str | None) -> Iterator[Entry]:
     """One file's trees, blank lines and errors, for a caller that reports errors itself."""
     name = display_name(source)
     if format in (None, "tiger") and extension(source) == ".xml" and encoding == "utf-8":
         # XML may declare another encoding.
-        return _some_tree(_read_tiger(read_blocks(source), name), name)
+        return _some_tree(reader_of("tiger")(read_blocks(source), name), name)
     rest = read_lines(source, encoding)
     head = detection.take_head(rest)
     if not format and (foreign := detection.foreign_format(head)):
@@ -84,9 +51,9 @@ def file_entries(source: str, encoding: str, format: str | None) -> Iterator[Ent
     if chosen in ("icepahc", "lemmas") and not format:
         log.info("%s: reading each word-lemma pair as its word", name)
     if chosen == "jsonl" or not any(map(str.strip, head)):
-        return _READERS[chosen](lines, name)  # A record of an empty document has no tree.
+        return reader_of(chosen)(lines, name)  # A record of an empty document has no tree.
     if chosen != "typed":
-        return _some_tree(_READERS[chosen](lines, name), name)
+        return _some_tree(reader_of(chosen)(lines, name), name)
     notation = detection.brackets_of(head)
     if notation.opening == "(" and not format:
         log.warning(

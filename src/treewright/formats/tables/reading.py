@@ -13,7 +13,7 @@ from treewright import limits
 from treewright.errors import InputError
 from treewright.files import PathLike
 from treewright.formats.sources import display_name, read_lines
-from treewright.formats.table_header import ONE_COLUMN, Header, find_header
+from treewright.formats.tables.header import ONE_COLUMN, Header, find_header
 from treewright.progress import log
 
 _HEADER_SEARCH_LINES = 200

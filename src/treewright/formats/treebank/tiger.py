@@ -12,8 +12,8 @@ from defusedxml.expatreader import DefusedExpatParser
 
 from treewright import limits
 from treewright.errors import InputError
-from treewright.formats.graphs import Graph, Untangler
-from treewright.formats.nesting import BrokenTree, Entry, excerpt
+from treewright.formats.treebank.graphs import Graph, Untangler
+from treewright.formats.treebank.nesting import BrokenTree, Entry, excerpt
 
 _TOP_ELEMENTS = ("corpus", "subcorpus", "body", "s")
 

@@ -7,22 +7,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from treewright.errors import InputError
-from treewright.formats import nesting, typed
+from treewright.formats.treebank import nesting, typed
+from treewright.formats.treebank.readers import FORMATS
 
 _HEAD_CHARACTERS = 50_000
 
 _OWN_OUTPUT = re.compile(r"\(ROOT(?:\)| \([^\s()]+ [^\s()]+ ?\)| (?:\([^\s()]+ ){2,}[^\s()]+ ?\))")
-_SIGNATURES = {
-    "jsonl": re.compile(r"\A\s*\{"),
-    "tiger": re.compile(r"\A\s*<(?:\?xml|!DOCTYPE|corpus|subcorpus)"),
-    "negra": re.compile(r"^#(?:BOS|BOT|FORMAT)\b", re.MULTILINE),
-}
 _FOREIGN = {
-    "a CCG derivation": re.compile(r"^\(<[TL] \S+ \S+ \S+", re.MULTILINE),
-    "a Sinica treebank": re.compile(r"\A#\d+:\S*\[\d+\] *\S+\(\S+:"),
-    "an AMR graph": re.compile(r"^\([a-z]+\d* / [\w-]+\s+:\w", re.MULTILINE),
-    "a JSON array": re.compile(r'\A\s*\[[\s\[]*(?:\{\s*"|"[^"\n]*",\s*["\[{])'),
-    "Python's printing of NLTK trees": re.compile(r"\A\[?\w*Tree\(['\"]"),
+    "a CCG derivation": r"^\(<[TL] \S+ \S+ \S+",
+    "a Sinica treebank": r"\A#\d+:\S*\[\d+\] *\S+\(\S+:",
+    "an AMR graph": r"^\([a-z]+\d* / [\w-]+\s+:\w",
+    "a JSON array": r'\A\s*\[[\s\[]*(?:\{\s*"|"[^"\n]*",\s*["\[{])',
+    "Python's printing of NLTK trees": r"\A\[?\w*Tree\(['\"]",
 }
 """Formats that have brackets too, and would otherwise pass for trees over strange words."""
 _INNERMOST = re.compile(r"\(([^()]*+)\)")
@@ -72,15 +68,15 @@ def foreign_format(head: list[str]) -> str | None:
         return None
     if len(_SLASH_TAGGED.findall(text)) >= max(2, text.count("(") + text.count("[")):
         return "word/TAG pairs"
-    return next((name for name, signature in _FOREIGN.items() if signature.search(text)), None)
+    return next((name for name in _FOREIGN if re.search(_FOREIGN[name], text, re.MULTILINE)), None)
 
 
 def detect(head: list[str], extension: str) -> str:
     text = "".join(head)[:_HEAD_CHARACTERS]
     if _OWN_OUTPUT.match(text):
         return "discbracket" if _are_numbered(_TAGGED_WORD.findall(text)) else "penn"
-    for name, signature in _SIGNATURES.items():
-        if signature.search(text):
+    for name, row in FORMATS.items():
+        if row.signature and re.search(row.signature, text):
             return name
     sample = _sample(head, nesting.ROUND)
     if sample.lstrip().startswith("("):

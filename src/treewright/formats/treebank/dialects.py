@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from treewright.formats import nesting
-from treewright.formats.brackets import phrase, split_label
-from treewright.formats.nesting import BrokenTree, Close, Entry, Item, Notation
+from treewright.formats.treebank import nesting
+from treewright.formats.treebank.brackets import phrase, split_label
+from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, Notation
 from treewright.trees import MISSING, Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label
 from treewright.trees.escapes import unescape

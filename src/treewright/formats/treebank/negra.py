@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from treewright.errors import InputError
-from treewright.formats.graphs import Graph, Untangler
-from treewright.formats.nesting import BrokenTree, Entry, excerpt
+from treewright.formats.treebank.graphs import Graph, Untangler
+from treewright.formats.treebank.nesting import BrokenTree, Entry, excerpt
 
 _PHRASE_NODE = re.compile(r"#([5-9]\d\d|[1-9]\d{3,})")
 _COMMENT = re.compile(r"(?:^|\s)%%")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from treewright.formats import nesting
-from treewright.formats.nesting import BrokenTree, Close, Entry, Item, Notation
+from treewright.formats.treebank import nesting
+from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, Notation
 from treewright.progress import log
 from treewright.trees import MISSING, ROOT, Tree
 from treewright.trees.cleaning import WRAPPERS, under_root

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from treewright.errors import InputError
-from treewright.formats.brackets import parse_tree
+from treewright.formats.treebank.brackets import parse_tree
+from treewright.formats.treebank.nesting import Entry
 from treewright.trees import Sentence, Tree
 
 _DECIMALS = 4
@@ -37,6 +38,18 @@ def tree_fields(tree: Tree) -> dict[str, Any]:
 
 def _score(tree: Tree) -> float | None:
     return None if tree.score is None else round(float(tree.score), _DECIMALS)
+
+
+def read(lines: Iterable[str], source: str) -> Iterator[Entry]:
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        try:
+            _, trees, _ = read_record(line)
+        except InputError as error:
+            yield InputError.at(source, number, str(error)), number
+        else:
+            yield from ((tree, number) for tree in trees)
 
 
 def read_record(line: str) -> tuple[dict[str, Any], list[Tree], bool]:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from treewright.formats import nesting
-from treewright.formats.nesting import BrokenTree
+from treewright.formats.treebank import nesting
+from treewright.formats.treebank.nesting import BrokenTree
 from treewright.progress import log
 from treewright.trees import MISSING, Sentence, Tree
 from treewright.trees.cleaning import WRAPPERS
