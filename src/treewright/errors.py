@@ -59,6 +59,7 @@ def _is_iterable(items: object) -> bool:
 _EXTRA_MODULES = {
     "train": ("torch", "transformers", "numba", "matplotlib", "scipy"),
     "spacy": ("spacy",),
+    "pictures": ("typst",),
     "web": ("fastapi", "uvicorn"),
     "cluster": ("distributed",),
 }

@@ -38,6 +38,12 @@ def chain(depth):
     return tree
 
 
+def readings():
+    best, other = Tree.from_string(TIDE), Tree.from_string(TIDE.replace("VP (VBD", "ADJP (VBN"))
+    best.score, other.score, best.alternatives = -0.25, -3.0, (other,)
+    return best
+
+
 def drawn(svg, kind):
     return [text.text for text in fromstring(svg).iter(f"{SVG}text") if text.get("class") == kind]
 
@@ -168,14 +174,18 @@ def test_latex_compiles_and_keeps_every_word(tmp_path):
         pytest.skip("needs pdflatex with forest, standalone and lmodern, and pdftotext")
     words = [*"$%_{}[],#&=<>|~^*@(", "\\", r"\input{x}", "--", ",,", "a,b=c", "Þór", '"']
     labelled = Tree("NP=1,[$]", [Tree("PRP$", word="its"), Tree("]", word="[x")])
-    draw([over(*words), labelled], tmp_path / "trees.tex")
+    handout = draw(readings(), format="forest", triangles="NP", align_words=True, k_best=2)
+    document = draw([over(*words), labelled], format="latex")
+    end = r"\end{document}"
+    (tmp_path / "trees.tex").write_text(document.replace(end, handout + end), "utf-8")
     latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "trees.tex"]
     compiled = subprocess.run(latex, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert compiled.returncode == 0, compiled.stdout
     subprocess.run(["pdftotext", "-raw", "trees.pdf"], cwd=tmp_path, check=True)
-    first, second, _ = (tmp_path / "trees.txt").read_text("utf-8").split("\f")
+    first, second, third, _ = (tmp_path / "trees.txt").read_text("utf-8").split("\f")
     assert [word for word in first.split() if word not in ("NP", "NN")] == words
     assert second.split() == ["NP=1,[$]", "PRP$", "its", "]", "[x"]
+    assert "The tide" in third and third.count("score") == 2
 
 
 def test_latex_warns_of_scripts_that_need_another_engine(caplog):
@@ -190,10 +200,18 @@ def test_draw_refuses_what_it_cannot_draw(tmp_path):
         draw(TIDE)
     with pytest.raises(InputError, match="no tree"):
         draw([Tree("ROOT")], tmp_path / "tree.svg")
-    with pytest.raises(UsageError, match=r"cannot draw a \.png"):
-        draw(over("a"), tmp_path / "tree.png")
+    with pytest.raises(UsageError, match=r"cannot draw a \.jpg"):
+        draw(over("a"), tmp_path / "tree.jpg")
+    with pytest.raises(UsageError, match=r"name a \.png"):
+        draw(over("a"), tmp_path / "tree.svg", format="png")
+    with pytest.raises(InputError, match="too large for PNG"):
+        draw(chain(1_200), tmp_path / "tree.png")
+    with pytest.raises(InputError, match="no alternatives"):
+        draw(over("a"), k_best=2)
+    with pytest.raises(InputError, match="nodes of the trees"):
+        draw(over("a"), triangles=["NP"])
     with pytest.raises(UsageError, match="one of text, svg"):
-        draw(over("a"), format="png")
+        draw(over("a"), format="jpg")
     assert not list(tmp_path.iterdir())
 
 
@@ -235,3 +253,73 @@ def test_command_parses_text(cli, tiny_model, treebank):
     expected = draw(treewright.load(tiny_model).parse("Ice melts. We left."))
     assert cli("draw", "--text", "Ice melts. We left.", "--model", tiny_model).out == expected
     assert cli("draw", treebank, "--text", "Ice melts.").status == 2
+
+
+def test_a_triangle_stands_over_a_phrases_words():
+    tree = Tree.from_string(TIDE)
+    assert draw(tree, triangles="NP", hide_tags=True).splitlines() == [
+        "            S",
+        "   ┌────────┼─────┐",
+        "   NP       VP    │",
+        "   │        │     │",
+        "╱──┴───╲    │     │",
+        "The tide  turned  .",
+    ]
+    svg = draw(tree, format="svg", triangles=tree.find("NP"))
+    assert drawn(svg, "word") == ["The tide", "turned", "."]
+    assert drawn(svg, "label") == ["S", "NP", "VP", "VBD", "."]
+    assert svg.count('class="triangle"') == 1
+    assert "NP △ The tide" in draw(tree, triangles="NP", width=5)
+
+
+@pytest.mark.parametrize(("align", "lines"), [(False, 2), (True, 1)])
+def test_words_can_stand_on_one_line(align, lines):
+    svg = fromstring(draw(Tree.from_string(TIDE), format="svg", align_words=align))
+    heights = {int(t.get("y")) for t in svg.iter(f"{SVG}text") if t.get("class") == "word"}
+    assert len(heights) == lines and max(heights) < int(svg.get("height")) - 14
+
+
+def test_readings_stand_side_by_side_also_from_jsonl(cli, tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps(tree_fields(readings())))
+    first, *_, last = cli("draw", tmp_path / "a.jsonl", "--k-best", "3").out.splitlines()
+    assert first.split() == ["1.", "score", "-0.25", "2.", "score", "-3.00"]
+    assert last.split() == ["The", "tide", "turned", "."] * 2
+    assert draw(readings(), k_best=2, width=30).count("\n\n") == 1
+    svg = fromstring(draw(readings(), format="svg", k_best=2))
+    places = [g.get("transform").split() for g in svg.iter(f"{SVG}g") if g.get("class") == "tree"]
+    assert places[0][0] != places[1][0] and places[0][1] == places[1][1]
+
+
+def test_png_is_the_svg_three_times_as_large(cli, treebank, tmp_path):
+    image = pytest.importorskip("PIL.Image")
+    assert cli("draw", treebank, "-o", tmp_path / "out.png").status == 0
+    svg = fromstring(cli("draw", treebank, "--format", "svg").out)
+    with image.open(tmp_path / "out.png") as png:
+        assert png.size == (3 * int(svg.get("width")), 3 * int(svg.get("height")))
+        assert png.convert("L").getextrema() == (0, 255)
+
+
+def test_pdf_has_a_page_for_each_tree_and_words_stay_text(tmp_path, caplog):
+    words = ["#panic()", "$x$", '"', "Þór", "λόγος"]
+    assert draw([over(*words), Tree.from_string(ICE)], tmp_path / "a.pdf").startswith(b"%PDF")
+    assert not caplog.text
+    draw(over("λ", "\U00018b00"), format="pdf")  # Khitan, which hardly a font has.
+    assert "no font on this machine has \U00018b00" in caplog.text
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext")
+    subprocess.run(["pdftotext", "-raw", "a.pdf"], cwd=tmp_path, check=True)
+    first, second, _ = (tmp_path / "a.txt").read_text("utf-8").split("\f")
+    assert [word for word in first.split() if word not in ("NP", "NN")] == words
+    assert "melts" in second
+
+
+@pytest.mark.parametrize("text", ["[S [NP Ice] [VP melts]]", ICE, "[NP the tide]"])
+def test_brackets_given_as_text_are_drawn_with_a_warning(cli, text):
+    done = cli("draw", "--text", text)
+    assert done.out == draw(Tree.from_string(text)) and "looks like brackets" in done.err
+
+
+@pytest.mark.parametrize("text", ["[Draft] Ice melts [sic]", "(A) Pick one (or two)", "(I agree)"])
+def test_text_in_brackets_is_still_parsed(cli, tiny_model, text):
+    done = cli("draw", "--text", text, "--model", tiny_model, "--k-best", "2")
+    assert (done.status, done.err) == (0, "") and done.out.startswith("1. score")

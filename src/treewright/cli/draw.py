@@ -1,7 +1,8 @@
-"""Draw trees in the terminal, as SVG or for LaTeX.
+"""Draw trees in the terminal, as SVG, PNG or PDF, or for LaTeX.
 
   treewright draw --text "The tide turned."
   treewright draw trees.mrg --tree 3 -o tree.svg
+  treewright draw --text "We saw her duck." --k-best 2 --triangles NP -o readings.png
 
 Files are treebanks, hand-typed brackets or the JSONL that `parse` writes.
 """
@@ -10,6 +11,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import re
 import shutil
 import sys
 from collections.abc import Iterable
@@ -19,7 +21,13 @@ from treewright.drawing.pictures import FORMATS, draw
 from treewright.errors import InputError, UsageError
 from treewright.files import refuse_overwriting
 from treewright.formats.sources import expand
+from treewright.progress import log
 from treewright.trees import Tree
+
+# A label after the opening bracket, and then more brackets; or one phrase such as [NP the tide].
+_BRACKETS = re.compile(
+    r"[\[(][\s\[(]*+\.?(?:[A-Z][^\s\[\]()a-z]*+(?:\s[^\[(]*+)?[\[(]|[A-Z]+P\s).*[\])]", re.DOTALL
+)
 
 
 def _numbers(text: str) -> range:
@@ -33,7 +41,9 @@ def _numbers(text: str) -> range:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
     parser.add_argument("--text", help="parse this text and draw its trees")
-    parser.add_argument("-o", "--output", metavar="OUT", help="a .svg, .tex or .txt file")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="a .svg, .png, .pdf, .tex or .txt file"
+    )
     parser.add_argument(
         "--format",
         choices=FORMATS,
@@ -41,6 +51,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--tree", type=_numbers, metavar="N[-M]", help="draw only these trees, counted from 1"
+    )
+    parser.add_argument(
+        "--triangles",
+        metavar="PATTERN",
+        help='draw the phrases that this label or pattern finds as triangles, as in "NP|PP"',
+    )
+    parser.add_argument("--hide-tags", action="store_true", help="leave out the words' tags")
+    parser.add_argument("--align-words", action="store_true", help="put the words on one line")
+    parser.add_argument(
+        "--k-best",
+        type=options.positive,
+        default=1,
+        metavar="N",
+        help="draw up to N readings of each sentence side by side",
     )
     options.add_encoding(parser)
     options.add_model(parser)
@@ -53,7 +77,10 @@ def _trees(arguments: argparse.Namespace) -> Iterable[Tree]:
         return read_trees(arguments.files or ["-"], encoding=arguments.encoding)
     if arguments.files:
         raise UsageError("give files or --text, not both")
-    return options.load_parser(arguments).parse(arguments.text)
+    if _BRACKETS.fullmatch(arguments.text.strip()):
+        log.warning("this looks like brackets, not text, so it is drawn as it stands, unparsed")
+        return [Tree.from_string(arguments.text)]
+    return options.load_parser(arguments).parse(arguments.text, k_best=arguments.k_best)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -69,4 +96,13 @@ def run(arguments: argparse.Namespace) -> None:
         trees = trees[numbers[0] - 1 :]
     on_screen = output == "-" and sys.stdout.isatty()
     width = shutil.get_terminal_size().columns if on_screen else None
-    draw(trees, output, format=arguments.format, width=width)
+    draw(
+        trees,
+        output,
+        format=arguments.format,
+        width=width,
+        triangles=arguments.triangles or (),
+        hide_tags=arguments.hide_tags,
+        align_words=arguments.align_words,
+        k_best=arguments.k_best,
+    )

@@ -5,12 +5,31 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from treewright.trees import NO_TAG, ROOT, Tree
 from treewright.trees.missing import missing_in
 
 # XML forbids most of these, and a terminal would obey the rest instead of showing them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    triangles: frozenset[int] = frozenset()
+    """The `id` of each phrase that is drawn as a triangle over its words."""
+    hide_tags: bool = False
+    align_words: bool = False
+
+
+PLAIN = Style()
+
+
+class Figure(NamedTuple):
+    """A tree in a row of trees."""
+
+    tree: Tree
+    caption: str = ""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -23,7 +42,8 @@ class Box:
     label: str
     """Empty if the tag or label is missing."""
     word: str
-    """Empty for a phrase."""
+    """Empty for a phrase, unless it is a triangle: then all its words."""
+    triangle: bool = False
     depth: int = 0
     children: list[Box] = field(default_factory=list)
     centre: int = 0
@@ -33,27 +53,32 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
-def boxes_of(tree: Tree) -> list[Box]:
+def boxes_of(tree: Tree, style: Style = PLAIN) -> list[Box]:
     """The nodes to draw, in reading order. A ROOT over one child says nothing, and is left out."""
-    boxes = {
-        id(node): Box(node, number, printable(node.label), printable(node.word or ""))
-        for number, node in enumerate(tree.nodes())
-    }
-    if tree.label == ROOT and len(tree.children) == 1:
-        del boxes[id(tree)]
+    numbers = {id(node): number for number, node in enumerate(tree.nodes())}
     is_missing = missing_in(tree)
-    for box in boxes.values():
-        if is_missing(box.node.label):
-            box.label = ""
-        box.children = [boxes[id(child)] for child in box.node.children]
-        for child in box.children:
-            child.depth = box.depth + 1
+
+    def box_for(node: Tree, depth: int) -> Box:
+        triangle = bool(node.children) and id(node) in style.triangles
+        hidden = is_missing(node.label) or (style.hide_tags and node.word is not None)
+        word = " ".join(node.text.split()) if triangle else node.word or ""
+        label = "" if hidden else node.label
+        return Box(node, numbers[id(node)], printable(label), printable(word), triangle, depth)
+
+    boxes = []
+    is_wrapper = tree.label == ROOT and len(tree.children) == 1
+    stack = [box_for(tree.children[0] if is_wrapper else tree, 0)]
+    while stack:
+        boxes.append(box := stack.pop())
+        if not box.triangle:
+            box.children = [box_for(child, box.depth + 1) for child in box.node.children]
+            stack += box.children[::-1]
         # Sisters that are all called X were bare words before the tree was saved.
-        bare = [child for child in box.children if child.word and child.label == NO_TAG]
+        bare = [child for child in box.children if child.node.word and child.label == NO_TAG]
         if len(bare) > 1:
             for child in bare:
                 child.label = ""
-    return list(boxes.values())
+    return boxes
 
 
 def place(boxes: list[Box], measure: Callable[[Box], int], gap: int) -> int:

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from treewright.drawing.latex import BEYOND_PDFLATEX, latex_document, to_forest
+from treewright.drawing.layout import Figure, Style
+from treewright.drawing.rendering import to_pdf, to_png
 from treewright.drawing.svg import stacked_svg
 from treewright.drawing.terminal import to_text
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, open_output
 from treewright.formats.names import Content, check_name, output_extension
+from treewright.formats.sources import is_url
 from treewright.progress import log
 from treewright.trees import Tree
 
-Format = Literal["text", "svg", "latex", "forest"]
+Format = Literal["text", "svg", "png", "pdf", "latex", "forest"]
 FORMATS: tuple[Format, ...] = get_args(Format)
-_BY_SUFFIX: dict[str, Format] = {".svg": "svg", ".tex": "latex", ".txt": "text"}
+_BY_SUFFIX: dict[str, Format] = {
+    ".svg": "svg",
+    ".png": "png",
+    ".pdf": "pdf",
+    ".tex": "latex",
+    ".txt": "text",
+}
 _CONTENT: dict[Format, Content] = {"svg": "SVG", "latex": "LaTeX", "forest": "LaTeX"}
 _MANY_TREES = 100
 
@@ -27,33 +37,91 @@ def draw(
     *,
     format: Format | None = None,
     width: int | None = None,
-) -> str:
+    triangles: str | Tree | Iterable[Tree] = (),
+    hide_tags: bool = False,
+    align_words: bool = False,
+    k_best: int = 1,
+) -> Any:
     """Return a picture of the trees, and write it to `output` if that is given.
 
     The format follows the extension of `output`; without one it is "text". "latex" is a whole
-    document, and "forest" the environments alone. As text, a tree that needs more than `width`
-    columns becomes an outline. Empty trees are left out.
+    document, and "forest" the environments alone. A PNG or PDF is returned as bytes, the others as
+    a string. As text, a tree that needs more than `width` columns becomes an outline. Empty trees
+    are left out.
+
+    `triangles` are the phrases to collapse, or a pattern that finds them. With `k_best`, a tree's
+    `alternatives` stand beside it, up to that many trees in all.
     """
     format = _chosen_format(format, output)
-    check_name(output, _CONTENT.get(format, "plain text"))
-    drawn = _with_words([trees] if isinstance(trees, Tree) else trees)
-    if format == "text":
-        picture = "\n".join(to_text(tree, width) for tree in drawn)
-    elif format in ("forest", "latex"):
-        picture = latex_document(drawn) if format == "latex" else "\n".join(map(to_forest, drawn))
-        if foreign := BEYOND_PDFLATEX.search(picture):
-            log.warning(
-                f"pdfLaTeX may not know {foreign[0]!r}; "
-                "compile with LuaLaTeX or XeLaTeX, and a font that has it"
-            )
-    else:
-        if len(drawn) > _MANY_TREES:
-            log.warning(f"{len(drawn):,} trees make a very tall picture; --tree picks a few")
-        picture = stacked_svg(drawn)
+    _check_output(output, format)
+    rows = _rows(_with_words([trees] if isinstance(trees, Tree) else trees), k_best)
+    style = Style(_phrases(triangles, rows), hide_tags, align_words)
+    picture = _picture(rows, style, format, width)
     if output is not None:
         with open_output(output) as stream:
-            stream.write(picture)
+            if isinstance(picture, str):
+                stream.write(picture)
+            else:
+                stream.buffer.write(picture)
     return picture
+
+
+def _picture(
+    rows: list[list[Figure]], style: Style, format: Format, width: int | None
+) -> str | bytes:
+    if format == "text":
+        return "\n".join(to_text(row, style, width) for row in rows)
+    if format == "pdf":
+        return to_pdf([stacked_svg([row], style) for row in rows])
+    if format in ("svg", "png"):
+        if len(rows) > _MANY_TREES:
+            log.warning(f"{len(rows):,} trees make a very tall picture; --tree picks a few")
+        svg = stacked_svg(rows, style)
+        return svg if format == "svg" else to_png(svg)
+    forests = [to_forest(row, style) for row in rows]
+    picture = latex_document(forests) if format == "latex" else "\n".join(forests)
+    if foreign := BEYOND_PDFLATEX.search(picture):
+        log.warning(
+            f"pdfLaTeX may not know {foreign[0]!r}; "
+            "compile with LuaLaTeX or XeLaTeX, and a font that has it"
+        )
+    return picture
+
+
+def _rows(trees: list[Tree], k_best: int) -> list[list[Figure]]:
+    if k_best < 1:
+        raise UsageError(f"k_best must be at least 1, not {k_best}")
+    if k_best == 1:
+        return [[Figure(tree)] for tree in trees]
+    if all(tree.score is None for tree in trees):
+        raise InputError(
+            "these trees have no alternatives; parse with k_best, or draw --text, "
+            "or the JSONL of `parse --k-best`"
+        )
+    return [
+        [
+            Figure(
+                reading,
+                f"{rank}." + ("" if reading.score is None else f" score {reading.score:.2f}"),
+            )
+            for rank, reading in enumerate([tree, *tree.alternatives][:k_best], 1)
+        ]
+        for tree in trees
+    ]
+
+
+def _phrases(chosen: str | Tree | Iterable[Tree], rows: list[list[Figure]]) -> frozenset[int]:
+    trees = [figure.tree for row in rows for figure in row]
+    if isinstance(chosen, str):
+        found = [node for tree in trees for node in tree.search(chosen) if node.children]
+        if not found:
+            log.warning("no phrase matches %r, so there is no triangle", chosen)
+        return frozenset(map(id, found))
+    given = [chosen] if isinstance(chosen, Tree) else list(chosen)
+    phrases = frozenset(map(id, given))
+    if phrases and not phrases <= {id(node) for tree in trees for node in tree.nodes()}:
+        raise InputError('triangles must be nodes of the trees, or one pattern such as "NP|PP"')
+    return phrases
 
 
 def _chosen_format(format: Format | None, output: PathLike | None) -> Format:
@@ -63,8 +131,17 @@ def _chosen_format(format: Format | None, output: PathLike | None) -> Format:
         return format
     suffix = output_extension(output)
     if suffix and suffix not in _BY_SUFFIX:
-        raise UsageError(f"{output}: cannot draw a {suffix} file; name a .svg, .tex or .txt file")
+        raise UsageError(f"{output}: cannot draw a {suffix} file; name a {', '.join(_BY_SUFFIX)}")
     return _BY_SUFFIX.get(suffix, "text")
+
+
+def _check_output(output: PathLike | None, format: Format) -> None:
+    if format not in ("png", "pdf") or is_url(str(output)):
+        check_name(output, _CONTENT.get(format, "plain text"))
+    elif output_extension(output) not in ("", f".{format}"):
+        raise UsageError(f"{output} would hold a {format.upper()}; name a .{format}")
+    elif output == "-" and sys.stdout.isatty():
+        raise UsageError(f"a terminal cannot show a {format.upper()}; add -o tree.{format}")
 
 
 def _with_words(trees: Iterable[Tree]) -> list[Tree]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import itertools
 import math
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from wcwidth import wcwidth
 
-from treewright.drawing.layout import Box, boxes_of, place, printable
+from treewright.drawing.layout import PLAIN, Box, Figure, Style, boxes_of, place, printable
 from treewright.trees import Tree
 
 _FONT = "'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', serif"
@@ -19,6 +19,7 @@ _LINE = 19
 _BASELINE = 14
 _GAP = 12
 _MARGIN = 14
+_CAPTION = 28
 _SHORTEST_DROP, _LONGEST_DROP = 18, 44
 
 # Upper bounds, in ems, on the widths of Times and its look-alikes.
@@ -37,26 +38,22 @@ _EMS = {
 
 def to_svg(tree: Tree) -> str:
     """One tree. Each node is a `<g>` whose `data-node` is its place in `tree.nodes()`."""
-    return stacked_svg([tree])
+    return stacked_svg([[Figure(tree)]])
 
 
-def stacked_svg(trees: Iterable[Tree]) -> str:
-    """Several trees, one under another."""
+def stacked_svg(rows: Iterable[Sequence[Figure]], style: Style = PLAIN) -> str:
+    """Rows of trees, one under another."""
     parts: list[str] = []
-    widest = bottom = 0
-    for tree in trees:
-        boxes = boxes_of(tree)
-        widest = max(widest, place(boxes, _box_width, _GAP))
-        tops = _row_tops(boxes)
-        parts += [
-            f'<g class="tree" transform="translate({_MARGIN} {bottom + _MARGIN})">',
-            f"<desc>{escape(printable(tree.text))}</desc>",
-            *_branches(boxes, tops),
-            *(_node(box, tops[box.depth]) for box in boxes),
-            "</g>",
-        ]
-        bottom += max(tops[box.depth] + _box_height(box) for box in boxes) + 2 * _MARGIN
-    width = widest + 2 * _MARGIN
+    width = bottom = 0
+    for row in rows:
+        left, top = 0, bottom
+        for figure in row:
+            drawn, across, down = _figure(figure, style)
+            shift = f"translate({left + _MARGIN} {top + _MARGIN + _CAPTION * bool(figure.caption)})"
+            parts += [f'<g class="tree" transform="{shift}">', *drawn, "</g>"]
+            left += across + 2 * _MARGIN
+            bottom = max(bottom, top + down + 2 * _MARGIN)
+        width = max(width, left)
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom}" '
         f'viewBox="0 0 {width} {bottom}" font-family="{_FONT}" font-size="{_SIZE}" '
@@ -65,6 +62,33 @@ def stacked_svg(trees: Iterable[Tree]) -> str:
     # Its own paper keeps the picture readable in a dark notebook or page.
     paper = f'<rect class="paper" width="{width}" height="{bottom}" rx="6" fill="#fff"/>'
     return "\n".join([opening, paper, *parts, "</svg>\n"])
+
+
+def _figure(figure: Figure, style: Style) -> tuple[list[str], int, int]:
+    """A tree's elements, its width and its height."""
+    boxes = boxes_of(figure.tree, style)
+    room = _width(figure.caption)  # It stands over the top node.
+    width = place(boxes, lambda box: max(_box_width(box), room * (box is boxes[0])), _GAP)
+    tops = _row_tops(boxes)
+    word_tops = {box: _word_top(box, tops) for box in boxes if box.word}
+    lowest = max(word_tops.values(), default=0)
+    if style.align_words:
+        word_tops = dict.fromkeys(word_tops, lowest)
+    parts = [
+        f"<desc>{escape(printable(figure.tree.text))}</desc>",
+        *_branches(boxes, tops, word_tops),
+        *(_node(box, tops[box.depth], word_tops.get(box, 0)) for box in boxes),
+    ]
+    if figure.caption:
+        caption = _text('class="caption"', figure.caption, boxes[0].centre, -_CAPTION)
+        parts.append(caption)
+    return parts, width, max(lowest, tops[-2]) + _LINE + _CAPTION * bool(figure.caption)
+
+
+def _word_top(box: Box, tops: list[int]) -> int:
+    if box.triangle:
+        return tops[box.depth + 1]
+    return tops[box.depth] + _LINE * bool(box.label)
 
 
 def _ems(character: str) -> float:
@@ -79,49 +103,56 @@ def _ems(character: str) -> float:
 
 
 def _box_width(box: Box) -> int:
-    return math.ceil(_SIZE * max(sum(map(_ems, text)) for text in (box.label, box.word)))
+    return max(_width(box.label), _width(box.word))
 
 
-def _box_height(box: Box) -> int:
-    return _LINE * (2 if box.label and box.word else 1)
+def _width(text: str) -> int:
+    return math.ceil(_SIZE * sum(map(_ems, text)))
 
 
 def _row_tops(boxes: list[Box]) -> list[int]:
     """Rows under wide fans drop further, or their branches would lie almost flat."""
     drops = [_SHORTEST_DROP] * (max(box.depth for box in boxes) + 1)
     for box in boxes:
+        spread = _width(box.word) if box.triangle else 0
         if box.children:
             spread = box.children[-1].centre - box.children[0].centre
-            drops[box.depth] = max(drops[box.depth], min(10 + spread // 12, _LONGEST_DROP))
+        drops[box.depth] = max(drops[box.depth], min(10 + spread // 12, _LONGEST_DROP))
     return list(itertools.accumulate((_LINE + drop for drop in drops), initial=0))
 
 
-def _branches(boxes: list[Box], tops: list[int]) -> Iterator[str]:
+def _branches(boxes: list[Box], tops: list[int], word_tops: dict[Box, int]) -> Iterator[str]:
     yield '<g class="branches" fill="none" stroke="#000" stroke-width="0.8">'
     for box in boxes:
+        # With no label in the way, lines start where the one from above ends.
+        top = tops[box.depth] + (_LINE if box.label else -1)
+        start = f"M{box.centre} {top}"
         if box.children:
-            # With no label in the way, the branches start where the one from above ends.
-            top = tops[box.depth] + (_LINE if box.label else -1)
-            start, end = f"M{box.centre} {top}", tops[box.depth + 1] - 1
+            end = tops[box.depth + 1] - 1
             lines = "".join(f"{start}L{child.centre} {end}" for child in box.children)
             yield f'<path data-from="{box.number}" d="{lines}"/>'
+        elif box.triangle:
+            half, base = _width(box.word) * 9 // 20, word_tops[box] - 1  # Widths are upper bounds.
+            corners = f"{start}L{box.centre - half} {base}H{box.centre + half}Z"
+            yield f'<path class="triangle" data-from="{box.number}" d="{corners}"/>'
+        elif box.word and word_tops[box] > top + 1:
+            yield f'<path data-from="{box.number}" d="{start}V{word_tops[box] - 1}"/>'
     yield "</g>"
 
 
-def _node(box: Box, top: int) -> str:
-    lines = []
-    if box.label:
-        lines.append(('class="label"', box.label))
+def _node(box: Box, top: int, word_top: int) -> str:
+    texts = _text('class="label"', box.label, box.centre, top) if box.label else ""
     if box.word:
         # Scripts beyond Latin, Greek and Cyrillic have no italics, and look wrong slanted.
-        slanted = box.word[0].isalnum() or box.word[0] in "'’"
+        slanted = box.triangle or box.word[0].isalnum() or box.word[0] in "'’"
         slanted &= all(c < "\u0530" or "\u1e00" <= c < "\u2070" for c in box.word)
-        lines.append(('class="word"' + ' font-style="italic"' * slanted, box.word))
-    texts = "".join(
-        f'<text {style} x="{box.centre}" y="{top + _BASELINE + row * _LINE}">{escape(text)}</text>'
-        for row, (style, text) in enumerate(lines)
-    )
-    if not lines:  # Unseen, but it gives a page something to point at.
+        style = 'class="word"' + ' font-style="italic"' * slanted
+        texts += _text(style, box.word, box.centre, word_top)
+    if not texts:  # Unseen, but it gives a page something to point at.
         texts = f'<circle cx="{box.centre}" cy="{top}" r="{_LINE // 2}" fill="none"/>'
-    kind = "leaf" if box.word else "phrase"
+    kind = "phrase" if box.node.word is None else "leaf"
     return f'<g class="{kind}" data-node="{box.number}">{texts}</g>'
+
+
+def _text(style: str, text: str, centre: int, top: int) -> str:
+    return f'<text {style} x="{centre}" y="{top + _BASELINE}">{escape(text)}</text>'

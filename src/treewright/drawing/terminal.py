@@ -2,34 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 
 from wcwidth import wcswidth
 
-from treewright.drawing.layout import Box, boxes_of, place
+from treewright.drawing.layout import Box, Figure, Style, boxes_of, place
 from treewright.errors import InputError
-from treewright.trees import Tree
 
 _GAP = 2
+_BETWEEN_TREES = 6
 _MOST_CELLS = 200_000_000
 _WITH_STEM = {"─": "┴", "┬": "┼", "│": "│"}
 
 
-def to_text(tree: Tree, width: int | None = None) -> str:
-    """The tree from the top down or, if that needs more than `width` columns, as an outline."""
-    boxes = boxes_of(tree)
+def to_text(row: Sequence[Figure], style: Style, width: int | None = None) -> str:
+    """Trees side by side or, if that needs more than `width` columns, one under another."""
+    blocks = [_lines(figure, style, width) for figure in row]
+    if len(blocks) > 1:
+        widths = [max(map(wcswidth, block)) + _BETWEEN_TREES for block in blocks]
+        if width is None or sum(widths) - _BETWEEN_TREES <= width:
+            across = itertools.zip_longest(*blocks, fillvalue="")
+            blocks = [["".join(map(_padded, parts, widths)) for parts in across]]
+    return "\n".join("".join(f"{line.rstrip(' ')}\n" for line in block) for block in blocks)
+
+
+def _padded(line: str, width: int) -> str:
+    return line + " " * (width - wcswidth(line))
+
+
+def _lines(figure: Figure, style: Style, width: int | None) -> list[str]:
+    """The tree from the top down or, if that is too wide, as an outline."""
+    boxes = boxes_of(figure.tree, style)
     columns = place(boxes, lambda box: max(wcswidth(box.label), wcswidth(box.word)), _GAP)
     levels = max(box.depth for box in boxes) + 1
     if 2 * levels * columns > _MOST_CELLS:
         raise InputError(f"a tree {levels:,} levels deep is too large for text; draw it as SVG")
     fits = width is None or columns <= width
     lines = _top_down(boxes[0], columns) if fits else _outline(boxes[0])
-    return "".join(f"{line.rstrip(' ')}\n" for line in lines)
+    return [*filter(None, [figure.caption]), *lines]
 
 
 def _top_down(top: Box, columns: int) -> Iterator[str]:
     stems = [" "] * columns  # From each tag that has been passed, down to its word.
-    words = stems.copy()
+    words, roofs = stems.copy(), []
     level = [top]
     while level:
         labels, forks = stems.copy(), stems.copy()
@@ -38,6 +54,7 @@ def _top_down(top: Box, columns: int) -> Iterator[str]:
             if box.word:
                 stems[box.centre] = forks[box.centre] = "│"
                 _write(words, box.centre, box.word)
+                roofs += [box] * box.triangle
             elif box.children:
                 _fork(forks, box)
         labelled = any(box.label for box in level)
@@ -46,6 +63,13 @@ def _top_down(top: Box, columns: int) -> Iterator[str]:
         if labelled or any(box.children for box in level):
             yield "".join(forks)
         level = [child for box in level for child in box.children]
+    if roofs:
+        for box in roofs:
+            width = wcswidth(box.word)
+            before, after = (width - 1) // 2, width // 2
+            roof = f"╱{'─' * (before - 1)}┴{'─' * (after - 1)}╲" if before > 0 else "△"
+            _write(stems, box.centre, roof)
+        yield "".join(stems)
     yield "".join(words)
 
 
@@ -72,7 +96,7 @@ def _outline(top: Box) -> Iterator[str]:
     stack = [(top, "", "")]
     while stack:
         box, lead, indent = stack.pop()
-        yield lead + (" ".join(filter(None, (box.label, box.word))) or "┐")
+        yield lead + (" ".join(filter(None, (box.label, "△" * box.triangle, box.word))) or "┐")
         for child in reversed(box.children):
             branch, below = ("└─ ", "   ") if child is box.children[-1] else ("├─ ", "│  ")
             stack.append((child, indent + branch, indent + below))

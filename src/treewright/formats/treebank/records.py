@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from treewright.errors import InputError
@@ -63,7 +64,7 @@ def read_record(line: str) -> tuple[dict[str, Any], list[Tree], bool]:
 
 
 def tree_from_record(record: Mapping[str, Any]) -> Tree:
-    """The record's `tree`, with the original text, offsets and confidences where they fit it."""
+    """The record's `tree`, with the original text, offsets and scores where they fit it."""
     if not isinstance(record, Mapping) or not isinstance(record.get("tree"), str):
         raise InputError('the record has no "tree" string; give the JSONL that `parse` writes')
     bare = parse_tree(record["tree"])
@@ -84,4 +85,17 @@ def tree_from_record(record: Mapping[str, Any]) -> Tree:
         return bare  # Someone kept only the tree, or corrected its words by hand.
     for node in tree.phrases() if confidences else ():
         node.confidence = confidences.get((node.label, *node.span))
-    return tree if tree == bare else bare
+    if tree != bare:
+        return bare
+    _restore_alternatives(tree, record)
+    return tree
+
+
+def _restore_alternatives(tree: Tree, record: Mapping[str, Any]) -> None:
+    with suppress(KeyError, TypeError, ValueError, OverflowError):  # Most records have none.
+        score, others = float(record["score"]), []
+        for stored in record["alternatives"]:
+            other = parse_tree(stored["tree"])
+            others.append(Tree.from_brackets(tree.sentence, other.tags, other.brackets()))
+            others[-1].score = float(stored["score"])
+        tree.score, tree.alternatives = score, tuple(others)
