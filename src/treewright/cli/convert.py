@@ -12,7 +12,6 @@ import argparse
 
 from treewright.cli.options import add_encoding
 from treewright.formats.conversion import WRITTEN, convert
-from treewright.formats.names import check_name
 from treewright.formats.treebank import FORMATS
 
 
@@ -57,7 +56,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_name(arguments.output, "brackets")
     convert(
         arguments.files or "-",
         arguments.output,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
+from treewright.formats.names import check_name
 from treewright.formats.outputs import OUTPUT_FORMATS, ended, render
 from treewright.formats.sources import Paths, expand
 from treewright.formats.treebank import OnError, read_trees
@@ -44,6 +45,7 @@ def convert(
     def relabel(label: str) -> str:
         return basic_label(label, separators) if strip_function_tags else label
 
+    check_name(output, "brackets")
     sources = expand(paths)
     trees = read_trees(sources, encoding=encoding, format=input_format, on_error=on_error)
     count = 0
