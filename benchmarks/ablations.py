@@ -31,6 +31,7 @@ from unittest import mock
 
 import treewright
 from treewright import Tree
+from treewright.conventions import Language
 from treewright.files import replacing
 from treewright.models.base import Runtime
 from treewright.network.encoder import BertEncoder
@@ -178,7 +179,7 @@ def train(job: Job, settings: dict[str, Any], options: argparse.Namespace) -> Pa
 def make_silver(folders: list[Path], options: argparse.Namespace) -> dict[str, Any]:
     """As `self-train` does by default: the agreed trees that are not unanimous."""
     with gzip.open(options.data / "text" / "id-ud.txt.gz", "rt", encoding="utf-8") as lines:
-        sentences = [sentence_from_line(line.strip(), "plain").words for line in lines]
+        sentences = [sentence_from_line(line.strip(), Language()).words for line in lines]
     jury = Jury(folders, Runtime(threads=1, device=options.device))
     trees = list(jury.parse_tokens(filter(None, sentences[: options.trees])))
     counts = [int(tree.score or 0) for tree in trees]

@@ -40,7 +40,11 @@ def main() -> None:
         gold = [tree for tree in map(preprocess, treewright.read_trees(file)) if tree]
         gold = list(map(careless, gold)) if arguments.careless else gold
         trees = list(parser.parse_tokens(tree.words for tree in gold))
-        punctuation = parser._manifest.punctuation_tags if arguments.preset == "collins" else None
+        punctuation = (
+            parser._manifest.conventions.scheme.punctuation
+            if arguments.preset == "collins"
+            else None
+        )
         ignored = PRIVATE_LABELS + (REVISED_LABELS if "wsj" in file else ())
         general, strict = (
             treewright.evaluate(

@@ -16,6 +16,7 @@ import numpy as np
 from comparisons import Job, Result, option_parser, paired, print_table, run_jobs, some
 
 import treewright
+from treewright.conventions import Conventions, find_language, penn
 from treewright.store.config import configure
 from treewright.store.encoders import MINILM, resolve_encoder
 from treewright.store.manifest import Manifest
@@ -58,7 +59,11 @@ def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
     training = {key: getattr(options, key) for key in ("passes", "batch_words", "seed")}
     recipe = configure(Recipe, {"training": training, "network.size": options.size})
     source, files = resolve_encoder(options.encoder)
-    manifest = Manifest(kind="classifier", tokenizer="penn", encoders=[source])
+    manifest = Manifest(
+        kind="classifier",
+        conventions=Conventions(language=find_language("en"), scheme=penn()),
+        encoders=[source],
+    )
 
     def examples(rows: list[Row]) -> list[LabelledText]:
         texts = analyse([row.text for row in rows], parser, manifest, recipe.network.longest)

@@ -176,6 +176,7 @@ def refusals(bench: Bench) -> None:
 
 def speed(bench: Bench) -> None:
     import treewright
+    from treewright.conventions import find_language
     from treewright.text.sentences import split_sentences
 
     # Sized by a trial, so that each run takes about forty seconds whatever the model.
@@ -189,7 +190,7 @@ def speed(bench: Bench) -> None:
     for summary in (tenth, whole):
         print(f"{summary.words:,} words: {summary.words / summary.seconds:,.0f} a second")
     began = time.process_time()
-    for _ in split_sentences(Path("in.txt").read_text(encoding="utf-8"), "penn", "en"):
+    for _ in split_sentences(Path("in.txt").read_text(encoding="utf-8"), find_language("en")):
         pass
     print(f"finding sentences and tokens: {(time.process_time() - began) / parsing:.1%} of the CPU")
 

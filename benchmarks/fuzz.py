@@ -24,6 +24,7 @@ import atheris
 
 with atheris.instrument_imports(include=["treewright"]):
     import treewright.formats.treebank.tiger  # noqa: F401 (imported on first use otherwise)
+    from treewright.conventions import find_language, with_tokenizer
     from treewright.errors import InputError, TreewrightError
     from treewright.formats.documents import Reading, read_pieces
     from treewright.formats.outputs import lay_out, render
@@ -48,7 +49,7 @@ def documents(forms: list[str], choice: int, path: Path) -> None:
     for piece in read_pieces(str(path), reading, skipping=bool(choice & 32)):
         assert "\n" not in str(piece.error)
         try:
-            sentences = piece.content.sentences("penn", "en", len)
+            sentences = piece.content.sentences(find_language("en"), len)
         except InputError:
             sentences = []
         trees = [Tree.from_brackets(s, ["X"] * len(s.words), []) for s in sentences]
@@ -69,7 +70,7 @@ def tokenizer(choice: int, path: Path) -> None:
     text = path.read_bytes().decode(errors="surrogateescape")
     language = ["en", "id", "ja", "fr", "de", "ru", "el", "xx"][choice // 4 % 8]
     style = ["penn", "plain", "penn", "indonesian"][choice % 4]
-    for sentence in split_sentences(text, style, language):
+    for sentence in split_sentences(text, with_tokenizer(language, style)):
         assert sentence.words == [text[start:end] for start, end in sentence.char_spans]
         assert all(word.encode() for word in normalize_words(sentence.words))
         tree = Tree.from_brackets(sentence, ["X"] * len(sentence.words), [])

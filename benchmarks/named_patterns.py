@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import treewright
-from treewright.query.named import NAMED_PATTERNS
+from treewright.conventions import penn
 from treewright.trees import Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label, preprocess
 
@@ -115,7 +115,7 @@ def main() -> None:
     if arguments.model:
         parser = treewright.load(arguments.model, threads=arguments.threads)
         sides[arguments.model] = list(parser.parse_tokens(tree.words for tree in stripped))
-    for name in NAMED_PATTERNS:
+    for name in penn().patterns:
         if name in DEFINITIONS:
             expected = [spans(filter(DEFINITIONS[name], tree.phrases())) for tree in gold]
         else:  # Nothing marks these, so only a parser's agreement with the gold trees is scored.

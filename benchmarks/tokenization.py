@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from treewright.conventions import find_language
 from treewright.text.sentences import split_sentences
 
 
@@ -52,9 +53,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("conllu")
     gold = list(gold_paragraphs(parser.parse_args().conllu))
-    list(split_sentences("Compile the patterns.", "penn", "en"))
+    list(split_sentences("Compile the patterns.", find_language("en")))
     started = time.process_time()
-    found = [[s.char_spans for s in split_sentences(p.text, "penn", "en")] for p in gold]
+    found = [[s.char_spans for s in split_sentences(p.text, find_language("en"))] for p in gold]
     seconds = time.process_time() - started
     tokens = [{span for spans in paragraph for span in spans} for paragraph in found]
     sentences = [{(spans[0][0], spans[-1][1]) for spans in paragraph} for paragraph in found]

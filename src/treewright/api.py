@@ -114,8 +114,8 @@ class Parser:
     ) -> Iterator[list[Tree]]:
         """A list of trees for each document, streamed. A missing value gives an empty list."""
         require_several(texts, "parse_many takes several documents", "for one string, use parse")
-        style, language = self._manifest.tokenizer, self._manifest.language
-        documents = (split_sentences(text, style, language) for text in texts)
+        language = self._manifest.conventions.language
+        documents = (split_sentences(text, language) for text in texts)
         return self._parse_documents(documents, Request(confidence=confidence, k_best=k_best))
 
     def parse_tokens(
@@ -211,7 +211,11 @@ class Parser:
         full = [sentence for sentence in chunk if sentence.words]
         with no_forking(), self._slots:
             trees = iter(self._model.parse(full, request) if full else ())
-        return [next(trees) if s.words else Tree.from_brackets(s, (), ()) for s in chunk]
+        found = [next(trees) if s.words else Tree.from_brackets(s, (), ()) for s in chunk]
+        for tree in found:
+            for each in (tree, *tree.alternatives):
+                each._scheme = self._manifest.conventions.scheme
+        return found
 
     def _check(self, request: Request) -> None:
         if not (

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from treewright import api
+from treewright.conventions import Conventions, find_language, penn
 from treewright.corpus import destinations, jobs
 from treewright.models.base import Model
 from treewright.store.manifest import Manifest, write_manifest
@@ -12,7 +13,9 @@ from treewright.trees import Tree
 class FlatModel(Model):
     """Puts every sentence under S, and is less sure the longer it is."""
 
-    manifest = Manifest(kind="transition", tokenizer="penn")
+    manifest = Manifest(
+        kind="transition", conventions=Conventions(language=find_language("en"), scheme=penn())
+    )
     abilities = frozenset({"confidence", "k_best"})
     chunk_words = 150
     words_parsed = 0

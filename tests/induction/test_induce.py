@@ -68,7 +68,7 @@ def test_weighted_votes_learn_phrases_labels_and_tags(weighted, toy_treebank):
     assert result.cross_validated_f1 == pytest.approx(unlabelled.sentence_f1, abs=8)
     assert labelled.f1 > 80 and labelled.tagging_accuracy > 90
     assert all(tree.children[0].children[-1].word in ".!" for tree in found)
-    assert read_manifest(folder).tokenizer == "penn"
+    assert read_manifest(folder).conventions.language.code == "en"
 
 
 def test_cross_validation_cannot_be_won_by_memorising(induce, tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import treewright
-from treewright.store.manifest import read_weights
+from treewright.store.manifest import read_manifest, read_weights
 
 STORED = Path(__file__).with_name("stored")
 
@@ -74,3 +74,14 @@ def test_saved_spacy_documents_keep_their_trees():
     saved = spacy.tokens.DocBin().from_disk(STORED / "docs-1.spacy")
     (doc,) = saved.get_docs(spacy.blank("en").vocab)
     assert [s._.tree for s in doc.sents] == list(treewright.read_trees(STORED / "trees.mrg"))
+
+
+def test_saved_conventions_still_split_text_and_name_patterns():
+    from treewright.conventions import find_language, find_scheme
+
+    (tree,) = treewright.load(STORED / "conventions-2").parse("Capt. Roe rowed o'er")
+    assert tree.words == ["Capt.", "Roe", "rowed", "o'", "er"]
+    assert tree.scheme.patterns == {"determined": "NP < DT"}
+    saved = read_manifest(STORED / "conventions-2").conventions
+    assert saved.language == find_language(STORED / "language-1.toml")
+    assert saved.scheme == find_scheme(STORED / "scheme-1.toml")

@@ -5,6 +5,7 @@ import pytest
 
 from treewright import Tree, api
 from treewright.cli import options
+from treewright.conventions import Conventions, find_language, penn
 from treewright.models.base import Model, Runtime
 from treewright.store.manifest import Manifest
 
@@ -18,7 +19,9 @@ KNOWN = [
 class LookUpModel(Model):
     """Knows two sentences, and makes any other one flat noun phrase."""
 
-    manifest = Manifest(kind="transition", tokenizer="penn")
+    manifest = Manifest(
+        kind="transition", conventions=Conventions(language=find_language("en"), scheme=penn())
+    )
     abilities = frozenset()
 
     def parse(self, sentences, request):

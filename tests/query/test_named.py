@@ -2,10 +2,12 @@ import pytest
 
 from treewright import Pattern, Tree
 from treewright.cli import search
-from treewright.query.named import BARE_NAMES, NAMED_PATTERNS, UNITS
+from treewright.conventions import penn
+from treewright.query.named import BARE_NAMES
 from treewright.query.suggestions import Suggestions
 from treewright.trees.cleaning import preprocess
 
+NAMED_PATTERNS, UNITS = penn().patterns, penn().units
 WE = "(NP-SBJ (PRP we))"
 GAP = "(NP (-NONE- *T*-1))"
 BOAT = "(NP (DT a) (NN boat))"

@@ -188,7 +188,7 @@ def test_a_pattern_can_be_pickled():
 )
 def test_a_bad_pattern_is_refused_at_its_column(pattern, column, words):
     with pytest.raises(InputError) as caught:
-        Pattern(pattern)
+        Pattern(pattern).search(Tree("NN", word="rain"))
     assert f"column {column}," in str(caught.value)
     assert words in str(caught.value)
 

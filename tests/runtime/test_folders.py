@@ -168,7 +168,7 @@ def replace_weight(folder, name, change):
         (lambda f: zero_a_block(f / "weights.safetensors"), "does not match the checksum"),
         (lambda f: replace_weight(f, "head.output.weight", lambda w: w[:, 1:]), "damaged"),
         (lambda f: replace_weight(f, "head.output.bias", lambda w: w * float("nan")), "damaged"),
-        (lambda f: edit_manifest(f, format=2), "newer format 2"),
+        (lambda f: edit_manifest(f, format=99), "newer format 99"),
         (lambda f: edit_manifest(f, kind="os.system"), "not a parser"),
         (lambda f: edit_manifest(f, vocabularies={}), "damaged"),
         (lambda f: edit_manifest(f, config={"stack": {"size": "big"}}), "damaged"),

@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treewright import limits
+from treewright.conventions import find_language, with_tokenizer
+from treewright.conventions.types import Tokenizer
 from treewright.errors import InputError
 from treewright.text import passages
 from treewright.text.normalize import normalize_words
@@ -17,11 +19,12 @@ from treewright.text.sentences import (
     sentence_from_tokens,
     split_sentences,
 )
-from treewright.text.tokens import Style
 
 
 def split(text, style="penn"):
-    return [" ".join(sentence.words) for sentence in split_sentences(text, style, "en")]
+    return [
+        " ".join(sentence.words) for sentence in split_sentences(text, with_tokenizer("en", style))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +49,7 @@ def split(text, style="penn"):
     ],
 )
 def test_revised_penn_tokens(text, tokens):
-    assert " ".join(sentence_from_line(text, "penn").words) == tokens
+    assert " ".join(sentence_from_line(text, find_language("en")).words) == tokens
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_plain_tokens_lose_only_edge_punctuation(text, tokens):
     ],
 )
 def test_indonesian_tokens_part_clitics_and_repeated_words(text, tokens):
-    assert [" ".join(s.words) for s in split_sentences(text, "indonesian", "id")] == [tokens]
+    assert [" ".join(s.words) for s in split_sentences(text, find_language("id"))] == [tokens]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +110,7 @@ def test_runs_of_white_space_change_nothing():
 
 def test_offsets_count_code_points():
     text = "🎈 Hi.\r\n\r\n𝒜 cat sat."
-    assert [s.char_spans for s in split_sentences(text, "penn", "en")] == [
+    assert [s.char_spans for s in split_sentences(text, find_language("en"))] == [
         [(0, 1), (2, 4), (4, 5)],
         [(9, 10), (11, 14), (15, 18), (18, 19)],
     ]
@@ -127,10 +130,10 @@ fragments = st.sampled_from(
 texts = st.text() | st.lists(fragments | st.characters(), max_size=30).map("".join)
 
 
-@given(texts, st.sampled_from(get_args(Style)))
+@given(texts, st.sampled_from(get_args(Tokenizer)))
 def test_tokens_are_slices_that_cover_all_that_is_visible(text, style):
     position, between = 0, ""
-    for sentence in split_sentences(text, style, "en"):
+    for sentence in split_sentences(text, with_tokenizer("en", style)):
         assert sentence.text == text[sentence.char_spans[0][0] : sentence.char_spans[-1][1]]
         for word, (start, end) in zip(sentence.words, sentence.char_spans, strict=True):
             assert position <= start < end
@@ -144,7 +147,7 @@ def test_tokens_are_slices_that_cover_all_that_is_visible(text, style):
 @given(st.lists(fragments, max_size=30).map("".join))
 def test_curly_and_straight_quotes_reach_the_model_alike(text):
     def seen(text):
-        return [normalize_words(s.words) for s in split_sentences(text, "penn", "en")]
+        return [normalize_words(s.words) for s in split_sentences(text, find_language("en"))]
 
     assert seen(text.replace("'", "’").replace('"', "“")) == seen(text)
 
@@ -162,13 +165,13 @@ def test_other_values_are_refused():
 def test_an_endless_sentence_is_cut_at_punctuation_with_a_warning(caplog):
     text = "red nuts and bolts, " * 1_300
     with caplog.at_level(logging.WARNING):
-        sentences = list(split_sentences(text, "penn", "en"))
+        sentences = list(split_sentences(text, find_language("en")))
     assert [(len(s.words), s.words[-1]) for s in sentences] == [(5_000, ","), (1_500, ",")]
     assert "5,000 words" in caplog.text
 
 
 def test_an_endless_token_is_cut_with_a_warning(caplog):
-    (sentence,) = split_sentences("z" * 25_000, "penn", "en")
+    (sentence,) = split_sentences("z" * 25_000, find_language("en"))
     assert list(map(len, sentence.words)) == [10_000, 10_000, 5_000]
     assert "10,000 characters" in caplog.text
 

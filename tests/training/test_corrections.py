@@ -30,7 +30,8 @@ def test_corrections_without_tags_leave_the_tagger_alone(tiny_model, tmp_path):
     treewright.train(trees, out=out, from_model=tiny_model, steps=30, threads=1)
     before, after = read_manifest(tiny_model), read_manifest(out)
     assert after.vocabularies["tags"] == before.vocabularies["tags"]
-    assert after.punctuation_tags == before.punctuation_tags != []
+    assert after.conventions == before.conventions
+    assert "." in after.conventions.scheme.punctuation
     assert after.fitted["calibration"] == before.fitted["calibration"]
     (tree,) = treewright.load(out).parse("We saw a lamp.")
     assert tree.tags == ["PRP", "VBD", "DT", "NN", "."]

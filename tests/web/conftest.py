@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from treewright import Tree, api
+from treewright.conventions import Conventions, find_language, penn
 from treewright.models.base import Model, Runtime
 from treewright.store.manifest import Manifest
 
@@ -17,7 +18,9 @@ class RuleModel(Model):
     def __init__(self, abilities):
         self.abilities = frozenset(abilities)
         self.manifest = Manifest(
-            kind="transition", tokenizer="penn", vocabularies={"tags": ["NN", *TAGS.values()]}
+            kind="transition",
+            conventions=Conventions(language=find_language("en"), scheme=penn()),
+            vocabularies={"tags": ["NN", *TAGS.values()]},
         )
         self.before_parsing = lambda sentences: None
 

@@ -11,9 +11,9 @@ import pytest
 
 import treewright
 from treewright import limits
+from treewright.conventions import Conventions, Scheme, find_scheme
 from treewright.formats.treebank.records import tree_fields
-from treewright.store.manifest import Manifest, write_manifest
-from treewright.web import labels
+from treewright.store.manifest import Manifest
 
 service = pytest.importorskip("treewright.web.service")
 
@@ -174,18 +174,18 @@ def test_a_port_in_use_is_explained(make_parser):
             treewright.serve(make_parser(), port=port)
 
 
-def test_a_model_with_other_labels_gets_no_meanings():
-    assert labels.glossary(["NC", "DET", "PONCT"]) == ({}, {})
-    assert labels.glossary(["NNO", "VBP", "PUN"]).tags["VBP"].startswith("passive")
+def test_the_meanings_and_patterns_are_those_of_the_models_scheme(http, serving, make_parser):
+    def described(scheme):
+        parser = make_parser()
+        parser._model.manifest = Manifest(kind="ensemble", conventions=Conventions(scheme=scheme))
+        with serving(parser) as at:
+            return http.get(f"{at}/api/model").json()
 
-
-def test_an_ensemble_has_its_members_meanings(http, serving, make_parser, tmp_path):
-    parser = make_parser()
-    write_manifest(tmp_path / "first", parser._manifest)
-    parser._folders = [tmp_path]
-    parser._model.manifest = Manifest(kind="ensemble", members=["first"])
-    with serving(parser) as at:
-        assert http.get(f"{at}/api/model").json()["tags"] == labels.PENN.tags
+    unknown, icon = described(Scheme()), described(find_scheme("icon"))
+    assert (unknown["tags"], unknown["phrase_labels"], unknown["patterns"]) == ({}, {}, [])
+    assert icon["tags"]["VBP"].startswith("passive")
+    assert "passive" in icon["patterns"]
+    assert "clause" not in icon["patterns"]
 
 
 def test_the_docs_list_the_same_meanings():
@@ -195,5 +195,6 @@ def test_the_docs_list_the_same_meanings():
         for section in page.split("\n## ")[1:]
     ]
     shared, penn_phrases, penn_tags, icon_phrases, icon_tags = tables
-    assert (shared | penn_phrases, penn_tags) == labels.PENN
-    assert (shared | icon_phrases, icon_tags) == labels.ICON
+    penn, icon = find_scheme("penn"), find_scheme("icon")
+    assert (shared | penn_phrases, penn_tags) == (penn.phrases, penn.tags)
+    assert (shared | icon_phrases, icon_tags) == (icon.phrases, icon.tags)

@@ -30,7 +30,10 @@ def test_any_student_reads_text_as_its_teacher_does(options, tmp_path, system):
     raw.write_bytes("The café fell.\r\n\r\nWe saw the naïve otter.\r\n".encode("cp1252"))
     treewright.distill(raw, system=system, encoding="cp1252", **options)
     manifest = json.loads((options["out"] / "manifest.json").read_text("utf-8"))
-    assert (manifest["config"]["system"], manifest["tokenizer"]) == (system, "penn")
+    assert (manifest["config"]["system"], manifest["conventions"]["language"]["code"]) == (
+        system,
+        "en",
+    )
     assert {"café", "naïve"} <= set(manifest["vocabularies"]["words"])
     assert len((options["out"] / "silver.mrg").read_text("utf-8").splitlines()) == 2
 

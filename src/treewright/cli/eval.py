@@ -14,7 +14,7 @@ import json
 import re
 from typing import Any
 
-from treewright.cli.options import add_encoding
+from treewright.cli.options import add_encoding, add_scheme
 from treewright.errors import UsageError
 
 
@@ -36,11 +36,12 @@ def add_scoring(parser: argparse.ArgumentParser) -> None:
     ):
         parser.add_argument(flag, type=_labels, action="extend", metavar=metavar, help=purpose)
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
+    add_scheme(parser, "penn")
     add_encoding(parser)
 
 
 def scoring_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = ("preset", "punctuation_tags", "ignore_labels", "encoding")
+    names = ("preset", "punctuation_tags", "ignore_labels", "scheme", "encoding")
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 import argparse
 
 from treewright.cli.options import add_encoding, add_hardware, add_out
-from treewright.cli.training_options import setting
+from treewright.cli.training_options import add_conventions, setting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("weighted", "single", "layer", "top-k", "greedy", "beam"),
         help="default: weighted, or beam without trees",
     )
+    add_conventions(parser)
     add_out(parser)
     parser.add_argument("--picture", metavar="FILE", help="draw every head's F1: .png, .svg, .pdf")
     parser.add_argument(
@@ -55,6 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
         encoding=arguments.encoding,
         threads=arguments.threads,
         device=arguments.device,
+        language=arguments.language,
+        scheme=arguments.scheme,
     )
     score = result.cross_validated_f1
     print(f"Method: {result.method}")

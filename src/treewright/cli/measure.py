@@ -48,6 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="standard",
         help="roark gives 0 to a sentence node directly under another",
     )
+    parser.add_argument(
+        "--no-l2sca", action="store_true", help="only the measures that any scheme has"
+    )
+    options.add_scheme(parser)
     inputs.add_inputs(parser)
     options.add_model(parser)
 
@@ -60,6 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.files or ["-"],
         patterns=patterns,
         frazier=arguments.frazier,
+        l2sca=not arguments.no_l2sca,
+        scheme=arguments.scheme,
         parser=partial(options.load_parser, arguments),
         **inputs.input_options(arguments),
     ).write(arguments.output)

@@ -19,6 +19,16 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
 
 
+def add_scheme(
+    parser: argparse.ArgumentParser, default: str = "the model's, or penn for trees from files"
+) -> None:
+    parser.add_argument(
+        "--scheme",
+        metavar="NAME|FILE",
+        help=f"what the labels mean, such as penn, icon or ftb (default: {default})",
+    )
+
+
 def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--out", required=True, metavar="DIR", help="the folder to write")
 

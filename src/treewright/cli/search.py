@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME|FILE",
         help="for <# and its kin: collins (default), content or a file",
     )
+    options.add_scheme(parser)
     inputs.add_inputs(parser)
     options.add_model(parser)
 
@@ -65,6 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
         all_matches=arguments.all_matches,
         per_document=arguments.per_document,
         concordance=arguments.concordance,
+        scheme=arguments.scheme,
         parser=partial(options.load_parser, arguments),
         **inputs.input_options(arguments),
     )

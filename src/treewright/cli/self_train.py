@@ -45,6 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from treewright.workflows.self_training import self_train
 
-    names = ("train", "dev", "members", "agreement", "encoder", "system")
+    names = ("train", "dev", "members", "agreement", "language", "scheme", "encoder", "system")
     options = {name: getattr(arguments, name) for name in names}
     self_train(**options, **raw_text_options(arguments), **run_options(arguments))

@@ -36,5 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
         encoder=arguments.encoder,
         system=arguments.system,
         from_model=arguments.from_model,
+        language=arguments.language,
+        scheme=arguments.scheme,
         **run_options(arguments),
     )

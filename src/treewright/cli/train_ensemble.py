@@ -38,6 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from treewright.workflows.ensembles import train_ensemble
 
-    names = ("dev", "silver", "members", "vary", "encoder", "system")
+    names = ("dev", "silver", "members", "vary", "language", "scheme", "encoder", "system")
     options = {name: getattr(arguments, name) for name in names}
     train_ensemble(arguments.train, **options, **run_options(arguments))

@@ -6,7 +6,7 @@ import argparse
 import tomllib
 from typing import Any
 
-from treewright.cli.options import add_encoding, add_hardware, add_out, positive
+from treewright.cli.options import add_encoding, add_hardware, add_out, add_scheme, positive
 
 TRANSITION_SYSTEMS = ("in-order", "top-down")
 
@@ -47,6 +47,16 @@ def add_treebank(parser: argparse.ArgumentParser) -> None:
         "--train", action="append", required=True, metavar="FILE", help="trees; may be repeated"
     )
     parser.add_argument("--dev", metavar="FILE", help="trees to choose by (default: hold some out)")
+    add_conventions(parser)
+
+
+def add_conventions(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--language",
+        metavar="CODE|FILE",
+        help="such as en, fr or id: how raw text is split (default: a guess)",
+    )
+    add_scheme(parser, "a guess")
 
 
 def add_silver(parser: argparse.ArgumentParser) -> None:

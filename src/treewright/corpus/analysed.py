@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import io
 import itertools
 import json
@@ -13,12 +14,15 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from treewright.conventions import Scheme, find_scheme
 from treewright.errors import InputError, UsageError, require_several
+from treewright.files import PathLike
 from treewright.formats.documents import Reading, form_of
 from treewright.formats.sources import STDIN, Paths, display_name, expand, read_lines
 from treewright.formats.treebank import read_trees
 from treewright.formats.treebank.records import read_record
 from treewright.progress import progress_bar
+from treewright.query.search import check_patterns
 from treewright.trees import Tree
 
 if TYPE_CHECKING:
@@ -50,8 +54,15 @@ class Corpus:
     """The inputs of a search or a measurement. The parser is loaded only if some are text."""
 
     def __init__(
-        self, sources: Sources, reading: Reading, parser: Parser | Callable[[], Parser] | None
+        self,
+        sources: Sources,
+        reading: Reading,
+        parser: Parser | Callable[[], Parser] | None,
+        scheme: PathLike | Scheme | None = None,
     ) -> None:
+        self._scheme = None if scheme is None else find_scheme(scheme)
+        if self._scheme:
+            check_patterns(self._scheme)
         several: Iterable[Any] = [sources] if isinstance(sources, str | os.PathLike) else sources
         require_several(several, "files or documents are needed", "for one tree, give [[tree]]")
         items = iter(several)
@@ -75,7 +86,20 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Analysed]:
         with progress_bar(self._documents(), unit=" documents", delay=1) as documents:
-            yield from documents
+            for document in documents:
+                if self._scheme is not None:
+                    document = document._replace(
+                        trees=self._in_scheme(document.trees, self._scheme)
+                    )
+                yield document
+
+    def _in_scheme(
+        self, trees: Iterable[tuple[int, Tree]], scheme: Scheme
+    ) -> Iterator[tuple[int, Tree]]:
+        for number, tree in trees:
+            own = tree if self.paths else copy.copy(tree)  # The caller's trees stay as they are.
+            own.scheme = scheme
+            yield number, own
 
     def _documents(self) -> Iterator[Analysed]:
         if self._used_up:

@@ -121,13 +121,13 @@ def _size(piece: Piece) -> int:
 
 def parse_contents(parser: Parser, contents: Iterable[Content], order: Order) -> Iterator[Result]:
     """A result for each piece, streamed."""
-    style, language = parser._manifest.tokenizer, parser._manifest.language
+    language = parser._manifest.conventions.language
     waiting: deque[Result] = deque()
 
     def sentences(content: Content) -> list[Sentence]:
         waiting.append(result := Result())
         try:
-            return content.sentences(style, language, result.warnings.append)
+            return content.sentences(language, result.warnings.append)
         except InputError as error:
             result.error = str(error)
             return []

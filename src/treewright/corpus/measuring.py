@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, get_args
 
+from treewright.conventions import Scheme
 from treewright.corpus.analysed import Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike
 from treewright.formats.documents import Reading
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
-from treewright.measures.document import COLUMNS, measure_document, pattern_columns
+from treewright.measures.document import (
+    COLUMNS,
+    COLUMNS_WITHOUT_L2SCA,
+    measure_document,
+    pattern_columns,
+)
 from treewright.measures.shape import Frazier
 from treewright.progress import log
 from treewright.query.search import Pattern
@@ -26,6 +32,8 @@ def measure(
     *,
     patterns: Mapping[str, str | Pattern] | None = None,
     frazier: Frazier = "standard",
+    l2sca: bool = True,
+    scheme: PathLike | Scheme | None = None,
     parser: Parser | Callable[[], Parser] | None = None,
     input: str | None = None,
     text_field: str = "text",
@@ -35,21 +43,25 @@ def measure(
     """Measure the syntactic complexity of each document.
 
     Each of `patterns` adds two columns: its count, under its name, and `NAME_per_1000_words`.
-    `frazier="roark"` picks the other variant of that score. The rest is as for `search`.
+    `frazier="roark"` picks the other variant of that score, and `l2sca=False` leaves out the
+    counts that need the scheme's L2SCA units. The rest is as for `search`.
     """
     if frazier not in get_args(Frazier):
         raise UsageError(f'frazier must be "standard" or "roark", not {frazier!r}')
     compiled = {n: Pattern(p) if isinstance(p, str) else p for n, p in (patterns or {}).items()}
     reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
-    return Measures(Corpus(sources, reading, parser), compiled, frazier)
+    return Measures(Corpus(sources, reading, parser, scheme), compiled, frazier, l2sca)
 
 
 class Measures:
     """Made by `measure()`. Iterating gives a dict for each document; each use measures afresh."""
 
-    def __init__(self, corpus: Corpus, patterns: dict[str, Pattern], frazier: Frazier) -> None:
+    def __init__(
+        self, corpus: Corpus, patterns: dict[str, Pattern], frazier: Frazier, l2sca: bool
+    ) -> None:
         self._corpus, self._patterns, self._frazier = corpus, patterns, frazier
-        self._columns = list(COLUMNS)
+        self._l2sca = l2sca
+        self._columns = list(COLUMNS if l2sca else COLUMNS_WITHOUT_L2SCA)
         for column in (column for name in patterns for column in pattern_columns(name)):
             if column in ("doc", *self._columns):
                 raise UsageError(
@@ -62,12 +74,12 @@ class Measures:
         suggestions = Suggestions(each for p in self._patterns.values() for each in p._literals)
         for document in self._corpus:
             trees = (tree for _, tree in suggestions.watch(document.trees))
-            results = measure_document(trees, self._patterns, self._frazier)
+            results = measure_document(trees, self._patterns, self._frazier, with_l2sca=self._l2sca)
             matched |= any(results[name] for name in self._patterns)
-            if not results["T"] and results["S"] >= 10 and not warned:
+            if results.get("T") == 0 and results["S"] >= 10 and not warned:
                 warned = True
                 log.warning(
-                    "%s has no T-units; the counts need English trees with Penn Treebank labels",
+                    "%s has no T-units; if its labels are not the Penn Treebank's, give --scheme",
                     document.name,
                 )
             yield spreadsheet.document_row(document.name, document.fields, results)

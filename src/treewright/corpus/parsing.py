@@ -39,7 +39,7 @@ def _parsed(
 
     def sentences(piece: Piece) -> list[Sentence]:
         waiting.append(piece)
-        return piece.sentences(parser._manifest.tokenizer, parser._manifest.language)
+        return piece.sentences(parser._manifest.conventions.language)
 
     number = 0
     for trees in parser._parse_documents(map(sentences, pieces), Request()):

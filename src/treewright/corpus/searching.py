@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
+from treewright.conventions import Scheme
 from treewright.corpus.analysed import Analysed, Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
@@ -32,6 +33,7 @@ def search(
     all_matches: bool = False,
     per_document: bool = False,
     concordance: bool = False,
+    scheme: PathLike | Scheme | None = None,
     parser: Parser | Callable[[], Parser] | None = None,
     input: str | None = None,
     text_field: str = "text",
@@ -42,15 +44,16 @@ def search(
 
     Text is parsed by `parser`, or by what it returns if it is a function; by default, by "en".
     `per_document` gives a row of counts for each document, in place of a row for each match, and
-    `concordance` adds the text `left` and `right` of a match. Nothing is read until the result is
-    used.
+    `concordance` adds the text `left` and `right` of a match. `scheme`, a name or a TOML file,
+    replaces the trees' own: their parser's, or Penn's for files. Nothing is read until the result
+    is used.
     """
     if per_document and concordance:
         raise UsageError("a concordance has a row for each match; leave out it or --per-document")
     compiled = Pattern(pattern) if isinstance(pattern, str) else pattern
     reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
     return Matches(
-        compiled, Corpus(sources, reading, parser), all_matches, per_document, concordance
+        compiled, Corpus(sources, reading, parser, scheme), all_matches, per_document, concordance
     )
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from treewright import limits
+from treewright.conventions import Language
 from treewright.errors import InputError, UsageError
 from treewright.formats.lines import Lines
 from treewright.formats.sources import display_name, extension
@@ -24,7 +25,6 @@ from treewright.text.sentences import (
     sentence_from_tokens,
     split_passage,
 )
-from treewright.text.tokens import Style
 from treewright.trees import Sentence
 from treewright.trees.cleaning import preprocess
 
@@ -83,15 +83,13 @@ class Content(NamedTuple):
     offset: int = 0
     words: tuple[str, ...] = ()
 
-    def sentences(
-        self, style: Style, language: str, warn: Callable[[str], object]
-    ) -> list[Sentence]:
+    def sentences(self, language: Language, warn: Callable[[str], object]) -> list[Sentence]:
         if self.kind == "passage":
-            return list(split_passage(self.text, self.offset, style, language, warn))
+            return list(split_passage(self.text, self.offset, language, warn))
         if self.kind == "words":
             return [_aligned(sentence_from_tokens(self.words), self.text)]
         if self.kind == "lines":
-            sentence = sentence_from_line(self.text, style)
+            sentence = sentence_from_line(self.text, language)
         else:
             sentence = sentence_from_spaced(self.text)
         return [sentence] if sentence.words else []
@@ -120,7 +118,7 @@ class Piece(NamedTuple):
     bytes_read: int = 0
     """About how far into its file it ends."""
 
-    def sentences(self, style: Style, language: str, *, quiet: bool = False) -> list[Sentence]:
+    def sentences(self, language: Language, *, quiet: bool = False) -> list[Sentence]:
         """For readers that stop at a bad record. Errors and warnings name the place."""
 
         def warn(message: str) -> None:
@@ -130,7 +128,7 @@ class Piece(NamedTuple):
         if self.error:
             raise self.error
         try:
-            return self.content.sentences(style, language, warn)
+            return self.content.sentences(language, warn)
         except InputError as error:
             raise self.document.error(error) from None
 

@@ -84,7 +84,7 @@ class Component:
         from treewright.text.sentences import split_sentences
 
         manifest = self._parser._manifest
-        found = split_sentences(doc.text, manifest.tokenizer, manifest.language)
+        found = split_sentences(doc.text, manifest.conventions.language)
         starts = {sentence.char_spans[0][0] for sentence in itertools.islice(found, 1, None)}
         for token in doc[1:]:
             token.is_sent_start = token.idx in starts

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 from spacy.tokens import Doc, Span, Token
 
+from treewright.conventions import Scheme
+from treewright.conventions.loading import compact, expand
 from treewright.errors import InputError
 from treewright.store.versions import Versioned, format_of
 from treewright.trees import Bracket, Sentence, Tree
@@ -29,6 +31,7 @@ class _Stored(Versioned):
     tags: list[str]
     brackets: list[Bracket]
     confidences: list[float | None]
+    scheme: str | Scheme = "penn"
 
 
 def store_trees(doc: Doc, parsed: Iterable[tuple[Sequence[Token], Tree]]) -> None:
@@ -44,6 +47,7 @@ def store_trees(doc: Doc, parsed: Iterable[tuple[Sequence[Token], Tree]]) -> Non
             tags=tree.tags,
             brackets=tree.brackets(),
             confidences=[n.confidence and float(n.confidence) for n in tree.phrases()],
+            scheme=compact(tree.scheme),
         )
         doc.user_data[(*_KEY, origin, None)] = msgspec.json.encode(stored).decode()
 
@@ -60,6 +64,7 @@ def _parsed(saved: str, origin: int) -> Tree:
     )
     for phrase, confidence in zip(tree.phrases(), stored.confidences, strict=True):
         phrase.confidence = confidence
+    tree._scheme = expand(stored.scheme)
     return tree
 
 
@@ -91,6 +96,7 @@ def _retokenised(tree: Tree, tokens: Sequence[_Characters]) -> Tree:
     )
     for phrase, old in zip(rebuilt.phrases(), kept, strict=True):
         phrase.confidence = old.confidence
+    rebuilt._scheme = tree.scheme
     return rebuilt
 
 

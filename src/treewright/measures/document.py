@@ -21,32 +21,44 @@ _RATIOS = {
     "frazier": ("frazier", "W"),
 }
 COLUMNS = (*_COUNTS, *_RATIOS)
+COLUMNS_WITHOUT_L2SCA = ("W", "S", "MLS", "depth", "yngve", "frazier")
 
 
 def measure_document(
     trees: Iterable[Tree],
     patterns: Mapping[str, Pattern] | None = None,
     frazier: Frazier = "standard",
+    *,
+    with_l2sca: bool = True,
 ) -> dict[str, Any]:
     """The value of each of COLUMNS, and of each pattern's `pattern_columns`.
 
-    A ratio with nothing to divide by is None.
+    A ratio with nothing to divide by is None, and so is Frazier's score where the scheme does not
+    say which labels are clauses.
     """
     totals: Counter[str] = Counter()
     matches = dict.fromkeys(patterns or {}, 0)
+    knows_clauses = True
     for given in trees:
+        knows_clauses &= bool(given.scheme.clauses)
         for name, pattern in (patterns or {}).items():
             matches[name] += len(pattern.search(given))  # As `search` sees it, traces and all.
         tree = _plain(given)
         scores = word_scores(tree, word_leaves(tree), frazier)
         if scores:
             depths, yngves, fraziers = zip(*scores, strict=True)
-            totals.update(W=len(scores), S=1, **l2sca.count_structures(tree))
+            totals.update(
+                W=len(scores), S=1, **(l2sca.count_structures(tree) if with_l2sca else {})
+            )
             totals.update(depth=max(depths), yngve=sum(yngves), frazier=sum(fraziers))
     row = {name: totals[name] for name in _COUNTS} | {
         name: totals[above] / totals[below] if totals[below] else None
         for name, (above, below) in _RATIOS.items()
     }
+    if not knows_clauses:
+        row["frazier"] = None
+    if not with_l2sca:
+        row = {name: row[name] for name in COLUMNS_WITHOUT_L2SCA}
     for name, count in matches.items():
         values = (count, per_1000_words(count, totals["W"]))
         row.update(zip(pattern_columns(name), values, strict=True))
@@ -68,7 +80,7 @@ def count_words(tree: Tree) -> int:
 
 def _plain(tree: Tree) -> Tree:
     """Without traces or function tags, but with the original spacing where the words stay."""
-    plain = preprocess(tree)
+    plain = preprocess(tree, separators=tree.scheme.separators)
     if tree.parent is None and plain.words == tree.words:
         plain._sentence = tree.sentence
     return plain

@@ -1,6 +1,9 @@
 """The structures and ratios of Lu's (2010) L2 Syntactic Complexity Analyzer."""
 
-from treewright.query.named import UNITS
+import functools
+
+from treewright.conventions import Scheme
+from treewright.errors import UsageError
 from treewright.query.search import Pattern
 from treewright.trees import Tree
 
@@ -14,8 +17,6 @@ STRUCTURES = {
     "CN": "complex-nominal",
 }
 """Each count's named pattern."""
-# From their text, since by name each would strip the tree again.
-_COMPILED = {column: Pattern(UNITS[name]) for column, name in STRUCTURES.items()}
 
 RATIOS = {
     "MLS": ("W", "S"),
@@ -30,4 +31,15 @@ RATIOS = {
 
 def count_structures(tree: Tree) -> dict[str, int]:
     """For a tree under ROOT, without traces or function tags."""
-    return {column: len(pattern.search(tree)) for column, pattern in _COMPILED.items()}
+    return {column: len(pattern.search(tree)) for column, pattern in _patterns(tree.scheme).items()}
+
+
+@functools.lru_cache(maxsize=8)
+def _patterns(scheme: Scheme) -> dict[str, Pattern]:
+    if lacking := [name for name in STRUCTURES.values() if name not in scheme.units]:
+        raise UsageError(
+            f"the scheme {scheme.name} does not define L2SCA's {', '.join(lacking)}; add "
+            "--no-l2sca for the other measures, or define them in a file for --scheme"
+        )
+    # From their text, since by name each would strip the tree again.
+    return {column: Pattern(scheme.units[name]) for column, name in STRUCTURES.items()}

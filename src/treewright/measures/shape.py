@@ -5,8 +5,6 @@ from typing import Literal, NamedTuple
 
 from treewright.trees import Tree
 
-_SENTENCE_LABELS = {"S", "SBAR", "SBARQ", "SINV", "SQ"}
-
 Frazier = Literal["standard", "roark"]
 """With "roark", a sentence node directly under another takes its first word's score back to 0."""
 
@@ -28,7 +26,7 @@ def word_scores(
     for node in reversed(list(tree.nodes())):
         if id(node) in kept:
             kept.add(id(node.parent))
-    found = []
+    found, clauses = [], tree.scheme.clauses
     stack = [(tree, WordScores(0, 0, 0.0))]
     while stack:
         node, scores = stack.pop()
@@ -38,9 +36,9 @@ def word_scores(
         depth, yngve, frazier = scores
         if node is not tree:
             depth += 1
-            if node.label not in _SENTENCE_LABELS:
+            if node.label not in clauses:
                 frazier += 1
-            elif variant == "roark" and node.parent and node.parent.label in _SENTENCE_LABELS:
+            elif variant == "roark" and node.parent and node.parent.label in clauses:
                 frazier = 0.0
             else:
                 frazier += 1.5

@@ -1,4 +1,4 @@
-"""Which child heads a phrase: by Collins's rules, content heads, or a file like `collins.toml`."""
+"""Which child heads a phrase: by the rules of its scheme, or those in a file."""
 
 from __future__ import annotations
 
@@ -10,11 +10,13 @@ from typing import Literal, Protocol
 
 import msgspec
 
-from treewright.errors import InputError
+from treewright.conventions import Heads, Scheme, penn
+from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
 from treewright.formats.sources import read_lines
+from treewright.progress import log
 from treewright.trees import Tree
-from treewright.trees.cleaning import basic_label
+from treewright.trees.labels import SEPARATORS, basic_label
 
 _Rule = tuple[bool, list[frozenset[str]]]
 """Whether to scan from the right, and the sets of labels to scan for, in order."""
@@ -34,49 +36,42 @@ class _Child(Protocol):
     def word(self) -> str | None: ...
 
 
-class _RulesFile(msgspec.Struct, forbid_unknown_fields=True):
+class _RulesFile(Heads, frozen=True, kw_only=True):
     version: Literal[1]
-    rules: dict[str, list[str]]
     extends: Literal["collins", "content"] | None = None
-    skip: frozenset[str] = frozenset()
-    conjunctions: frozenset[str] = frozenset()
-    copulas: frozenset[str] = frozenset()
-    predicates: frozenset[str] = frozenset()
 
 
 class HeadRules:
-    """Head rules: "collins" (the default), "content", or those in a TOML file."""
+    """Head rules: Penn's "collins" (the default) or "content", or those in a TOML file."""
 
     def __init__(self, path: PathLike | None = None) -> None:
-        source = os.fspath(path or _built_in("collins"))
-        if source in BUILT_IN and not Path(source).is_file():
-            source = _built_in(source)
-        self._rules: dict[str, list[_Rule]] = {}
-        self._skip: set[str] = set()
-        self._conjunctions: set[str] = set()
-        self._copulas: set[str] = set()
-        self._predicates: set[str] = set()
-        self._add(source)
-        rules = (rule for each in self._rules.values() for rule in each)
-        self._labels = set(self._rules).union(*(wanted for _, sets in rules for wanted in sets))
-
-    def _add(self, source: str) -> None:
+        source = os.fspath(path or "collins")
+        if not path or (source in BUILT_IN and not Path(source).is_file()):
+            self._use(_layers(penn(), content=source == "content"))
+            return
         try:
             stored = msgspec.toml.decode("".join(read_lines(source)), type=_RulesFile)
         except (msgspec.DecodeError, RecursionError) as error:
             message = f"not head rules of version 1 ({error}); see docs/search.md for the format"
             raise InputError.at(source, None, message) from None
-        if stored.extends:
-            self._add(_built_in(stored.extends))
-        self._skip |= stored.skip
-        self._conjunctions |= stored.conjunctions
-        self._copulas |= stored.copulas
-        self._predicates |= stored.predicates
-        self._rules |= {
-            label: [_read_rule(rule, labels, source) for rule in rules]
-            for labels, rules in stored.rules.items()
+        base = _layers(penn(), content=stored.extends == "content") if stored.extends else []
+        self._use([*base, stored])
+
+    def _use(self, layers: Sequence[Heads], separators: str = SEPARATORS) -> None:
+        """A later layer replaces the rules of the labels that it names, and adds to the lists."""
+        self._separators = separators
+        self._skip = {label for layer in layers for label in layer.skip}
+        self._conjunctions = {label for layer in layers for label in layer.conjunctions}
+        self._copulas = {word for layer in layers for word in layer.copulas}
+        self._predicates = {label for layer in layers for label in layer.predicates}
+        self._rules = {
+            label: list(map(_read_rule, rules))
+            for layer in layers
+            for labels, rules in layer.rules.items()
             for label in labels.split("|")
         }
+        rules = (rule for each in self._rules.values() for rule in each)
+        self._labels = set(self._rules).union(*(wanted for _, sets in rules for wanted in sets))
 
     def head_child(self, tree: Tree) -> Tree | None:
         """The child that heads this phrase; None for a word."""
@@ -99,7 +94,7 @@ class HeadRules:
 
     def _category(self, label: str) -> str:
         # Rules of another scheme may name a label such as N_SG, which Tregex would cut.
-        category = basic_label(label)
+        category = basic_label(label, self._separators)
         return category if category in self._labels else tregex_category(label)
 
     def head_word(self, tree: Tree) -> Tree | None:
@@ -119,26 +114,48 @@ class HeadRules:
         return next((place for place in places if labels[place] not in self._skip), places[0])
 
 
-def _built_in(name: str) -> str:
-    return str(Path(__file__).with_name(f"{name}.toml"))
+class _SchemeRules(HeadRules):
+    """A scheme's own rules. For one without any, Collins's stand in, with a warning."""
+
+    def __init__(self, scheme: Scheme, *, content: bool) -> None:
+        self._unruled = "" if scheme.heads.rules else scheme.name
+        layers = _layers(penn() if self._unruled else scheme, content=content)
+        self._use(layers, scheme.separators)
+
+    def _head_place(self, parent: str, children: Sequence[_Child]) -> int:
+        if self._unruled:
+            log.warning(
+                "the scheme %s has no head rules, so these heads follow Penn's and may be wrong; "
+                "write some in a file for --scheme (see docs/conventions.md)",
+                self._unruled,
+            )
+            self._unruled = ""
+        return super()._head_place(parent, children)
 
 
-def _read_rule(rule: str, labels: str, source: str) -> _Rule:
-    side, *priorities = rule.split() or [""]
-    if side not in ("left", "right"):
-        message = f"the rule {rule!r} for {labels} has no side; start it with left or right"
-        raise InputError.at(source, None, message)
+def _layers(scheme: Scheme, *, content: bool) -> list[Heads]:
+    if content and not scheme.content_heads.rules:
+        raise UsageError(f"the scheme {scheme.name} has no content heads; name a file of rules")
+    return [scheme.heads, scheme.content_heads] if content else [scheme.heads]
+
+
+def _read_rule(rule: str) -> _Rule:
+    side, *priorities = rule.split()
     return side == "right", [frozenset(priority.split("|")) for priority in priorities]
 
 
-@functools.cache
+@functools.lru_cache(maxsize=32)
+def scheme_rules(scheme: Scheme, *, content: bool = False) -> HeadRules:
+    return _SchemeRules(scheme, content=content)
+
+
 def collins_rules() -> HeadRules:
-    return HeadRules()
+    return scheme_rules(penn())
 
 
 def head_child(tree: Tree) -> Tree | None:
-    return collins_rules().head_child(tree)
+    return scheme_rules(tree.scheme).head_child(tree)
 
 
 def head_word(tree: Tree) -> Tree | None:
-    return collins_rules().head_word(tree)
+    return scheme_rules(tree.scheme).head_word(tree)

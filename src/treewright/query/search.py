@@ -6,10 +6,11 @@ import functools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from treewright.conventions import Scheme
 from treewright.errors import InputError
 from treewright.files import PathLike
-from treewright.query.conditions import leading_label
-from treewright.query.heads import HeadRules
+from treewright.query.conditions import Condition, Label, leading_label
+from treewright.query.heads import HeadRules, scheme_rules
 from treewright.query.syntax import read_pattern
 from treewright.query.view import Node, View, Word
 from treewright.trees import Tree
@@ -21,20 +22,38 @@ class Match(NamedTuple):
     """The nodes that the pattern names, without those of parts that did not match."""
 
 
+class Compiled(NamedTuple):
+    """A pattern, for trees of one scheme."""
+
+    condition: Condition
+    label: Label | None
+    """A description that every match has, to pick candidates quickly."""
+    rules: HeadRules
+
+
 class Pattern:
     """A Tregex pattern such as `NP < PP`, which may use named ones: `{passive} < PP`.
 
-    A match on a word is reported as its tagged word. `timeout` bounds one call, in seconds, and
-    past it comes an `InputError`. `head_rules` is "content" or a file; see `HeadRules`. A pattern
-    can be shared between threads.
+    A match on a word is reported as its tagged word. Named patterns and heads are those of each
+    tree's scheme, unless `head_rules` is "content", "collins" or a file; see `HeadRules`. `timeout`
+    bounds one call, in seconds, and past it comes an `InputError`. A pattern can be shared between
+    threads.
     """
 
     def __init__(self, text: str, *, head_rules: PathLike | None = None) -> None:
         self.text = text
-        self._condition, self.names, self._literals = read_pattern(text)
-        self._label = leading_label(self._condition)
+        _, self.names, self._literals = read_pattern(text, None)
         self._rules_file = head_rules
-        self._rules = None if head_rules is None else HeadRules(head_rules)
+        self._rules = None if head_rules in (None, "content") else HeadRules(head_rules)
+        self._by_scheme: dict[Scheme, Compiled] = {}
+
+    def _compiled(self, scheme: Scheme) -> Compiled:
+        if (compiled := self._by_scheme.get(scheme)) is None:
+            condition = read_pattern(self.text, scheme).condition
+            rules = self._rules or scheme_rules(scheme, content=self._rules_file == "content")
+            compiled = Compiled(condition, leading_label(condition), rules)
+            self._by_scheme[scheme] = compiled
+        return compiled
 
     def __repr__(self) -> str:
         return f"Pattern({self.text!r})"
@@ -50,12 +69,13 @@ class Pattern:
         self, tree: Tree, *, all_matches: bool = False, timeout: float | None = None
     ) -> Iterator[Match]:
         """The first way in which each node matches or, with `all_matches`, every way."""
-        view = View(tree, self._rules, timeout, all_matches)
+        condition, label, rules = self._compiled(tree.scheme)
+        view = View(tree, rules, timeout, all_matches)
         last = None
         try:
-            for node in self._candidates(view, tree):
+            for node in _candidates(view, tree, label):
                 view.seconds_left()
-                for way in self._condition.needed_ways(view, node, {}):
+                for way in condition.needed_ways(view, node, {}):
                     if all_matches or _tagged(node) is not last:
                         last = _tagged(node)
                         names = {n: _tagged(way[f"={n}"]) for n in self.names if f"={n}" in way}
@@ -67,18 +87,28 @@ class Pattern:
                 "the pattern took too long to match; simplify it, or search less text"
             ) from None
 
-    def _candidates(self, view: View, tree: Tree) -> Iterable[Node]:
-        if not tree:
-            return ()
-        return view.below(tree) if self._label is None else self._label.accepted_below(view, tree)
+
+def _candidates(view: View, tree: Tree, label: Label | None) -> Iterable[Node]:
+    if not tree:
+        return ()
+    return view.below(tree) if label is None else label.accepted_below(view, tree)
 
 
 def _tagged(node: Node) -> Tree:
     return node.parent if isinstance(node, Word) else node
 
 
-_compiled = functools.lru_cache(maxsize=64)(Pattern)
+cached_pattern = functools.lru_cache(maxsize=64)(Pattern)
 
 
 def matching_nodes(tree: Tree, pattern: str) -> list[Tree]:
-    return _compiled(pattern).search(tree)
+    return cached_pattern(pattern).search(tree)
+
+
+def check_patterns(scheme: Scheme) -> None:
+    """Raise if one of a scheme's named patterns cannot be read."""
+    for name, text in {**scheme.patterns, **scheme.units}.items():
+        try:
+            read_pattern(text, scheme)
+        except InputError as error:
+            raise InputError(f"the scheme {scheme.name}, {name} {error}") from None

@@ -6,10 +6,11 @@ Any word is a valid pattern, so `passives` and `np < pp` would find nothing with
 from __future__ import annotations
 
 import difflib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
+from treewright.conventions import Scheme, penn
 from treewright.progress import log
-from treewright.query.named import LABELS, nearest_name
+from treewright.query.named import nearest_name
 from treewright.trees import Tree
 from treewright.trees.cleaning import basic_label
 from treewright.trees.escapes import escape
@@ -18,18 +19,27 @@ from treewright.trees.escapes import escape
 class Suggestions:
     """Watches a search for the doubtful labels of its pattern: one that occurs is no mistake."""
 
-    def __init__(self, literals: Iterable[str], labels: Collection[str] = LABELS) -> None:
-        self._labels = labels
-        self._doubtful = [each for each in dict.fromkeys(literals) if self._is_doubtful(each)]
-        self._unseen = set(self._doubtful)
+    def __init__(self, literals: Iterable[str]) -> None:
+        self._literals = list(dict.fromkeys(literals))
         self._seen_labels: set[str] = set()
+        self._expect(penn())
+        self._started = False
+
+    def _expect(self, scheme: Scheme) -> None:
+        self._scheme, self._labels = scheme, {*scheme.phrases, *scheme.tags}
+        self._doubtful = list(filter(self._is_doubtful, self._literals))
+        self._unseen = set(self._doubtful)
 
     def _is_doubtful(self, literal: str) -> bool:
         if basic_label(literal) in self._labels:
             return False
-        return literal.isupper() or literal.upper() in self._labels or bool(nearest_name(literal))
+        is_like_label = literal.isupper() or literal.upper() in self._labels
+        return is_like_label or bool(nearest_name(literal, self._scheme))
 
     def see(self, tree: Tree) -> None:
+        if not self._started:
+            self._started = True
+            self._expect(tree.scheme)
         if self._unseen:
             labels = {node.label for node in tree.nodes()} - self._seen_labels
             self._seen_labels |= labels
@@ -48,7 +58,7 @@ class Suggestions:
 
     def messages(self, *, matched: bool) -> Iterator[str]:
         for literal in self._doubtful:
-            name = nearest_name(literal)
+            name = nearest_name(literal, self._scheme)
             if name and (literal in self._unseen or not matched):
                 yield f"{literal!r} is taken for a word; did you mean the named pattern {name}?"
             elif literal in self._unseen:

@@ -18,6 +18,7 @@ from typing import NamedTuple, NoReturn
 import regex
 
 from treewright import limits
+from treewright.conventions import Scheme, penn
 from treewright.errors import InputError
 from treewright.query.conditions import (
     AllOf,
@@ -37,7 +38,7 @@ from treewright.query.expressions import (
     compile_expression,
     unrolled_length,
 )
-from treewright.query.named import BARE_NAMES, NAMED_PATTERNS, UNITS, hyphenated, nearest_name
+from treewright.query.named import BARE_NAMES, hyphenated, lacking, nearest_name
 from treewright.query.relations import RELATIONS, Relation, chain, find_relation
 
 MAX_NESTING = 40
@@ -75,20 +76,21 @@ class ReadPattern(NamedTuple):
     """The labels and words that it spells out."""
 
 
-def read_pattern(text: str) -> ReadPattern:
+def read_pattern(text: str, scheme: Scheme | None) -> ReadPattern:
+    """Without a scheme this only checks the text: named patterns are not looked up."""
     if len(text) > limits.PATTERN_CHARACTERS:
         raise InputError(
             f"the pattern has {len(text):,} characters; "
             f"shorten it to {limits.PATTERN_CHARACTERS:,} or fewer"
         )
     name = hyphenated(text)
-    reader = _Reader(f"{{{name}}}" if name in BARE_NAMES else text)
+    reader = _Reader(f"{{{name}}}" if name in BARE_NAMES else text, scheme)
     return ReadPattern(reader.whole(), tuple(reader.names), tuple(reader.literals))
 
 
 class _Reader:
-    def __init__(self, text: str, depth: int = 0) -> None:
-        self.text = text
+    def __init__(self, text: str, scheme: Scheme | None, depth: int = 0) -> None:
+        self.text, self._scheme = text, scheme
         self.at = 0
         self.names: list[str] = []
         self.literals: list[str] = []
@@ -100,7 +102,7 @@ class _Reader:
     def whole(self) -> Condition:
         condition = self.pattern()
         if self.skip_space() < len(self.text):
-            if name := nearest_name(self.text):
+            if name := nearest_name(self.text, self._scheme or penn()):
                 self.fail(f"expected a relation such as <; did you mean the named pattern {name}?")
             self.expected("a relation such as < or the end of the pattern")
         return condition
@@ -319,17 +321,16 @@ class _Reader:
         return Label(literals, expressions, negated=negated, basic=basic, captures=captures)
 
     def named_pattern(self, written: str, start: int) -> Condition:
-        name = hyphenated(written).lower()
+        name, scheme = hyphenated(written).lower(), self._scheme
+        if scheme is None:
+            return Label((), ())
         if name not in self._named:
-            text = NAMED_PATTERNS.get(name) or UNITS.get(name)
+            text = scheme.patterns.get(name) or scheme.units.get(name)
             if text is None:
-                nearest = nearest_name(name, cutoff=0.6)
-                names = ", ".join([*NAMED_PATTERNS, *UNITS])
-                advice = f"did you mean {nearest}?" if nearest else f"the names are {names}"
-                self.fail(f"no pattern is named {written}; {advice}", start)
+                self.fail(lacking(written, scheme), start)
             with self.nested():
-                part = _Reader(text, self._depth).whole()
-            self._named[name] = NamedPattern(part, plain=name in UNITS)
+                part = _Reader(text, scheme, self._depth).whole()
+            self._named[name] = NamedPattern(part, plain=name not in scheme.patterns)
         return self._named[name]
 
     def follows_label(self) -> bool:

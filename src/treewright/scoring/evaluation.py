@@ -7,7 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from treewright.conventions import Scheme, penn
 from treewright.errors import UsageError
+from treewright.files import PathLike
 from treewright.progress import log
 from treewright.scoring import pairs
 from treewright.scoring.pairs import NO_LABEL, Flat, Span, Trees
@@ -23,7 +25,7 @@ class Convention:
     ignore_labels: frozenset[str] = frozenset()
 
 
-_COLLINS_PUNCTUATION = frozenset({",", ":", "``", "''", "."})
+_COLLINS_PUNCTUATION = frozenset(penn().punctuation)
 PRESETS = {
     "collins": Convention(_COLLINS_PUNCTUATION, {"PRT": "ADVP"}),
     "nk": Convention(_COLLINS_PUNCTUATION | {"?", "!"}, {"PRT": "ADVP"}),
@@ -103,12 +105,18 @@ def label_set(labels: Iterable[str]) -> frozenset[str]:
 
 
 def choose_convention(
-    preset: str, punctuation_tags: Iterable[str] | None, ignore_labels: Iterable[str]
+    preset: str,
+    punctuation_tags: Iterable[str] | None,
+    ignore_labels: Iterable[str],
+    own: frozenset[str] | None,
 ) -> Convention:
+    """`own` is the scheme's punctuation. Only the default preset yields to it."""
     if preset not in PRESETS:
         raise UsageError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
     base = PRESETS[preset]
-    tags = base.punctuation_tags if punctuation_tags is None else label_set(punctuation_tags)
+    tags = own if own and preset == "collins" else base.punctuation_tags
+    if punctuation_tags is not None:
+        tags = label_set(punctuation_tags)
     ignored = frozenset(base.same_labels.get(label, label) for label in label_set(ignore_labels))
     return Convention(tags, base.same_labels, ignored)
 
@@ -199,6 +207,7 @@ def evaluate(
     preset: str = "collins",
     punctuation_tags: Iterable[str] | None = None,
     ignore_labels: Iterable[str] = (),
+    scheme: PathLike | Scheme | None = None,
     encoding: str = "utf-8",
 ) -> Scores:
     """Score labelled brackets. Either side is a path, several paths, or trees.
@@ -206,11 +215,15 @@ def evaluate(
     Punctuation goes by the gold tags, and the wrapper never counts. A missing tree costs recall;
     a tree over other words costs precision too. Both are listed in the result.
 
-    `preset` is "collins", "nk" or "spmrl". `punctuation_tags` replaces the preset's list, and
-    brackets with one of `ignore_labels` are left out on both sides.
+    `preset` is "collins", "nk" or "spmrl". With the first, punctuation is that of `scheme`, or else
+    of the trees' own. `punctuation_tags` replaces any list, and brackets with
+    one of `ignore_labels` are left out on both sides.
     """
-    convention = choose_convention(preset, punctuation_tags, ignore_labels)
-    lined_up = pairs.line_up(pairs.load(gold, encoding), pairs.load(predicted, encoding))
+    sides = [pairs.load(trees, encoding, scheme) for trees in (gold, predicted)]
+    convention = choose_convention(
+        preset, punctuation_tags, ignore_labels, pairs.own_punctuation(*sides)
+    )
+    lined_up = pairs.line_up(*sides)
     missing, mismatched = pairs.failures(lined_up)
     sentences = [score_sentence(*pair, convention) for pair in lined_up]
     warn_of_missing_labels(sentences)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from treewright.conventions import Scheme, find_scheme, penn
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
 from treewright.formats.sources import display_name
@@ -36,16 +37,19 @@ class Flat(NamedTuple):
     """Where the tree came from, for messages."""
     blank: bool = False
     """Whether this is a blank line rather than a tree."""
+    scheme: Scheme | None = None
 
 
-def flatten(tree: Tree, place: str) -> Flat:
+def flatten(tree: Tree, place: str, scheme: Scheme | None = None) -> Flat:
+    scheme = scheme or tree.scheme
+    separators = scheme.separators
     words: list[str] = []
     tags: list[str] = []
     brackets: list[Span] = []
     is_missing = missing_in(tree)
 
     def label(node: Tree) -> str:
-        return NO_LABEL if is_missing(node.label) else basic_label(node.label)
+        return NO_LABEL if is_missing(node.label) else basic_label(node.label, separators)
 
     pending: list[Tree | tuple[str, int]] = [tree]  # A pair closes a phrase.
     while pending:
@@ -59,22 +63,35 @@ def flatten(tree: Tree, place: str) -> Flat:
         elif not is_trace(node.label, node.word):
             words.append(node.word)
             tags.append(label(node))
-    return Flat(words, tags, brackets, place)
+    return Flat(words, tags, brackets, place, scheme=scheme)
 
 
-def load(trees: Trees, encoding: str) -> list[Flat]:
-    return list(_flat_trees(trees, encoding))
+def load(trees: Trees, encoding: str, scheme: PathLike | Scheme | None = None) -> list[Flat]:
+    return list(_flat_trees(trees, encoding, None if scheme is None else find_scheme(scheme)))
 
 
-def _flat_trees(trees: Trees, encoding: str) -> Iterator[Flat]:
+def own_punctuation(*sides: Sequence[Flat]) -> frozenset[str] | None:
+    """The punctuation tags of the first side whose scheme has others than Penn's."""
+    for side in sides:
+        scheme = next((tree.scheme for tree in side if tree.scheme), penn())
+        if scheme.punctuation not in ((), penn().punctuation):
+            return frozenset(scheme.punctuation)
+    return None
+
+
+def _flat_trees(trees: Trees, encoding: str, scheme: Scheme | None) -> Iterator[Flat]:
     items = [trees] if isinstance(trees, str | os.PathLike | Tree) else trees
     for number, item in enumerate(items, 1):
         if isinstance(item, Tree):
-            yield flatten(item, f"tree {number}")
+            yield flatten(item, f"tree {number}", scheme)
         elif isinstance(item, str | os.PathLike):
             for tree, source, line in read_with_blanks(item, encoding=encoding):
                 place = f"{display_name(source)}, line {line}"
-                yield Flat([], [], [], place, blank=True) if tree is None else flatten(tree, place)
+                yield (
+                    Flat([], [], [], place, blank=True)
+                    if tree is None
+                    else flatten(tree, place, scheme)
+                )
         else:
             raise UsageError(f"scoring takes paths or trees, one a sentence, not {type(item)}")
 

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from treewright.conventions import Scheme
 from treewright.errors import UsageError
+from treewright.files import PathLike
 from treewright.scoring import pairs
 from treewright.scoring.evaluation import choose_convention, score_sentence, warn_of_missing_labels
 from treewright.scoring.pairs import Trees
@@ -62,6 +64,7 @@ def compare(
     preset: str = "collins",
     punctuation_tags: Iterable[str] | None = None,
     ignore_labels: Iterable[str] = (),
+    scheme: PathLike | Scheme | None = None,
     encoding: str = "utf-8",
 ) -> Comparison:
     """Test the difference in F1 between two parsers' trees for the same sentences.
@@ -71,11 +74,12 @@ def compare(
     """
     if trials < 1 or seed < 0:
         raise UsageError("trials must be at least 1, and the seed at least 0")
-    convention = choose_convention(preset, punctuation_tags, ignore_labels)
-    gold_trees = pairs.load(gold, encoding)
+    gold_trees, a_trees, b_trees = (pairs.load(trees, encoding, scheme) for trees in (gold, a, b))
+    own = pairs.own_punctuation(gold_trees, a_trees, b_trees)
+    convention = choose_convention(preset, punctuation_tags, ignore_labels, own)
     counts = []
-    for name, trees in (("A", a), ("B", b)):
-        lined_up = pairs.line_up(gold_trees, pairs.load(trees, encoding))
+    for name, trees in (("A", a_trees), ("B", b_trees)):
+        lined_up = pairs.line_up(gold_trees, trees)
         pairs.failures(lined_up, prefix=f"{name}: ")
         scores = [score_sentence(*pair, convention) for pair in lined_up]
         warn_of_missing_labels(scores, prefix=f"{name}: ")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from treewright.conventions import Scheme
+from treewright.files import PathLike
 from treewright.scoring import pairs
 from treewright.scoring.evaluation import label_set, percent
 from treewright.scoring.pairs import NO_LABEL, Span, Trees
@@ -88,16 +90,20 @@ def evaluate_unlabelled(
     predicted: Trees,
     *,
     punctuation_tags: Iterable[str] | None = None,
+    scheme: PathLike | Scheme | None = None,
     encoding: str = "utf-8",
 ) -> UnlabelledScores:
     """Score sets of spans, without punctuation, single words and the whole sentence.
 
     Either side is a path, several paths, or trees. The predicted trees may hold the punctuation
-    or lack it. `punctuation_tags` replaces the Penn Treebank's list.
+    or lack it. `punctuation_tags` replaces the list of `scheme`, or of the trees' own.
     """
-    deleted = PUNCTUATION_TAGS if punctuation_tags is None else label_set(punctuation_tags)
+    sides = [pairs.load(trees, encoding, scheme) for trees in (gold, predicted)]
+    deleted = pairs.own_punctuation(*sides) or PUNCTUATION_TAGS
+    if punctuation_tags is not None:
+        deleted = label_set(punctuation_tags)
     lined_up = []
-    for wanted, found in pairs.line_up(pairs.load(gold, encoding), pairs.load(predicted, encoding)):
+    for wanted, found in pairs.line_up(*sides):
         kept = pairs.scored_words(wanted, deleted)
         if pairs.same_words(wanted, found):
             found = _keeping(found, kept)

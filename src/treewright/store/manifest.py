@@ -11,12 +11,13 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from treewright.conventions import Conventions
 from treewright.errors import ModelError, UsageError
 from treewright.files import replacing
 from treewright.store.checksums import checksum
 from treewright.store.int8 import unpacked
+from treewright.store.older_manifests import derive_conventions, has_conventions
 from treewright.store.versions import format_of
-from treewright.text.tokens import Style
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -47,10 +48,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     vocabularies: dict[str, list[str]] = {}
     fitted: dict[str, Any] = {}
     """What else the kind learned from its data, such as a limit or a calibration."""
-    tokenizer: Style = "plain"
-    language: str = "en"
-    """Whose abbreviations the sentence splitter uses."""
-    punctuation_tags: list[str] = []
+    conventions: Conventions = Conventions()
     encoders: list[EncoderSource] = []
     members: list[Annotated[str, msgspec.Meta(pattern=rf"\A{_NAME}\Z")]] = []
     """For an ensemble, the subfolders that hold its models."""
@@ -61,6 +59,11 @@ class Manifest(msgspec.Struct, kw_only=True):
     dev_score: float | None = None
     checksum: str = ""
     """Of the weights file. Empty if there is none to check."""
+
+    @property
+    def tokenizer(self) -> tuple[str, ...]:
+        language = self.conventions.language
+        return (language.rules, *language.clitics)
 
 
 def damaged(folder: Path, cause: object) -> ModelError:
@@ -78,7 +81,15 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{folder}: the model has the newer format {version}, and this release reads "
                 f"up to {FORMAT}; upgrade treewright"
             )
-        return msgspec.json.decode(content, type=Manifest)
+        manifest = msgspec.json.decode(content, type=Manifest)
+        if not has_conventions(content):
+            # Only its members' manifests have an older ensemble's tags and settings.
+            first = folder / manifest.members[0] / MANIFEST if manifest.members else None
+            own = first.read_bytes() if first and first.is_file() else content
+            manifest.conventions = derive_conventions(own)
+        # Written again, it has the present fields, which an older release would misread.
+        manifest.format = FORMAT
+        return manifest
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise damaged(folder, f"{MANIFEST}: {error}") from error
 

@@ -6,8 +6,9 @@ import bisect
 import re
 from collections.abc import Sequence
 
+from treewright.conventions import Language
 from treewright.text.normalize import DOUBLE_QUOTES, SINGLE_QUOTES
-from treewright.text.tokens import TITLES, Span, Style
+from treewright.text.tokens import Span
 
 _CLOSERS = ")]}」』）】》〉"
 # sentencex never splits inside quotes or brackets, is quadratic on unmatched ones, and panics on
@@ -16,25 +17,22 @@ _MASKED = re.compile(
     rf"[^\S ]|[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b-\u200f\u2060\ufeff"
     rf"'\"{SINGLE_QUOTES}{DOUBLE_QUOTES}(\[{{「『（【《〈<>{re.escape(_CLOSERS)}]"
 )
-_TITLES = frozenset(f"{title}." for title in TITLES.split())
 # sentencex takes "art." or the "t." of "can't." for an abbreviation, and needs a space after.
 _PLAIN_ENGLISH_END = re.compile(
     r"""[.?!](?<=[a-z'][a-z].)[?!]*+(?=[A-Z][a-z]|[AI] |["')]* ++["'(]*[A-Z])"""
 )
 
 
-def sentence_ends(
-    text: str, shaped: str, spans: Sequence[Span], style: Style, language: str
-) -> list[int]:
+def sentence_ends(text: str, shaped: str, spans: Sequence[Span], language: Language) -> list[int]:
     """For each sentence, the index of the token after its last."""
     import sentencex
 
     masked = _MASKED.sub(" ", text)
     stops = {
         found["start_index"] + len(found["text"].rstrip())
-        for found in sentencex.get_sentence_boundaries(language, masked)
+        for found in sentencex.get_sentence_boundaries(language.code, masked)
     }
-    if style == "penn":
+    if language.rules == "penn":
         for match in _PLAIN_ENGLISH_END.finditer(shaped):
             index = bisect.bisect_left(spans, match.span())
             if match.span() in spans[index : index + 1] and _can_end(shaped, spans[index - 1]):
@@ -45,7 +43,7 @@ def sentence_ends(
         end = bisect.bisect_left(spans, (stop, 0))
         if not end or spans[end - 1][1] != stop:
             continue  # Inside a token, such as an address.
-        if style == "penn" and shaped[spans[end - 1][0] : stop] in _TITLES:
+        if shaped[stop - 1] == "." and shaped[spans[end - 1][0] : stop - 1] in language.titles:
             continue
         closed = _after_closers(shaped, spans, end)
         if closed >= len(spans) or spans[closed][0] > last_word:

@@ -8,24 +8,25 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from treewright import limits
+from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.progress import log
 from treewright.text.boundaries import sentence_ends
 from treewright.text.normalize import restore_brackets
 from treewright.text.passages import lines_of, passages
 from treewright.text.shapes import shape
-from treewright.text.tokens import Span, Style, token_spans
+from treewright.text.tokens import Span, token_spans
 from treewright.trees import Sentence
 
 _BREAK = re.compile("[ 。！？，、།]")  # Some scripts have stops but no spaces.
 _SPACED_TOKEN = re.compile(r"[^ \t\r\n\f\v]+")
 
 
-def split_sentences(text: object, style: Style, language: str) -> Iterator[Sentence]:
+def split_sentences(text: object, language: Language) -> Iterator[Sentence]:
     """The sentences of one document. A missing value, such as None or NaN, has none."""
     if isinstance(text, str):
         for offset, passage in passages(map(_within_limit, lines_of(text))):
-            yield from split_passage(passage, offset, style, language)
+            yield from split_passage(passage, offset, language)
     elif not _is_missing(text):
         raise InputError(f"a document must be a string, not {type(text).__name__}; convert it")
 
@@ -45,7 +46,7 @@ def _within_limit(line: str) -> str:
 
 
 def split_passage(
-    text: str, offset: int, style: Style, language: str, warn: Callable[[str], object] = log.warning
+    text: str, offset: int, language: Language, warn: Callable[[str], object] = log.warning
 ) -> Iterator[Sentence]:
     """The sentences of a passage that starts at `offset` in its document."""
     shaped = shape(text)
@@ -58,13 +59,13 @@ def split_passage(
             f"{limits.UNBROKEN_CHARACTERS:,} characters without a space, so it is not running "
             "text; remove that part, or change --input"
         )
-    spans = token_spans(shaped, style)
+    spans = token_spans(shaped, language)
     if len(text) > limits.TOKEN_CHARACTERS:
         spans = _cut_long_tokens(spans, offset, warn)
     if not spans:
         return
     start = 0
-    for end in sentence_ends(text, shaped, spans, style, language):
+    for end in sentence_ends(text, shaped, spans, language):
         if end - start > limits.SENTENCE_WORDS:
             warn(
                 f"the sentence at character {offset + spans[start][0]:,} is over the limit of "
@@ -112,9 +113,9 @@ def _sentence(text: str, spans: list[Span], offset: int = 0) -> Sentence:
     return Sentence(words, spans, own_text)
 
 
-def sentence_from_line(line: str, style: Style) -> Sentence:
+def sentence_from_line(line: str, language: Language) -> Sentence:
     """A line as one sentence, tokenised."""
-    spans = token_spans(shape(line), style, most=limits.SENTENCE_WORDS + 1)
+    spans = token_spans(shape(line), language, most=limits.SENTENCE_WORDS + 1)
     return _within_limits(_sentence(line, spans), "the sentence")
 
 

@@ -12,11 +12,11 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from treewright.backends.torch_ops import TorchOps
+from treewright.conventions.types import Tokenizer
 from treewright.network.charlm import DIRECTIONS, CharLM
 from treewright.network.features import RESERVED, character_stream, numbering
 from treewright.store.config import Rate, Section, Size
 from treewright.store.manifest import Manifest
-from treewright.text.tokens import Style
 from treewright.training.config import TrainingConfig
 from treewright.training.task import Step, Task, shuffled_batches
 
@@ -27,7 +27,7 @@ class CharLMConfig(Section):
     size: Size = 256
     embedding_size: Size = 64
     dropout: Rate = 0.05
-    tokenizer: Style = "plain"
+    tokenizer: Tokenizer = "plain"
     training: TrainingConfig = msgspec.field(default_factory=TrainingConfig)
 
 

@@ -13,12 +13,12 @@ from torch.nn.functional import cross_entropy
 
 from treewright.backends.torch_ops import TorchOps
 from treewright.charts.forest import binary_tree
+from treewright.conventions.types import Tokenizer
 from treewright.models.classifier.network import ClassifierConfig, Text, TreeClassifier
 from treewright.models.classifier.vectors import Vectors
 from treewright.network.features import word_key
 from treewright.store.config import Section, Size
 from treewright.store.manifest import Manifest, Weights
-from treewright.text.tokens import Style
 from treewright.training.config import TrainingConfig
 from treewright.training.task import Step, Task, shuffled_batches
 
@@ -27,7 +27,7 @@ class TextConfig(Section):
     vocabulary: Size = 20_000
     least_count: Size = 2
     vector_limit: Size = 50_000
-    tokenizer: Style = "penn"
+    tokenizer: Tokenizer = "penn"
     language: str = "en"
 
 

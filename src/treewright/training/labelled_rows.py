@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.formats.sources import Paths, display_name, expand
 from treewright.formats.tables.reading import read_table
@@ -35,7 +36,7 @@ def read_rows(paths: Paths, text_field: str, label_field: str, encoding: str) ->
             if not label:
                 cause = f"the row has nothing under {label_field!r}; give it a label, or delete it"
                 raise InputError.at(name, row.line, cause)
-            if any(split_sentences(text, "plain", "en")):
+            if any(split_sentences(text, Language())):
                 rows.append(Row(text, label))
             else:
                 blank.append(row.line)

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from treewright.backends.torch_ops import TorchOps
 from treewright.charts.forest import padded
+from treewright.conventions.types import Tokenizer
 from treewright.models.language.lexicon import Lexicon
 from treewright.models.language.lstm import LSTM, LSTMConfig
 from treewright.models.language.network import Ids, LanguageNetwork, perplexity_of
@@ -20,7 +21,6 @@ from treewright.models.pcfg.network import PCFG, PCFGConfig
 from treewright.models.rnng.network import RNNG, RNNGConfig
 from treewright.store.config import Amount, Count, Section, Size
 from treewright.store.manifest import Manifest, Weights
-from treewright.text.tokens import Style
 from treewright.training.config import TrainingConfig
 from treewright.training.task import Group, Step, Task, shuffled_batches
 
@@ -29,7 +29,7 @@ class TextConfig(Section):
     vocabulary: Size = 10_000
     least_count: Size = 2
     keep_punctuation: bool = False
-    tokenizer: Style = "penn"
+    tokenizer: Tokenizer = "penn"
     language: str = "en"
 
 
@@ -110,8 +110,6 @@ class LanguageTask(Task):
             config={section: settings.pop(section) for section in ("network", "text")},
             recipe=settings,
             vocabularies={"words": words},
-            tokenizer=text.tokenizer,
-            language=text.language,
             data=[*(origin.manifest.data if origin else ())],
         )
         self.manifest.data.append(f"{len(train):,} sentences, {counts.total():,} words")

@@ -55,6 +55,8 @@ def train(
     out: PathLike,
     dev: PathLike | None = None,
     silver: PathLike | Sequence[PathLike] = (),
+    language: PathLike | None = None,
+    scheme: PathLike | None = None,
     encoder: PathLike | None = None,
     system: str | None = None,
     steps: int | None = None,
@@ -70,6 +72,9 @@ def train(
 ) -> float:
     """Train a parser into the folder `out`, and return its dev F1.
 
+    `language` is a code such as "fr", and `scheme` a name such as "penn"; either may be a TOML
+    file. Without them, they are `from_model`'s, or else guessed from the trees.
+
     Later sources of settings override earlier ones: `from_model`'s, `config` (a name or a TOML
     file), `settings` (dotted keys), then the other arguments.
     """
@@ -83,7 +88,12 @@ def train(
     if from_model is not None:
         folder = model_folder(from_model)
         origin = Origin(folder, _adaptable(folder), read_weights(folder))
-    named = {"system": system, "encoder.name": encoder}
+    named = {
+        "system": system,
+        "encoder.name": encoder,
+        "data.language": language,
+        "data.scheme": scheme,
+    }
     layers = [
         _inherited(origin.manifest) if origin else {},
         merged_settings(config, settings, named, steps, minutes, seed),
@@ -91,7 +101,10 @@ def train(
     task_class, network, training, data = configure_parser(layers)
     if origin:
         _refuse_other_network(network, origin.manifest)
-    treebank = load_treebank(listed(train), dev, listed(silver), data, encoding)
+    inherited = origin.manifest.conventions if origin else None
+    treebank = load_treebank(
+        listed(train), dev, listed(silver), data, encoding, inherited=inherited
+    )
     score = fit_parser(task_class(network, training, treebank, hardware, origin), run)
     log.info("Saved %s, with a dev F1 of %.2f", run.path, score)
     return score
@@ -162,11 +175,7 @@ def _adaptable(folder: Path) -> Manifest:
 
 
 def _inherited(manifest: Manifest) -> dict[str, Any]:
-    data: dict[str, Any] = {"tokenizer": manifest.tokenizer, "language": manifest.language}
-    data["punctuation_tags"] = manifest.punctuation_tags or None
-    before = manifest.recipe.get("data", {})
-    data |= {k: before[k] for k in ("function_tags", "features", "separators") if k in before}
-    return manifest.config | {"data": data, "training": {"rate": _ADAPTING_RATE}}
+    return manifest.config | {"training": {"rate": _ADAPTING_RATE}}
 
 
 def _refuse_other_network(config: WordNetworkConfig, manifest: Manifest) -> None:

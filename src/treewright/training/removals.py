@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from treewright.conventions import Conventions
 from treewright.progress import log
 from treewright.trees import Tree
 from treewright.trees.cleaning import is_trace
@@ -28,13 +29,13 @@ class Removals:
                 pending += node.children
         self._labels.update(labels)
 
-    def report(self, separators: str, *, function_tags: bool, features: bool) -> None:
-        """The keywords say what is kept."""
+    def report(self, conventions: Conventions) -> None:
+        separators = conventions.scheme.separators
         parts = {label: split_label(label, separators) for label, _ in self._labels.most_common()}
-        if not function_tags:
+        if not conventions.function_tags:
             found = [label for label, part in parts.items() if part.functions]
             self._say("function tags", found, "to keep them, add --set data.function_tags=true")
-        if not features:
+        if not conventions.features:
             found = [label for label, part in parts.items() if part.features]
             self._say("features", found, "to keep them, add --set data.features=true")
         found = [label for label, part in parts.items() if part.reference_index or part.gap_index]

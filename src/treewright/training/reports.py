@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from treewright.conventions import Conventions
 from treewright.files import open_output
 from treewright.store.config import flatten
 from treewright.store.manifest import CARD, read_manifest
@@ -42,12 +43,20 @@ def draw_curve(folder: Path, metrics: Sequence[Metrics], metric: str) -> None:
     figure.savefig(folder / "curve.png", dpi=100)
 
 
+def _conventions(conventions: Conventions) -> str:
+    kept = [", with function tags"] * conventions.function_tags + [
+        ", with features"
+    ] * conventions.features
+    return f"language {conventions.language.code}, scheme {conventions.scheme.name}{''.join(kept)}"
+
+
 def write_card(folder: Path, metric: str) -> None:
     """A card for the model in this folder, from its manifest."""
     manifest = read_manifest(folder)
     encoders = ", ".join(f"{e.name} at {e.revision[:12]}" for e in manifest.encoders)
     facts = {
         "Kind": manifest.kind,
+        "Conventions": _conventions(manifest.conventions),
         "Encoder": encoders or "none",
         "Data": "; ".join(manifest.data),
         "Credits": manifest.credits or "not stated; name the data's makers and licence here",

@@ -22,6 +22,11 @@ FORMAT = 1
 FEATURES = "features"
 """The subfolder in which a run caches a frozen encoder's states while it lasts."""
 _RECORD = "run.json"
+_RETIRED = (
+    "data.tokenizer", "data.language", "data.punctuation_tags", "data.separators",
+    "data.function_tags", "data.features", "data.scoring",
+)  # fmt: skip
+"""An older record has these where a newer one has the conventions that they led to."""
 
 
 class _Record(Versioned):
@@ -108,6 +113,7 @@ class RunFolder:
             self._write()
         # Settings that a later release adds are absent from an older record.
         changed = [key for key, value in self._record.identity.items() if wanted.get(key) != value]
+        changed = [key for key in changed if key not in _RETIRED]
         if changed:
             raise UsageError(
                 f"{self.path} was begun with other {', '.join(changed[:6])}; "

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeVar
 
+from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.formats.documents import Reading, form_of, read_pieces
 from treewright.formats.sources import Paths, display_name, expand
 from treewright.progress import log
-from treewright.text.tokens import Style
 from treewright.trees import Sentence
 
 _HELD_OUT_EVERY, _MOST_HELD_OUT = 20, 500
@@ -24,14 +24,14 @@ def input_form(source: str, input: str | None) -> str:
 
 
 def read_sentences(
-    paths: Paths, input: str | None, encoding: str, style: Style, language: str
+    paths: Paths, input: str | None, encoding: str, language: Language
 ) -> Iterator[Sentence]:
     """The sentences that have words. It is an error if there are none."""
     sources, found = expand(paths), False
     for source in sources:
         reading = Reading(input=input_form(source, input), encoding=encoding)
         for piece in read_pieces(source, reading):
-            for sentence in piece.sentences(style, language):
+            for sentence in piece.sentences(language):
                 if sentence.words:
                     found = True
                     yield sentence

@@ -10,41 +10,47 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
+from treewright.conventions import Conventions
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
 from treewright.formats.treebank import LocatedTree, read_located
 from treewright.progress import log
 from treewright.scoring.evaluation import evaluate
 from treewright.store.cache import digest
-from treewright.store.config import Amount, Count, Section, Size
+from treewright.store.config import Amount, Count, Size
 from treewright.text.normalize import normalize_words
-from treewright.text.tokens import Style
+from treewright.training.conventions import (
+    CONVENTION_KEYS,
+    ConventionChoice,
+    ConventionSettings,
+    summary,
+)
 from treewright.training.removals import Removals
+from treewright.training.vocabulary import TreebankCounts
 from treewright.trees import MISSING, NO_TAG, Sentence, Tree
-from treewright.trees.cleaning import preprocess
+from treewright.trees.cleaning import as_learned
 from treewright.trees.missing import known_brackets, known_tags
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
 _TREES_PER_LABEL = 2
 
 
-class DataConfig(Section):
+class DataConfig(ConventionSettings):
     weights: tuple[Amount, ...] = ()
     silver_ratio: Amount = 1.0
     resample: Count = 0
     longest: Size = 500
-    function_tags: bool = False
-    features: bool = False
-    separators: str = "-="
-    scoring: Literal["collins", "nk", "spmrl"] = "collins"
-    punctuation_tags: tuple[str, ...] | None = None
-    tokenizer: Style | None = None
-    language: str = "en"
     credits: str = ""
+
+    def for_recipe(self) -> dict[str, Any]:
+        """Without the conventions, which a manifest holds whole."""
+        fields = msgspec.to_builtins(self).items()
+        return {key: value for key, value in fields if f"data.{key}" not in CONVENTION_KEYS}
 
 
 class TrainingTree(NamedTuple):
@@ -83,6 +89,8 @@ class Treebank:
     silver: list[TrainingTree]
     dev: list[Tree]
     descriptions: list[str]
+    counts: TreebankCounts
+    conventions: Conventions
     dev_is_unseen: bool = True
 
     def examples(self) -> Iterator[TrainingTree]:
@@ -92,18 +100,24 @@ class Treebank:
     def add_part(self, trees: list[TrainingTree]) -> None:
         """More trees, of which a pass takes each once."""
         self.gold.append(trees)
+        self.counts.add(trees)
         self.config.weights += (1.0,) if self.config.weights else ()
 
     def identity(self) -> dict[str, str]:
         """Digests that tell whether a resumed run has the same trees."""
         lines = (example.digest_line() for example in self.examples())
-        return {"training trees": digest(*lines), "dev trees": digest(*map(str, self.dev))}
+        return {
+            "training trees": digest(*lines),
+            "dev trees": digest(*map(str, self.dev)),
+            "language, scheme or other conventions": summary(self.conventions),
+        }
 
-    def dev_f1(self, parsed: Iterable[Tree], punctuation_tags: Sequence[str]) -> float:
-        """The model's punctuation tags count, unless a preset other than the default was chosen."""
-        own = self.config.punctuation_tags is not None or self.config.scoring == "collins"
-        tags = punctuation_tags if own else None
-        return evaluate(self.dev, parsed, preset=self.config.scoring, punctuation_tags=tags).f1
+    def dev_f1(self, parsed: Iterable[Tree]) -> float:
+        """The scheme's punctuation counts, unless a preset other than the default was chosen."""
+        preset, scheme = self.conventions.scoring, self.conventions.scheme
+        own = self.config.punctuation_tags is not None or preset == "collins"
+        tags = scheme.punctuation if own else None
+        return evaluate(self.dev, parsed, preset=preset, punctuation_tags=tags).f1
 
     def one_pass(self, random: np.random.Generator) -> list[TrainingTree]:
         """Each part as often as its weight says, and silver trees in proportion to them all."""
@@ -144,6 +158,7 @@ def load_treebank(
     config: DataConfig,
     encoding: str = "utf-8",
     *,
+    inherited: Conventions | None = None,
     gold_is_optional: bool = False,
 ) -> Treebank:
     if not (train or gold_is_optional):
@@ -152,13 +167,17 @@ def load_treebank(
         raise UsageError(
             f"data.weights needs {len(train)} numbers, not all 0: one for each treebank"
         )
-    reader = TreeReader(config, encoding)
+    choice = ConventionChoice(config, inherited)
+    reader = TreeReader(choice.for_reading, config.longest, encoding)
     with _without_collection():
         gold = [reader.examples(path) for path in train]
         silver_trees = [example for path in silver for example in reader.examples(path)]
     reader.report_removals()
     dev_trees = hold_out(gold) if dev is None else reader.dev_trees(dev)
-    treebank = Treebank(config, gold, silver_trees, dev_trees, reader.descriptions)
+    counts = TreebankCounts(example for part in (*gold, silver_trees) for example in part)
+    treebank = Treebank(
+        config, gold, silver_trees, dev_trees, reader.descriptions, counts, choice.complete(counts)
+    )
     if gold and not dev_trees:
         log.warning("too few trees to hold any out; the dev score is on the training trees")
         treebank.dev = [example.tree() for part in gold for example in part]
@@ -191,29 +210,19 @@ def hold_out(gold: list[list[TrainingTree]]) -> list[Tree]:
 
 
 class TreeReader:
-    def __init__(self, config: DataConfig, encoding: str):
-        self._config, self._encoding = config, encoding
+    def __init__(self, conventions: Conventions, longest: int, encoding: str):
+        self._conventions, self._longest, self._encoding = conventions, longest, encoding
         self._labels: set[str] = set()
         self._removals = Removals()
         self.descriptions: list[str] = []
 
     def _trees(self, path: PathLike) -> Iterator[LocatedTree]:
-        config = self._config
         for found in read_located(path, encoding=self._encoding):
             self._removals.add(found.tree)
-            tree = preprocess(
-                found.tree,
-                keep_function_tags=config.function_tags,
-                keep_features=config.features,
-                separators=config.separators,
-            )
-            yield found._replace(tree=tree)
+            yield found._replace(tree=as_learned(found.tree, self._conventions))
 
     def report_removals(self) -> None:
-        config = self._config
-        self._removals.report(
-            config.separators, function_tags=config.function_tags, features=config.features
-        )
+        self._removals.report(self._conventions)
 
     def examples(self, path: PathLike) -> list[TrainingTree]:
         kept: dict[TrainingTree, None] = {}
@@ -223,8 +232,8 @@ class TreeReader:
             example = TrainingTree.of(tree)
             if not example.words:
                 reason = "without words"
-            elif len(example.words) > self._config.longest:
-                reason = f"longer than data.longest, {self._config.longest} words"
+            elif len(example.words) > self._longest:
+                reason = f"longer than data.longest, {self._longest} words"
             elif example in kept:
                 reason = "repeated"
             else:

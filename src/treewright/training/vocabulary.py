@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,44 +13,50 @@ from treewright.errors import InputError
 from treewright.formats.sources import read_lines
 from treewright.network.config import InputConfig
 from treewright.network.features import RESERVED, word_key
-from treewright.scoring.evaluation import PRESETS
-from treewright.training.treebank import Treebank
 from treewright.transitions.spans import RESERVED_LABELS
 from treewright.trees import NO_TAG
+from treewright.trees.labels import basic_label
 
-_PENN_TAGS = {"DT", "NN", "NNS", "PRP", "VBD", "VBP", "VBZ"}
+if TYPE_CHECKING:
+    from treewright.training.treebank import TrainingTree
 
 
 class TreebankCounts:
     """The words, tags and labels of the training trees."""
 
-    def __init__(self, treebank: Treebank):
+    def __init__(self, examples: Iterable[TrainingTree]):
         self.tagged: Counter[tuple[str, str | None]] = Counter()
-        self.labels: set[str] = set()
-        for example in treebank.examples():
-            self.tagged.update(zip(example.words, example.tags, strict=True))
-            self.labels.update(example.labels)
+        self.labels: Counter[str] = Counter()
         self.words: Counter[str] = Counter()
         self.tags: Counter[str] = Counter()
-        for (word, tag), count in self.tagged.items():
+        self.add(examples)
+
+    def add(self, examples: Iterable[TrainingTree]) -> None:
+        tagged: Counter[tuple[str, str | None]] = Counter()
+        for example in examples:
+            tagged.update(zip(example.words, example.tags, strict=True))
+            self.labels.update(example.labels)
+        self.tagged.update(tagged)
+        for (word, tag), count in tagged.items():
             self.words[word_key(word)] += count
             if tag is not None:
                 self.tags[tag] += count
 
-    @property
-    def is_penn(self) -> bool:
-        return len(_PENN_TAGS & self.tags.keys()) >= 3
+    def lower_case_words(self) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for (word, _), count in self.tagged.items():
+            found[word.lower()] += count
+        return found
 
-    def punctuation_tags(self) -> list[str]:
-        """Collins's for Penn tags; otherwise the tags that nearly always stand on punctuation."""
-        if self.is_penn:
-            return sorted(PRESETS["collins"].punctuation_tags)
+    def punctuation_tags(self, separators: str) -> tuple[str, ...]:
+        """The tags that nearly always stand on punctuation."""
         marks: Counter[str | None] = Counter()
         for (word, tag), count in self.tagged.items():
             marks[tag] += count * all(unicodedata.category(c)[0] == "P" for c in word)
         # A tag for % or & alone is no punctuation tag: one of the usual marks must have it.
         usual = {tag for word, tag in self.tagged if tag and word in '.,;:!?"()。、'}
-        return sorted(tag for tag in usual if marks[tag] >= 0.9 * self.tags[tag])
+        found = (tag for tag in usual if marks[tag] >= 0.9 * self.tags[tag])
+        return tuple(sorted({basic_label(tag, separators) for tag in found}))
 
     def vocabularies(
         self, config: InputConfig, known: Mapping[str, Sequence[str]]

@@ -58,7 +58,7 @@ class WordTask(Task):
         torch.manual_seed(training.seed)
         self.config, self.training, self.treebank = config, training, treebank
         self._origin = origin
-        counts = TreebankCounts(treebank)
+        counts = treebank.counts
         self.manifest = self._describe(counts)
         # The model whose tuning of the encoder this run starts from, if any.
         pretuned = origin or _encoder_of_model(Path(config.encoder.name))
@@ -127,7 +127,6 @@ class WordTask(Task):
         # Where files lay on the trainer's machine is nobody else's business.
         config["encoder"]["cache"] = ""
         config["inputs"] |= {k: Path(config["inputs"][k]).name for k in ("vectors", "charlm")}
-        punctuation = data.punctuation_tags
         credits = (before.credits if before else "", data.credits)
         return Manifest(
             kind=self.kind,
@@ -136,12 +135,8 @@ class WordTask(Task):
                 self.config.inputs, before.vocabularies if before else {}
             ),
             fitted=dict(before.fitted) if before else {},
-            tokenizer=data.tokenizer or ("penn" if counts.is_penn else "plain"),
-            language=data.language,
-            punctuation_tags=list(
-                counts.punctuation_tags() if punctuation is None else punctuation
-            ),
-            recipe=msgspec.to_builtins({"training": self.training, "data": data}),
+            conventions=self.treebank.conventions,
+            recipe={"training": msgspec.to_builtins(self.training), "data": data.for_recipe()},
             data=[*(before.data if before else ()), *self.treebank.descriptions],
             credits="; ".join(dict.fromkeys(filter(None, credits))),
         )
@@ -240,7 +235,7 @@ class WordTask(Task):
         return trees
 
     def evaluate(self) -> float:
-        return self.treebank.dev_f1(self.parse_dev(), self.manifest.punctuation_tags)
+        return self.treebank.dev_f1(self.parse_dev())
 
     def stored_weights(self) -> Weights:
         weights = {}

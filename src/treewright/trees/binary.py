@@ -69,4 +69,4 @@ def _regroup(
             built[-1].confidence = node.confidence
     if tree.parent is None:
         built[0]._sentence = tree.sentence  # The words are the same, so their offsets hold.
-    return built[0]
+    return built[0]._in_scheme_of(tree)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from treewright.conventions import Conventions
 from treewright.trees.labels import SEPARATORS, split_label
 from treewright.trees.labels import basic_label as basic_label
 from treewright.trees.tree import MISSING, ROOT, Tree
@@ -48,7 +49,7 @@ def rewrite(tree: Tree, relabel: Callable[[str], str], *, keep_traces: bool = Fa
         elif keep_traces or not is_trace(node.label, node.word):
             tag = node.label if node.label is MISSING else relabel(node.label)
             kept.append(Tree(tag, word=node.word))
-    return Tree(ROOT, kept)
+    return Tree(ROOT, kept)._in_scheme_of(tree)
 
 
 def preprocess(
@@ -70,3 +71,13 @@ def preprocess(
         return kept + parts.features if keep_features else kept
 
     return rewrite(tree, relabel)
+
+
+def as_learned(tree: Tree, conventions: Conventions) -> Tree:
+    """A treebank's tree with only what a model of these conventions predicts."""
+    return preprocess(
+        tree,
+        keep_function_tags=conventions.function_tags,
+        keep_features=conventions.features,
+        separators=conventions.scheme.separators,
+    )

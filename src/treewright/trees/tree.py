@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from treewright.conventions import Scheme, find_scheme, penn
 from treewright.errors import InputError, UsageError
 from treewright.trees.escapes import escape, unescape
 from treewright.trees.sentence import Bracket, Sentence
@@ -38,6 +40,7 @@ class Tree:
 
     __slots__ = (
         "_end",
+        "_scheme",
         "_sentence",
         "_start",
         "alternatives",
@@ -48,6 +51,9 @@ class Tree:
         "score",
         "word",
     )
+
+    _scheme: Scheme
+    """Set only on a root, and only if known, so that it costs other nodes nothing."""
 
     def __init__(self, label: str, children: Iterable[Tree] = (), *, word: str | None = None):
         self.label = label
@@ -136,6 +142,21 @@ class Tree:
             node = node.parent
         return node
 
+    @property
+    def scheme(self) -> Scheme:
+        """What the labels mean: the parser's scheme, or else Penn's. Assign a name or a file."""
+        return getattr(self.root, "_scheme", None) or penn()
+
+    @scheme.setter
+    def scheme(self, scheme: Scheme | str | os.PathLike[str]) -> None:
+        self.root._scheme = find_scheme(scheme)
+
+    def _in_scheme_of(self, original: Tree) -> Tree:
+        """For a new root that was made from another tree."""
+        if (scheme := getattr(original.root, "_scheme", None)) is not None:
+            self._scheme = scheme
+        return self
+
     def nodes(self) -> Iterator[Tree]:
         """This node and all below it, words included, in reading order."""
         stack = [self]
@@ -167,7 +188,7 @@ class Tree:
         )
         if not all(isinstance(each, str) for each in labels):
             raise UsageError(f"find takes a label or a list of them, not {label!r:.40}; try search")
-        prefixes = tuple(each + mark for each in labels for mark in "-=")
+        prefixes = tuple(each + mark for each in labels for mark in self.scheme.separators)
         found = [n for n in self.nodes() if n.label in labels or n.label.startswith(prefixes)]
         if found or not isinstance(label, str) or _BARRED_LABEL.fullmatch(label):
             return found
@@ -235,7 +256,7 @@ class Tree:
 
     @property
     def head_child(self) -> Tree | None:
-        """The child that heads this phrase by Collins's rules; None for a word."""
+        """The child that heads this phrase by its scheme's rules; None for a word."""
         from treewright.query.heads import head_child
 
         return head_child(self)
@@ -289,7 +310,8 @@ class Tree:
     def __reduce__(self) -> tuple[Any, ...]:
         root = self.root
         index = next(i for i, node in enumerate(root.nodes()) if node is self)
-        return _unpickle, (root._records(), root._sentence, root.score, root.alternatives, index)
+        parts = root._records(), root._sentence, root.score, root.alternatives, index
+        return _unpickle, (*parts, getattr(root, "_scheme", None))
 
 
 _Record = tuple[str, str | None, int, float | None]
@@ -310,7 +332,10 @@ def _unpickle(
     score: float | None,
     alternatives: tuple[Tree, ...],
     index: int,
+    scheme: Scheme | None = None,
 ) -> Tree:
     root = _rebuild(records)
     root._sentence, root.score, root.alternatives = sentence, score, alternatives
+    if scheme is not None:
+        root._scheme = scheme
     return list(root.nodes())[index]

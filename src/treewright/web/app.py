@@ -14,11 +14,8 @@ from treewright import limits
 from treewright.api import Parser
 from treewright.errors import InputError, UsageError
 from treewright.models.base import Request
-from treewright.query.named import NAMED_PATTERNS
-from treewright.store.manifest import read_manifest
 from treewright.web import schemas
 from treewright.web.guard import Guard
-from treewright.web.labels import PENN, glossary
 from treewright.web.service import Service
 
 # Listed with their types, since Windows's registry can call a script plain text.
@@ -78,18 +75,14 @@ def make_app(parser: Parser) -> FastAPI:
 
 def _describe(parser: Parser) -> schemas.ModelReply:
     manifest = parser._manifest
-    # An ensemble's tags are its first member's.
-    tagger = (
-        read_manifest(parser._folders[0] / manifest.members[0]) if manifest.members else manifest
-    )
-    meanings = glossary(tagger.vocabularies.get("tags", []))
+    scheme = manifest.conventions.scheme
     return schemas.ModelReply(
         kind=manifest.kind,
-        language=manifest.language,
+        language=manifest.conventions.language.code,
         abilities=sorted(parser._model.abilities & {"confidence", "k_best"}),
-        phrase_labels=meanings.phrases,
-        tags=meanings.tags,
-        patterns=list(NAMED_PATTERNS) if meanings is PENN else [],
+        phrase_labels=dict(scheme.phrases),
+        tags=dict(scheme.tags),
+        patterns=list(scheme.patterns),
         request_bytes=limits.REQUEST_BYTES,
     )
 

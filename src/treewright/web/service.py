@@ -60,7 +60,7 @@ class Service:
         manifest = self._parser._manifest
         turn: list[Sentence] = []
         words = 0
-        for sentence in split_sentences(text, manifest.tokenizer, manifest.language):
+        for sentence in split_sentences(text, manifest.conventions.language):
             if len(sentence.words) > SENTENCE_WORDS:
                 raise InputError(
                     f"the sentence at character {sentence.char_spans[0][0]:,} is over the "

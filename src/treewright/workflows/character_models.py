@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from treewright.conventions import with_tokenizer
 from treewright.errors import InputError, require_extra
 from treewright.files import PathLike
 from treewright.formats.sources import Paths, expand, read_lines
@@ -51,12 +52,12 @@ def train_charlm(
 
     hardware = torch_device(device, thread_count(threads))
     whole = configure(CharLMConfig, merged_settings(config, settings, {}, steps, minutes, seed))
-    sources = expand(text)
+    sources, language = expand(text), with_tokenizer("en", whole.tokenizer)
     sentences = [
         normalize_words(sentence.words[:_LONGEST_WORDS])
         for source in sources
         for line in read_lines(source, encoding)
-        for sentence in split_sentences(line, whole.tokenizer, "en")
+        for sentence in split_sentences(line, language)
     ]
     if len(sentences) < 2:
         raise InputError(f"{', '.join(sources)}: has fewer than two sentences; give more text")

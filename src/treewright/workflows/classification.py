@@ -107,7 +107,7 @@ def analyse(
     def sentences_of(text: str | None) -> Iterator[Sentence]:
         nonlocal cut
         room = longest
-        for sentence in split_sentences(text, manifest.tokenizer, manifest.language):
+        for sentence in split_sentences(text, manifest.conventions.language):
             if room:
                 yield Sentence.from_words(sentence.words[:room])
             if (room := room - len(sentence.words)) < 0:

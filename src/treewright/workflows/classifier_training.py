@@ -22,6 +22,7 @@ from treewright.store.encoders import MINILM, bundle_encoder, resolve_encoder
 from treewright.store.manifest import Manifest, read_manifest
 from treewright.store.shipped import SHIPPED, model_folder
 from treewright.training.config import merged_settings
+from treewright.training.conventions import text_conventions
 from treewright.training.labelled_rows import read_rows, split_off_dev
 from treewright.training.reports import write_card
 from treewright.training.run_folder import RunFolder
@@ -87,17 +88,15 @@ def train_classifier(
     from treewright.training.loop import fit
 
     hardware = torch_device(device, thread_count(threads))
-    recipe = configure(Recipe, merged_settings(config, settings, {}, steps, minutes, seed))
+    given = merged_settings(config, settings, {}, steps, minutes, seed)
+    recipe = configure(Recipe, given)
     manifest = Manifest(kind="classifier", fitted={"trees": RIGHT_BRANCHING})
-    manifest.tokenizer, manifest.language = recipe.text.tokenizer, recipe.text.language
+    manifest.conventions = text_conventions(given)
     parser = parser_folder = None
     if model != RIGHT_BRANCHING:
         parser_folder = model_folder(model)
         parser = load(parser_folder, threads=threads, device=device)
-        manifest.tokenizer, manifest.language = (
-            parser._manifest.tokenizer,
-            parser._manifest.language,
-        )
+        manifest.conventions = parser._manifest.conventions
         is_shipped = parser_folder.parent == SHIPPED
         manifest.fitted["trees"] = parser_folder.name if is_shipped else OWN_PARSER
     start = files = None

@@ -17,11 +17,11 @@ from treewright.store.manifest import read_manifest
 from treewright.store.shipped import model_folder
 from treewright.training import parsers
 from treewright.training.config import merged_settings
+from treewright.training.conventions import ConventionChoice
 from treewright.workflows.raw_text import RawText, models_identity
 from treewright.workflows.stages import SILVER, STAGES, publish, staged
 
 _DEFAULT_STUDENT = "chart"
-_INHERITED = ("function_tags", "separators", "scoring")
 
 
 def distill(
@@ -61,14 +61,7 @@ def distill(
     teachers = [model_folder(name) for name in listed(model)]
     if not teachers:
         raise UsageError("no teacher was named; give a model, such as 'en'")
-    teacher = read_manifest(teachers[0])
-    inherited = {
-        "data.tokenizer": teacher.tokenizer,
-        "data.language": teacher.language,
-        "data.punctuation_tags": teacher.punctuation_tags or None,
-    }
-    taught = teacher.recipe.get("data", {})
-    inherited |= {f"data.{key}": taught[key] for key in _INHERITED if key in taught}
+    inherited = {"data.conventions": teachers[0].absolute()}
     named = {"system": system, "encoder.name": encoder}
     own = inherited | merged_settings(config, settings, named, steps, minutes, seed)
     # A mistyped setting or name should show before the parsing, not after.
@@ -82,7 +75,7 @@ def distill(
         raise UsageError("--train needs --shrink; or give `treewright train` the trees as --silver")
     else:
         own = {"system": _DEFAULT_STUDENT} | own
-        parsers.configure_parser([own])
+        ConventionChoice(parsers.configure_parser([own])[3])
     expand(() if dev is None else dev)
     reading = Reading(input=input, text_field=text_field, encoding=encoding)
     raw = RawText(text, reading, workers, scheduler)
@@ -94,7 +87,7 @@ def distill(
         stages = folder / STAGES
         if shrink:
             runtime = Runtime(threads=thread_count(threads), device=device)
-            sentences = raw.sentences(teacher.tokenizer, teacher.language)
+            sentences = raw.sentences(read_manifest(teachers[0]).conventions.language)
             return _report(folder, shrinking.run(sentences, folder, runtime), bool(dev or train))
         if not (folder / SILVER).exists():
             log.info("Parsing with the teacher")

@@ -7,8 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
 
-import msgspec
-
 from treewright.api import Parser, load
 from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, listed
@@ -19,9 +17,10 @@ from treewright.progress import log
 from treewright.store.manifest import CARD, Manifest, read_manifest, write_manifest
 from treewright.training import parsers
 from treewright.training.config import merged_settings
+from treewright.training.conventions import inheriting
 from treewright.training.reports import write_card
 from treewright.training.run_folder import FEATURES
-from treewright.training.treebank import DataConfig, Treebank, load_treebank
+from treewright.training.treebank import Treebank, load_treebank
 from treewright.transitions.systems import SYSTEMS
 from treewright.workflows.stages import share_encoder, staged
 
@@ -37,6 +36,8 @@ def train_ensemble(
     silver: PathLike | Sequence[PathLike] = (),
     members: int = 5,
     vary: Variation = "seed",
+    language: PathLike | None = None,
+    scheme: PathLike | None = None,
     encoder: PathLike | None = None,
     system: str | None = None,
     steps: int | None = None,
@@ -57,7 +58,12 @@ def train_ensemble(
     """
     require_extra("train", "training")
     train, silver = listed(train), listed(silver)  # An iterator would serve only one member.
-    named = {"system": system, "encoder.name": encoder}
+    named = {
+        "system": system,
+        "encoder.name": encoder,
+        "data.language": language,
+        "data.scheme": scheme,
+    }
     common = merged_settings(config, settings, named, steps, minutes, seed)
     plans = member_settings(common, members, vary)
     identity = {"command": "train-ensemble", "members": members, "vary": vary}
@@ -65,6 +71,7 @@ def train_ensemble(
         names = [f"member-{number}" for number in range(1, members + 1)]
         for number, (name, plan) in enumerate(zip(names, plans, strict=True), 1):
             log.info("Member %d of %d", number, members)
+            plan = inheriting(plan, folder / names[0]) if number > 1 else plan
             parsers.train(
                 train,
                 out=folder / name,
@@ -82,7 +89,7 @@ def train_ensemble(
         if not (folder / CARD).exists():
             write_manifest(folder, _describe(alone[0], names, vary))
             # Without `dev`, the members held out trees of `train`, and so does this.
-            data = msgspec.convert(alone[0].recipe["data"], DataConfig)
+            data = parsers.configure_parser([inheriting(common, folder / names[0])])[3]
             treebank = load_treebank(train, dev, (), data, encoding)
             _score_and_calibrate(folder, load(folder, threads=threads, device=device), treebank)
             write_card(folder, "F1")
@@ -123,9 +130,7 @@ def _describe(first: Manifest, names: list[str], vary: str) -> Manifest:
     return Manifest(
         kind="ensemble",
         config={"system": first.config["system"]},
-        tokenizer=first.tokenizer,
-        language=first.language,
-        punctuation_tags=first.punctuation_tags,
+        conventions=first.conventions,
         # A copy of the encoder lies with each member, not here.
         encoders=[source for source in first.encoders if not source.folder],
         members=names,
@@ -138,5 +143,5 @@ def _describe(first: Manifest, names: list[str], vary: str) -> Manifest:
 def _score_and_calibrate(folder: Path, parser: Parser, treebank: Treebank) -> None:
     model = cast(TransitionModel, parser._model)
     parsed = parser.parse_tokens(tree.words for tree in treebank.dev)
-    model.manifest.dev_score = round(treebank.dev_f1(parsed, model.manifest.punctuation_tags), 2)
+    model.manifest.dev_score = round(treebank.dev_f1(parsed), 2)
     calibrate(model, treebank.dev, folder)

@@ -21,8 +21,9 @@ from treewright.progress import log
 from treewright.store.config import configure, flatten
 from treewright.store.encoders import XLM_ROBERTA, bundle_encoder, resolve_encoder
 from treewright.store.manifest import EncoderSource, Manifest, require_empty, write_model
+from treewright.training.conventions import CONVENTION_KEYS, ConventionChoice, ConventionSettings
 from treewright.training.run_folder import sole_writer
-from treewright.training.treebank import DataConfig, Treebank, TreeReader
+from treewright.training.treebank import TreeReader
 from treewright.training.vocabulary import TreebankCounts
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 
 _WITHOUT_TREES: Method = "beam"
 _WORRYING_UNKNOWN_SHARE = 5.0
-_LABEL_SETTINGS = ("data.function_tags", "data.features", "data.separators")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +51,8 @@ def induce(
     out: PathLike,
     lm: PathLike | Sequence[PathLike] = XLM_ROBERTA,
     method: Method | None = None,
+    language: PathLike | None = None,
+    scheme: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
     picture: PathLike | None = None,
     encoding: str = "utf-8",
@@ -60,7 +62,8 @@ def induce(
     """Make a parser in the folder `out` from example trees and frozen language models.
 
     The default method is "weighted". Without trees, shipped heads that were chosen on English
-    are used. `picture` names a PNG, SVG or PDF file to show every head's F1.
+    are used. `picture` names a PNG, SVG or PDF file to show every head's F1. `language` and
+    `scheme` are as for `train`.
     """
     require_extra("train", "induction")
     from treewright.workflows import induction_fitting as fitting
@@ -69,29 +72,26 @@ def induce(
 
     paths, folder = [os.fspath(name) for name in listed(trees)], Path(out)
     method = method or ("weighted" if paths else _WITHOUT_TREES)
-    given = dict(flatten(settings or {}))
-    labels = {key.removeprefix("data."): given.pop(key) for key in _LABEL_SETTINGS if key in given}
-    config = configure(InductionConfig, given)
-    data = configure(DataConfig, labels, {"longest": limits.SENTENCE_WORDS})
+    config, named = _configure(settings or {}, language, scheme)
+    choice = ConventionChoice(named)
     _check_options(method, settings or {}, has_trees=bool(paths))
     require_empty(folder)
     if picture is not None:
         picture_format(picture)
-    treebank = _read_examples(paths, data, encoding)
-    cases = fitting.cases_of(treebank.examples())
+    reader = TreeReader(choice.for_reading, limits.SENTENCE_WORDS, encoding)
+    examples = [example for path in paths for example in reader.examples(path)]
+    reader.report_removals()
+    cases = fitting.cases_of(examples)
     _check_examples(cases, paths)
     encoders = _resolve([os.fspath(name) for name in listed(lm)])
     runtime = Runtime(threads=thread_count(threads), device=device)
     models = [fitting.LanguageModel(s, partial(Reader, files, runtime)) for s, files in encoders]
     names = [model.source.name for model in models]
-    counts = TreebankCounts(treebank)
     manifest = Manifest(
         kind="induced",
         config=msgspec.to_builtins(config),
-        tokenizer=config.tokenizer or ("penn" if counts.is_penn else "plain"),
-        language=config.language,
-        punctuation_tags=counts.punctuation_tags(),
-        data=treebank.descriptions,
+        conventions=choice.complete(TreebankCounts(examples)),
+        data=reader.descriptions,
     )
     with sole_writer(folder):
         require_empty(folder)
@@ -128,7 +128,7 @@ def induce(
     for name, share in unknown.items():
         if share > _WORRYING_UNKNOWN_SHARE:
             log.warning("%s cannot spell %.0f%% of the words; try another --lm", name, share)
-    count = sum(map(len, treebank.gold))
+    count = len(examples)
     return Induction(method=method, trees=count, cross_validated_f1=fit.f1, unknown_words=unknown)
 
 
@@ -145,11 +145,17 @@ def _check_options(method: str, settings: Mapping[str, Any], *, has_trees: bool)
             raise UsageError(f"the setting {key} has no effect {where}; leave it out")
 
 
-def _read_examples(paths: Sequence[str], config: DataConfig, encoding: str) -> Treebank:
-    reader = TreeReader(config, encoding)
-    examples = [reader.examples(path) for path in paths]
-    reader.report_removals()
-    return Treebank(config, examples, [], [], reader.descriptions)
+def _configure(
+    settings: Mapping[str, Any], language: PathLike | None, scheme: PathLike | None
+) -> tuple[InductionConfig, ConventionSettings]:
+    given = dict(flatten(settings))
+    # These two are also taken without "data.".
+    named: dict[str, Any] = {
+        key: given.pop(key) for key in ("language", "tokenizer") if key in given
+    }
+    named |= {key.removeprefix("data."): given.pop(key) for key in CONVENTION_KEYS if key in given}
+    named |= {key: value for key, value in (("language", language), ("scheme", scheme)) if value}
+    return configure(InductionConfig, given), configure(ConventionSettings, named)
 
 
 def _check_examples(cases: Sequence[Case], paths: Sequence[str]) -> None:

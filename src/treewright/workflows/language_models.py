@@ -21,6 +21,7 @@ from treewright.store.config import configure, flatten
 from treewright.store.manifest import Manifest, read_manifest, read_weights
 from treewright.store.shipped import model_folder
 from treewright.training.config import merged_settings
+from treewright.training.conventions import text_conventions
 from treewright.training.reports import write_card
 from treewright.training.run_folder import RunFolder
 from treewright.training.sentences import hold_out, input_form, read_sentences
@@ -73,21 +74,21 @@ def train_lm(
         raise UsageError("a urnng fine-tunes an rnng; train one, and name its folder with --from")
     task_class, hardware = TASKS[kind], torch_device(device, thread_count(threads))
     origin = None if from_model is None else _origin(from_model, task_class.network_class.kind)
+    given = merged_settings(config, settings, {}, steps, minutes, seed)
     recipe = configure(
         task_class.recipe_class,
         task_class.defaults,
         origin.manifest.config if origin else {},
-        merged_settings(config, settings, {}, steps, minutes, seed),
+        given,
     )
+    conventions = origin.manifest.conventions if origin else text_conventions(given)
     if origin:
         _refuse_other_network(recipe, origin.manifest)
     if kind.endswith("pcfg") and bool(recipe.network.latent_size) != (kind == "compound-pcfg"):
         raise UsageError("network.latent_size is 0 in a neural-pcfg, and only there; change --kind")
 
     def words_of(paths: Paths) -> Iterator[Sequence[str]]:
-        sentences = read_sentences(
-            paths, input, encoding, recipe.text.tokenizer, recipe.text.language
-        )
+        sentences = read_sentences(paths, input, encoding, conventions.language)
         return (sentence.words for sentence in sentences)
 
     sources = expand(train)
@@ -113,6 +114,7 @@ def train_lm(
     with run.claim(msgspec.to_builtins(recipe) | data | {"kind": kind}):
         if not run.finished:
             task = task_class(recipe, examples, dev_examples, hardware, origin)
+            task.manifest.conventions = conventions
             log.info(
                 "%s; %d word types",
                 task.manifest.data[-1],

@@ -83,11 +83,11 @@ def perplexity(
     loaded = load_language_model(model, thread_count(threads), device)
     from treewright.models.language.network import lengths_of, perplexity_of
 
-    style, language = loaded.manifest.tokenizer, loaded.manifest.language
+    language = loaded.manifest.conventions.language
     texts: list[str] = []
     ids: list[np.ndarray] = []
     firsts = []
-    for sentence in read_sentences(paths, input, encoding, style, language):
+    for sentence in read_sentences(paths, input, encoding, language):
         passages = loaded.read(sentence.words)
         texts.append(sentence.text)
         firsts.append(len(ids))

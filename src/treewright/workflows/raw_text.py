@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from treewright.api import Parser
+from treewright.conventions import Language
 from treewright.corpus.identity import stamp
 from treewright.corpus.run import parse_files
 from treewright.errors import InputError, UsageError, require_extra
@@ -17,7 +18,6 @@ from treewright.formats.documents import Reading, read_pieces
 from treewright.formats.sources import Paths, display_name, expand, is_url
 from treewright.store.cache import digest
 from treewright.store.manifest import MANIFEST, WEIGHTS
-from treewright.text.tokens import Style
 
 
 class RawText:
@@ -41,11 +41,11 @@ class RawText:
         more = f" and {len(self._sources) - 1} more" if len(self._sources) > 1 else ""
         return InputError(f"{display_name(self._sources[0])}{more}: {cause}")
 
-    def sentences(self, style: Style = "plain", language: str = "en") -> Iterator[Sequence[str]]:
+    def sentences(self, language: Language | None = None) -> Iterator[Sequence[str]]:
         """Each sentence's words, by default split as in any language. Stops at a bad record."""
         for source in self._sources:
             for piece in read_pieces(source, self._reading):
-                found = piece.sentences(style, language, quiet=True)
+                found = piece.sentences(language or Language(), quiet=True)
                 yield from (sentence.words for sentence in found if sentence.words)
 
     def identity(self) -> str:

@@ -20,6 +20,7 @@ from treewright.progress import log
 from treewright.store.manifest import read_manifest
 from treewright.training import parsers
 from treewright.training.config import merged_settings
+from treewright.training.conventions import inheriting
 from treewright.training.run_folder import FEATURES
 from treewright.transitions.systems import SYSTEMS
 from treewright.workflows.ensembles import member_settings, train_ensemble
@@ -48,6 +49,8 @@ def self_train(
     agreement: tuple[int, int] | None = None,
     input: str | None = None,
     text_field: str = "text",
+    language: PathLike | None = None,
+    scheme: PathLike | None = None,
     encoder: PathLike | None = None,
     system: str | None = None,
     steps: int | None = None,
@@ -70,7 +73,12 @@ def self_train(
     """
     require_extra("train", "training")
     train = listed(train)  # An iterator would serve only one stage.
-    named = {"system": system, "encoder.name": encoder}
+    named = {
+        "system": system,
+        "encoder.name": encoder,
+        "data.language": language,
+        "data.scheme": scheme,
+    }
     common = merged_settings(config, settings, named, steps, minutes, seed)
     if common.get("system", "in-order") not in SYSTEMS:
         raise UsageError(
@@ -98,6 +106,7 @@ def self_train(
             log.info("Training the %s ensemble", name)
             own = common | cache | {"system": name}
             train_ensemble(train, out=stages / name, members=members, settings=own, **options)
+            common = inheriting(common, stages / name)
             jurors += [stages / name / member for member in read_manifest(stages / name).members]
         shutil.rmtree(stages / FEATURES, ignore_errors=True)
 

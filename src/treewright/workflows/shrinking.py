@@ -161,7 +161,7 @@ class Shrinking:
 
 def _base_encoder(named: PathLike | None, teacher: Manifest, folder: Path) -> tuple[str, Path]:
     """The encoder to prune: MiniLM for English, and otherwise the teacher's own."""
-    if named is None and teacher.language != "en":
+    if named is None and teacher.conventions.language.code != "en":
         if not teacher.encoders:
             raise UsageError("the teacher has no encoder to prune; name one with --encoder")
         return teacher.encoders[0].name, encoder_files(teacher.encoders[0], folder)

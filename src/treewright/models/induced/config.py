@@ -6,8 +6,8 @@ from typing import Annotated, Literal, get_args
 
 import msgspec
 
+from treewright.conventions.types import Tokenizer
 from treewright.store.config import Amount, Count, Rate, Section, Size
-from treewright.text.tokens import Style
 
 Method = Literal["weighted", "single", "layer", "top-k", "greedy", "beam"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -45,8 +45,9 @@ class InductionConfig(Section):
     choice: Choice = msgspec.field(default_factory=Choice)
     weighted: Weighting = msgspec.field(default_factory=Weighting)
     folds: Count = 5
-    tokenizer: Style | None = None
+    tokenizer: Tokenizer | None = None
     language: str = "en"
+    """These two are unused, but older manifests hold them."""
 
 
 class Fitted(Section):

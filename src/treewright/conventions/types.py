@@ -1,0 +1,125 @@
+"""The values that data files and manifests hold. docs/conventions.md explains each field."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+UNKNOWN_LANGUAGE = "und"
+"""ISO 639's code for an undetermined language."""
+UNKNOWN_SCHEME = "unknown"
+
+Words = tuple[Annotated[str, msgspec.Meta(pattern=r"\A\S+\Z")], ...]
+PatternName = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9-]+\Z")]
+Scoring = Literal["collins", "nk", "spmrl"]
+Tokenizer = Literal["penn", "plain", "indonesian"]
+"""What the `tokenizer` settings take; see `with_tokenizer`."""
+
+
+class _Data(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
+):
+    pass
+
+
+class Language(_Data, frozen=True, kw_only=True, cache_hash=True):
+    """How raw text is split. Abbreviations are listed without their final stop."""
+
+    code: str = UNKNOWN_LANGUAGE
+    name: str = ""
+    rules: Literal["penn", "general"] = "general"
+    """The Penn Treebank's rules for English, or those that suit any language with spaces."""
+    common_words: Words = ()
+    """Frequent words that other languages lack, by which a treebank's language is guessed."""
+
+    titles: Words = ()
+    """Abbreviations that never end a sentence."""
+    abbreviations: Words = ()
+    before_numbers: Words = ()
+    """Words that are abbreviations only if a number follows."""
+    clitics: Words = ()
+    """Endings that are tokens of their own."""
+
+    # For the general rules.
+    elisions: Words = ()
+    """Beginnings that are tokens of their own."""
+    whole_words: Words = ()
+    """Words that only seem to have a clitic or an elision, or that end in a sign."""
+    currencies: Words = ()
+    """Parted from the number that follows them."""
+    initials: bool = False
+    """Whether a capital letter keeps its stop before a name."""
+    split_at: str = ""
+    """Marks that part a word, such as the hyphen."""
+
+    # For Penn's rules, which part words at hyphens.
+    prefixes: Words = ()
+    """These keep the hyphen after them, and `suffixes` the one before."""
+    suffixes: Words = ()
+    units: Words = ()
+    """Parted from the number before them."""
+
+
+class Heads(_Data, frozen=True, kw_only=True):
+    """Which child heads a phrase."""
+
+    rules: Mapping[str, tuple[str, ...]] = {}
+    skip: Words = ()
+    conjunctions: Words = ()
+    copulas: Words = ()
+    predicates: Words = ()
+
+    def __post_init__(self) -> None:
+        for labels, rules in self.rules.items():
+            for rule in rules:
+                if rule.split()[:1] not in (["left"], ["right"]):
+                    raise ValueError(
+                        f"the rule {rule!r} for {labels} has no side; start it with left or right"
+                    )
+
+
+class Scheme(_Data, frozen=True, kw_only=True):
+    """What a treebank's labels and tags mean."""
+
+    name: str = UNKNOWN_SCHEME
+    separators: str = "-="
+    """What sets function tags and indices off from a label's category."""
+    punctuation: Words = ()
+    """The tags that scoring leaves out."""
+    clauses: Words = ()
+    """The labels that Frazier's score counts as sentence nodes."""
+    phrases: Mapping[str, str] = {}
+    tags: Mapping[str, str] = {}
+    """Two glossaries, since one spelling can be both a phrase label and a tag."""
+    heads: Heads = Heads()
+    content_heads: Heads = Heads()
+    """What changes in `heads` to prefer content words."""
+    patterns: Mapping[PatternName, str] = {}
+    units: Mapping[PatternName, str] = {}
+    """Named patterns that see the sentence under ROOT, without traces and function tags."""
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return f"<Scheme {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Every pickled tree carries its scheme, so a built-in one goes by its name.
+        from treewright.conventions.loading import compact, expand
+
+        return expand, (msgspec.to_builtins(compact(self)),)
+
+
+class Conventions(_Data, frozen=True, kw_only=True):
+    """All that a model keeps of its treebank's conventions. Models made from it inherit this."""
+
+    language: Language = Language()
+    scheme: Scheme = Scheme()
+    function_tags: bool = False
+    features: bool = False
+    """Whether the model's labels keep these."""
+    scoring: Scoring = "collins"
+    """The preset of its dev score."""

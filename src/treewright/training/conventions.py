@@ -1,0 +1,152 @@
+"""Choosing a run's conventions: what the user names, then what is inherited, then a guess."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from treewright.conventions import Conventions, find_language, find_scheme, with_tokenizer
+from treewright.conventions.guessing import guess_language, guess_scheme
+from treewright.conventions.types import Scoring, Tokenizer
+from treewright.progress import log
+from treewright.query.search import check_patterns
+from treewright.store.config import Section
+from treewright.store.manifest import read_manifest
+from treewright.store.shipped import model_folder
+from treewright.trees.labels import basic_label
+
+if TYPE_CHECKING:
+    from treewright.training.vocabulary import TreebankCounts
+
+_FEWEST_TO_DOUBT = 200
+"""Words. A few corrections are too little to say that a model's conventions do not fit."""
+
+
+class ConventionSettings(Section):
+    """None leaves a thing to be inherited or guessed."""
+
+    conventions: str | None = None
+    """A model to inherit them from."""
+    language: str | None = None
+    scheme: str | None = None
+    tokenizer: Tokenizer | None = None
+    punctuation_tags: tuple[str, ...] | None = None
+    separators: str | None = None
+    function_tags: bool | None = None
+    features: bool | None = None
+    scoring: Scoring | None = None
+
+
+CONVENTION_KEYS = tuple(f"data.{name}" for name in ConventionSettings.__struct_fields__)
+
+
+def inheriting(settings: Mapping[str, Any], model: Path) -> dict[str, Any]:
+    """For a later stage of a run: the conventions that `model` was given, with no new guess."""
+    named = ("data.language", "data.scheme")
+    kept = {key: value for key, value in settings.items() if key not in named}
+    return kept | {"data.conventions": model.absolute()}
+
+
+class ConventionChoice:
+    """Made before the trees are read, so that a wrong name shows at once."""
+
+    def __init__(self, settings: ConventionSettings, inherited: Conventions | None = None):
+        self._may_doubt = settings.conventions is None
+        if settings.conventions is not None:
+            inherited = read_manifest(model_folder(settings.conventions)).conventions
+        self._settings, self._is_inherited = settings, inherited is not None
+        known = inherited or Conventions()
+        if settings.language is not None:
+            known = replace(known, language=find_language(settings.language))
+        if settings.scheme is not None:
+            known = replace(known, scheme=find_scheme(settings.scheme))
+            check_patterns(known.scheme)
+        self.for_reading = self._overridden(known)
+        """All that is known without the trees, which includes what their labels keep."""
+
+    def complete(self, counts: TreebankCounts) -> Conventions:
+        """Guess the rest from the trees, and say what was guessed."""
+        settings, chosen = self._settings, self.for_reading
+        tags, phrases = (self._categories(found) for found in (counts.tags, counts.labels))
+        language, scheme = guess_language(counts.lower_case_words()), guess_scheme(tags, phrases)
+        if self._is_inherited:
+            doubts = self._may_doubt and counts.words.total() > _FEWEST_TO_DOUBT
+            if doubts and settings.language is None and language:
+                _doubt("language", chosen.language.code, language.code)
+            if doubts and settings.scheme is None and scheme:
+                _doubt("scheme", chosen.scheme.name, scheme.name)
+        else:
+            if settings.language is None:
+                chosen = replace(chosen, language=language or chosen.language)
+                _say(
+                    "language",
+                    language.code if language else None,
+                    "is split at spaces and punctuation",
+                )
+            if settings.scheme is None:
+                chosen = replace(chosen, scheme=scheme or chosen.scheme)
+                _say(
+                    "scheme",
+                    scheme.name if scheme else None,
+                    "gets no head rules or named patterns",
+                )
+        if not chosen.scheme.punctuation:
+            found = counts.punctuation_tags(chosen.scheme.separators)
+            chosen = replace(chosen, scheme=replace(chosen.scheme, punctuation=found))
+        return self._overridden(chosen)
+
+    def _categories(self, labels: Counter[str]) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for label, count in labels.items():
+            found[basic_label(label, self.for_reading.scheme.separators)] += count
+        return found
+
+    def _overridden(self, conventions: Conventions) -> Conventions:
+        given, language = self._settings, conventions.language
+        if given.tokenizer is not None:
+            language = with_tokenizer(language.code, given.tokenizer)
+        tags = given.punctuation_tags and tuple(sorted(given.punctuation_tags))
+        scheme = replace(conventions.scheme, **_set(punctuation=tags, separators=given.separators))
+        own = _set(
+            function_tags=given.function_tags, features=given.features, scoring=given.scoring
+        )
+        return replace(conventions, language=language, scheme=scheme, **own)
+
+
+def _set(**values: object) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _say(what: str, guess: str | None, otherwise: str) -> None:
+    if guess:
+        log.info("Guessed the %s %s; if that is wrong, give --%s", what, guess, what)
+    else:
+        subject = "raw text" if what == "language" else "the model"
+        log.info("The %s is not recognised, so %s %s; see --%s", what, subject, otherwise, what)
+
+
+def _doubt(what: str, inherited: str, guess: str) -> None:
+    if guess != inherited:
+        log.warning(
+            "the %s %s is inherited, but these trees look like %s; to change it, add --%s %s",
+            *(what, inherited, guess, what, guess),
+        )
+
+
+def summary(conventions: Conventions) -> str:
+    """What tells one run's conventions from another's. A release may improve the lists."""
+    language, scheme = conventions.language, conventions.scheme
+    kept = conventions.function_tags, conventions.features, conventions.scoring
+    return repr((language.code, language.rules, scheme.name, scheme.punctuation, *kept))
+
+
+def text_conventions(settings: Mapping[str, Any]) -> Conventions:
+    """Those of a model without a treebank, from the dotted settings that the user gave."""
+    language = find_language(settings.get("text.language", "en"))
+    if "text.tokenizer" in settings:
+        language = with_tokenizer(language.code, settings["text.tokenizer"])
+    return Conventions(language=language)
