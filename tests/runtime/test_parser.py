@@ -83,6 +83,12 @@ def test_int8_is_close_to_float_and_never_saturates():
     assert 0 < np.abs(y - exact)[0].max() < 1
 
 
+def test_a_cached_graph_belongs_to_what_a_function_does_and_not_to_its_name():
+    program, x = OnnxProgram("names", dict, int8=True), np.ones((1, 1), np.float32)
+    scalings = [lambda ops, x, factor=factor: [x * factor] for factor in (2, 3)]
+    assert [program.run(scaling, x)[0].item() for scaling in scalings] == [2, 3]
+
+
 def test_a_sentence_past_the_window_gets_a_whole_tree_and_spares_its_neighbours(wide_model):
     parser, long = treewright.load(wide_model), ["brass", "hinges", ","] * 60
     first, whole, last = parser.parse_tokens([["we", "fell"], long, ["we", "fell"]])

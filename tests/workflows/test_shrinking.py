@@ -1,13 +1,16 @@
 import json
+import random
 
 import numpy as np
 import pytest
 import safetensors.numpy
+import tokenizers
 import torch
 
 import treewright
 from treewright.store.int8 import packed, quantise, unpacked
 from treewright.store.manifest import read_manifest
+from treewright.training.piece_pruning import prune_pieces
 from treewright.training.pruning import prune_inputs
 from treewright.training.student import StudentTask
 
@@ -129,3 +132,26 @@ def test_stored_codes_are_those_that_products_use():
     restored = unpacked(packed({"w": matrix, "b": matrix[0]}))
     assert restored.keys() == {"w", "b"}
     assert (quantise(restored["w"])[0] == quantise(matrix)[0]).all()
+
+
+@pytest.mark.parametrize("kind", ["WordPiece", "BPE", "Unigram"])
+def test_a_pruned_vocabulary_splits_its_text_as_before_and_other_words_smaller(kind, tmp_path):
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefgh", k=rng.randint(3, 6))) for _ in range(300)]
+    options = {} if kind == "Unigram" else {"unk_token": "<unk>"}
+    whole = tokenizers.Tokenizer(getattr(tokenizers.models, kind)(**options))
+    whole.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    trainer = getattr(tokenizers.trainers, f"{kind.replace('BPE', 'Bpe')}Trainer")
+    options = {"unk_token": "<unk>"} if kind == "Unigram" else {}
+    whole.train_from_iterator(
+        words * 5, trainer(vocab_size=400, special_tokens=["<unk>"], show_progress=False, **options)
+    )
+    whole.save(str(tmp_path / "tokenizer.json"))
+    most, text = whole.get_vocab_size() // 2, [words[:12]]
+    stored, rows = prune_pieces(tmp_path / "tokenizer.json", most, text)
+    pruned = tokenizers.Tokenizer.from_str(stored)
+    assert pruned.get_vocab_size() == len(rows) == most
+    for word in words[:12]:
+        assert [rows[number] for number in pruned.encode(word).ids] == whole.encode(word).ids
+    for word in words:
+        assert "".join(map(pruned.id_to_token, pruned.encode(word).ids)).replace("#", "") == word

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import functools
+import importlib.resources
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from treewright.backends.ops import map_arrays
+from treewright.backends.signature import signature
 from treewright.errors import ModelError
 from treewright.store.cache import cached_file, digest
 
@@ -27,10 +28,9 @@ except ImportError as error:
 
 @functools.cache
 def _builder_version() -> str:
-    """A digest of the code that shapes graphs, so that no stale graph outlives a change."""
-    package = Path(__file__).parents[1]
-    patterns = ("backends/o*.py", "network/*.py", "models/*/network.py")
-    return digest(*(file.read_bytes() for p in patterns for file in sorted(package.glob(p))))
+    """A digest of the code that turns operations into a graph. Importing it would be slow."""
+    package = importlib.resources.files("treewright")
+    return digest(*((package / f).read_bytes() for f in ("backends/onnx_ops.py", "store/int8.py")))
 
 
 _Opened = tuple[Any, list[str], list[str]]
@@ -48,7 +48,7 @@ def _flattened(inputs: Sequence[Any]) -> Sequence[np.ndarray]:
 class OnnxProgram:
     """A Program whose sessions each use one thread: callers run several batches side by side.
 
-    `identity` must change whenever the weights or the functions' settings do. `load_weights`
+    `identity` must change whenever the weights do. `load_weights`
     is called only if a graph has to be built.
     """
 
@@ -56,11 +56,11 @@ class OnnxProgram:
         self, identity: str, load_weights: Callable[[], Mapping[str, np.ndarray]], *, int8: bool
     ):
         self._identity, self._load_weights, self._int8 = identity, load_weights, int8
-        self._sessions: dict[str, _Opened] = {}
+        self._sessions: dict[Callable[..., Any], _Opened] = {}
         self._building = threading.Lock()
 
     def run(self, function: Callable[..., Sequence[Any]], *inputs: Any) -> Sequence[np.ndarray]:
-        opened = self._sessions.get(function.__name__) or self._open(function, inputs)
+        opened = self._sessions.get(function) or self._open(function, inputs)
         session, names, outputs = opened
         return session.run(outputs, dict(zip(names, _flattened(inputs), strict=True)))
 
@@ -74,14 +74,14 @@ class OnnxProgram:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
         options.log_severity_level = 4
-        key = digest(self._identity, function.__name__, self._int8, _builder_version())
+        key = digest(self._identity, signature(function, inputs), self._int8, _builder_version())
         with self._building:
             graph = cached_file(f"{key}.onnx", build)
             session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             ends = session.get_inputs(), session.get_outputs()
             names, outputs = ([x.name for x in end] for end in ends)
-            self._sessions[function.__name__] = session, names, outputs
-        return self._sessions[function.__name__]
+            self._sessions[function] = session, names, outputs
+        return self._sessions[function]
 
     def zeros(self, rows: int, columns: int) -> np.ndarray:
         return np.zeros((rows, columns), np.float32)

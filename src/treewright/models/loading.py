@@ -14,7 +14,6 @@ from treewright.errors import TreewrightError, require_extra
 from treewright.models.base import Runtime
 from treewright.models.reading import WordReader
 from treewright.network.bert import read_pretrained, read_shape
-from treewright.network.composition import compositions_identity
 from treewright.network.config import EncoderConfig, WordNetworkConfig
 from treewright.network.encoder import BertEncoder, Encoder, torch_encoder
 from treewright.store.cache import digest
@@ -109,13 +108,11 @@ def _open_onnx(model: _Stored, runtime: Runtime) -> _Opened:
         # A copy in the folder could be swapped without its name changing.
         copy = (files / "model.safetensors").stat() if model.manifest.encoders[0].folder else None
         stamp = copy and (copy.st_size, copy.st_mtime_ns)
-        identity = digest(model.encoder_key, settings.mixed_layers, shape, stamp)
+        identity = digest(model.encoder_key, stamp)
         return BertEncoder(files, shape, settings, OnnxProgram(identity, merged, int8=int8).run)
 
-    identity = digest(
-        model.weights_key, msgspec.json.encode(model.manifest), compositions_identity()
-    )
-    return OnnxProgram(identity, lambda: read_weights(model.folder), int8=int8), open_encoder
+    program = OnnxProgram(model.weights_key, lambda: read_weights(model.folder), int8=int8)
+    return program, open_encoder
 
 
 def _open_torch(model: _Stored, runtime: Runtime) -> _Opened:

@@ -29,9 +29,3 @@ def composition(name: str) -> Composition:
             "treewright.register_composition first"
         )
     return _COMPOSITIONS[name]
-
-
-def compositions_identity() -> object:
-    """Changes when a registered function is edited, so that its cached graph is not reused."""
-    codes = (getattr(function, "__code__", None) for function in _COMPOSITIONS.values())
-    return [code and (code.co_code, code.co_consts, code.co_names) for code in codes]

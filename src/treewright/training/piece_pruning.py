@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +42,27 @@ def prune_pieces(path: Path, most: int, sentences: Sequence[Words]) -> tuple[str
         if piece.removeprefix("##") in seen or (model["type"] == "BPE" and len(piece) == 1)
     )
     # Vocabularies list common pieces first, so those fill the room that is left.
-    ranked = dict.fromkeys([*fixed, *single, *(n for n, _ in uses.most_common()), *range(size)])
+    used = _with_parts((number for number, _ in uses.most_common()), model)
+    ranked = dict.fromkeys([*fixed, *single, *used, *range(size)])
     kept = sorted(list(ranked)[:most])
     _renumber(stored, {old: new for new, old in enumerate(kept)})
     return json.dumps(stored, ensure_ascii=False), kept
+
+
+def _merges(model: dict[str, Any]) -> list[list[str]]:
+    return [m.split(" ") if isinstance(m, str) else m for m in model.get("merges", ())]
+
+
+def _with_parts(pieces: Iterable[int], model: dict[str, Any]) -> Iterator[int]:
+    """Each piece, and for BPE the smaller ones that are merged on the way to it."""
+    numbers, parts = model["vocab"], defaultdict[int, list[int]](list)
+    for left, right in _merges(model):
+        parts[numbers[left + right]] += numbers[left], numbers[right]
+    for piece in pieces:
+        waiting = [piece]
+        while waiting:
+            yield (number := waiting.pop())
+            waiting += parts.pop(number, ())
 
 
 def _renumber(stored: dict[str, Any], numbers: dict[int, int]) -> None:
@@ -61,5 +78,4 @@ def _renumber(stored: dict[str, Any], numbers: dict[int, int]) -> None:
     pieces = {piece: numbers[old] for piece, old in model["vocab"].items() if old in numbers}
     model["vocab"] = pieces
     if "merges" in model:
-        merges = (m.split(" ") if isinstance(m, str) else m for m in model["merges"])
-        model["merges"] = [[a, b] for a, b in merges if {a, b, a + b} <= pieces.keys()]
+        model["merges"] = [[a, b] for a, b in _merges(model) if {a, b, a + b} <= pieces.keys()]
