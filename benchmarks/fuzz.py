@@ -26,7 +26,7 @@ with atheris.instrument_imports(include=["treewright"]):
     import treewright.formats.treebank.tiger  # noqa: F401 (imported on first use otherwise)
     from treewright.conventions import find_language, with_tokenizer
     from treewright.errors import InputError, TreewrightError
-    from treewright.formats.documents import Reading, read_pieces
+    from treewright.formats.documents import InputOptions, read_pieces
     from treewright.formats.outputs import lay_out, render
     from treewright.formats.treebank import read_trees
     from treewright.query.search import Pattern
@@ -44,7 +44,7 @@ SLOWEST_SECONDS = 5
 
 def documents(forms: list[str], choice: int, path: Path) -> None:
     """Read as `parse --on-error skip` does, and check that the JSONL that comes out is JSON."""
-    reading = Reading(input=forms[choice % len(forms)], id_field="id" if choice & 16 else None)
+    reading = InputOptions(input=forms[choice % len(forms)], id_field="id" if choice & 16 else None)
     output, before = "", None
     for piece in read_pieces(str(path), reading, skipping=bool(choice & 32)):
         assert "\n" not in str(piece.error)

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import copy
-import io
 import itertools
-import json
 import os
-import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
 from functools import cache, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treewright.conventions import Scheme, find_scheme
 from treewright.errors import InputError, UsageError, require_several
 from treewright.files import PathLike
-from treewright.formats.documents import Reading, form_of
-from treewright.formats.sources import STDIN, Paths, display_name, expand, read_lines
+from treewright.formats.documents import InputOptions
+from treewright.formats.documents.detection import content_of
+from treewright.formats.sources import Paths, display_name, expand, read_lines
 from treewright.formats.treebank import read_trees
 from treewright.formats.treebank.records import read_record
 from treewright.progress import progress_bar
@@ -32,14 +28,6 @@ Sources = Paths | Iterable[Iterable[Tree]]
 """Files, folders and globs; or documents, each a list of trees."""
 
 _FOR_TEXTS = "In Python, strings name files; for texts, give parser.parse_many(texts)"
-_HEAD_CHARACTERS = 4096
-_COMMENTS = r"(?:\s*+(?:#|%%|\*x).*\n)*?\s*+"
-_LABEL = r"(?:[A-Z][^\s()\[\]a-z]*+|root|top)"
-# Stricter than the readers, since an essay may well start with "(1)" or "[Draft]".
-_TREEBANK = re.compile(
-    rf"{_COMMENTS}(?:(?:\S+\t)?\(\s*+(?:{_LABEL}\s*+)?\(\s*+(?:{_LABEL}[\s(]|[()])|\(ROOT\)"
-    rf"|\[{_LABEL}\s*+\[{_LABEL}\s|#BOS\s|#FORMAT\s|<\?xml)"
-)
 
 
 class Analysed(NamedTuple):
@@ -56,7 +44,7 @@ class Corpus:
     def __init__(
         self,
         sources: Sources,
-        reading: Reading,
+        reading: InputOptions,
         parser: Parser | Callable[[], Parser] | None,
         scheme: PathLike | Scheme | None = None,
     ) -> None:
@@ -113,7 +101,7 @@ class Corpus:
             self._used_up |= not (_can_be_reread(self._given) and _can_be_reread(trees))
             yield Analysed(number, {}, enumerate(_only_trees(trees, number)))
         reading = self._reading
-        for kind, files in itertools.groupby(self._files, lambda file: _kind(file, reading)):
+        for kind, files in itertools.groupby(self._files, lambda file: content_of(file, reading)):
             if kind == "text":
                 yield from self._parsed(list(files))
                 continue
@@ -162,54 +150,7 @@ def _without(fields: Mapping[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name not in names}
 
 
-def _kind(source: str, reading: Reading) -> Literal["text", "trees", "records"]:
-    form = form_of(source, reading)
-    if reading.input not in (None, "trees") or form not in ("text", "jsonl", "trees"):
-        return "text"
-    if form == "trees" and reading.input is None:
-        return "trees"
-    if source != STDIN and Path(source).exists() and not Path(source).is_file():
-        if form == "trees":
-            return "trees"
-        raise InputError.at(source, None, "is a pipe; give --input trees, text or another form")
-    head = _head(source, reading.encoding)
-    if head.startswith('{"') and source == STDIN:
-        return "records"
-    if head.startswith("{") and _holds_trees(head.partition("\n")[0]):
-        return "records"
-    return "trees" if form == "trees" or _TREEBANK.match(head[:_HEAD_CHARACTERS]) else "text"
-
-
-def _head(source: str, encoding: str) -> str:
-    """The start of a file, with its first line whole; or a peek at standard input."""
-    if source == STDIN:
-        stream: Any = sys.stdin.buffer
-        if not hasattr(stream, "peek"):
-            stream = io.BufferedReader(io.BytesIO(stream.getvalue()))
-        try:
-            head = stream.peek(_HEAD_CHARACTERS).decode(encoding, errors="replace")
-        except LookupError:
-            return ""  # The reader will say that the encoding is unknown.
-        return head.removeprefix("\ufeff").lstrip()
-    head = ""
-    for line in read_lines(source, encoding):
-        head += line if head else line.lstrip()
-        if len(head) > _HEAD_CHARACTERS:
-            break
-    return head
-
-
-def _holds_trees(line: str) -> bool:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return False
-    nested = record.get("sentences")
-    first = next(iter(nested), {"tree": "("}) if isinstance(nested, list) else record
-    return isinstance(first, dict) and str(first.get("tree")).startswith("(")
-
-
-def _stored(source: str, reading: Reading) -> Iterator[Analysed]:
+def _stored(source: str, reading: InputOptions) -> Iterator[Analysed]:
     """The documents in the JSONL that `parse` writes: nested, or a record for each sentence."""
     sentences = _stored_records(source, reading)
     for (_, name, fields), group in itertools.groupby(sentences, lambda found: found[0]):
@@ -217,7 +158,7 @@ def _stored(source: str, reading: Reading) -> Iterator[Analysed]:
 
 
 def _stored_records(
-    source: str, reading: Reading
+    source: str, reading: InputOptions
 ) -> Iterator[tuple[tuple[int, Any, dict[str, Any]], list[tuple[int, Tree]]]]:
     """Each record's trees, under a key that is the same throughout a document."""
     started = previous = 0

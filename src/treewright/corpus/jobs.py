@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from treewright.errors import InputError
-from treewright.formats.documents import Content, Piece, Reading, read_pieces
+from treewright.formats.documents import Content, InputOptions, Piece, read_pieces
 from treewright.formats.outputs import render
 from treewright.formats.sources import display_name
 from treewright.models.base import Request
@@ -70,7 +70,7 @@ class Result:
 
 def read_jobs(
     sources: Sequence[str],
-    reading: Reading,
+    reading: InputOptions,
     start: Position,
     *,
     text: str | None,

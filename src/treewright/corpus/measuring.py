@@ -9,7 +9,7 @@ from treewright.conventions import Scheme
 from treewright.corpus.analysed import Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike
-from treewright.formats.documents import Reading
+from treewright.formats.documents import InputOptions
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
 from treewright.measures.document import (
@@ -49,7 +49,7 @@ def measure(
     if frazier not in get_args(Frazier):
         raise UsageError(f'frazier must be "standard" or "roark", not {frazier!r}')
     compiled = {n: Pattern(p) if isinstance(p, str) else p for n, p in (patterns or {}).items()}
-    reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
     return Measures(Corpus(sources, reading, parser, scheme), compiled, frazier, l2sca)
 
 

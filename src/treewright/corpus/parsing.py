@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from treewright.formats.documents import Document, Piece, Reading, read_pieces
+from treewright.formats.documents import Document, InputOptions, Piece, read_pieces
 from treewright.formats.sources import Paths, expand
 from treewright.models.base import Request
 from treewright.trees import Sentence, Tree
@@ -26,7 +26,7 @@ def parse_documents(
     encoding: str = "utf-8",
 ) -> Iterator[tuple[Document, Iterator[Tree]]]:
     """Each document with its trees. As with `itertools.groupby`, use them before moving on."""
-    reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
     pieces = (piece for source in expand(paths) for piece in read_pieces(source, reading))
     for (_, document), group in itertools.groupby(_parsed(parser, pieces), lambda pair: pair[0]):
         yield document, (tree for _, trees in group for tree in trees)

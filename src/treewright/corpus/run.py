@@ -20,7 +20,7 @@ from treewright.corpus.workers import Finished, in_processes, in_this_process
 from treewright.corpus.writing import Writer
 from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, is_device, listed, open_output, refuse_overwriting
-from treewright.formats.documents import Reading
+from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name, output_extension
 from treewright.formats.outputs import EXTENSIONS
 from treewright.formats.sources import Paths, expand, is_url
@@ -68,7 +68,7 @@ def parse_files(
     """
     names = [os.fspath(name) for name in listed(paths)]
     output = None if output in ("-", "/dev/stdout") else output
-    reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
     format = format or _default_format(output, least_confident)
     to_files = output is not None and not is_device(output)
     to_folder = to_files and output is not None and targets.is_folder(output, names)

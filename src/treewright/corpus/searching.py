@@ -9,7 +9,7 @@ from treewright.conventions import Scheme
 from treewright.corpus.analysed import Analysed, Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
-from treewright.formats.documents import Reading
+from treewright.formats.documents import InputOptions
 from treewright.formats.names import WORKBOOKS, check_name, output_extension
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
@@ -51,7 +51,7 @@ def search(
     if per_document and concordance:
         raise UsageError("a concordance has a row for each match; leave out it or --per-document")
     compiled = Pattern(pattern) if isinstance(pattern, str) else pattern
-    reading = Reading(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
     return Matches(
         compiled, Corpus(sources, reading, parser, scheme), all_matches, per_document, concordance
     )

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from treewright.conventions import Language
 from treewright.errors import InputError
-from treewright.formats.documents import Reading, form_of, read_pieces
+from treewright.formats.documents import InputOptions, form_of, read_pieces
 from treewright.formats.sources import Paths, display_name, expand
 from treewright.progress import log
 from treewright.trees import Sentence
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 def input_form(source: str, input: str | None) -> str:
     """A line break ends a sentence by default, as corpora for language models have one a line."""
-    form = form_of(source, Reading(input=input))
+    form = form_of(source, InputOptions(input=input))
     return "paragraphs" if form == "text" and input is None else form
 
 
@@ -29,7 +29,7 @@ def read_sentences(
     """The sentences that have words. It is an error if there are none."""
     sources, found = expand(paths), False
     for source in sources:
-        reading = Reading(input=input_form(source, input), encoding=encoding)
+        reading = InputOptions(input=input_form(source, input), encoding=encoding)
         for piece in read_pieces(source, reading):
             for sentence in piece.sentences(language):
                 if sentence.words:

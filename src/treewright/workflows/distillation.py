@@ -9,7 +9,7 @@ from typing import Any
 from treewright.api import load
 from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, listed, open_output
-from treewright.formats.documents import Reading
+from treewright.formats.documents import InputOptions
 from treewright.formats.sources import Paths, expand
 from treewright.models.base import Runtime, thread_count
 from treewright.progress import log
@@ -77,7 +77,7 @@ def distill(
         own = {"system": _DEFAULT_STUDENT} | own
         ConventionChoice(parsers.configure_parser([own])[3])
     expand(() if dev is None else dev)
-    reading = Reading(input=input, text_field=text_field, encoding=encoding)
+    reading = InputOptions(input=input, text_field=text_field, encoding=encoding)
     raw = RawText(text, reading, workers, scheduler)
     if not any(raw.sentences()):
         raise raw.error("no silver trees, as it has no words; give running text")

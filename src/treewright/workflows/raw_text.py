@@ -14,7 +14,7 @@ from treewright.corpus.identity import stamp
 from treewright.corpus.run import parse_files
 from treewright.errors import InputError, UsageError, require_extra
 from treewright.files import replacing
-from treewright.formats.documents import Reading, read_pieces
+from treewright.formats.documents import InputOptions, read_pieces
 from treewright.formats.sources import Paths, display_name, expand, is_url
 from treewright.store.cache import digest
 from treewright.store.manifest import MANIFEST, WEIGHTS
@@ -23,7 +23,7 @@ from treewright.store.manifest import MANIFEST, WEIGHTS
 class RawText:
     """Making one checks all that can be checked, since the parsing may be hours away."""
 
-    def __init__(self, paths: Paths, reading: Reading, workers: int, scheduler: str | None):
+    def __init__(self, paths: Paths, reading: InputOptions, workers: int, scheduler: str | None):
         self._sources, self._reading = expand(paths), reading
         self._workers, self._scheduler = workers, scheduler
         if not self._sources:

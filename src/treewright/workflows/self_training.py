@@ -12,7 +12,7 @@ from typing import Any
 
 from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, listed, open_output
-from treewright.formats.documents import Reading
+from treewright.formats.documents import InputOptions
 from treewright.formats.sources import Paths
 from treewright.formats.treebank import read_trees
 from treewright.models.base import Runtime, thread_count
@@ -92,7 +92,7 @@ def self_train(
             f"the agreement {least}-{most} is no range of counts; with two ensembles of "
             f"{members}, give MIN-MAX within 0-{2 * members}"
         )
-    reading = Reading(input=input, text_field=text_field, encoding=encoding)
+    reading = InputOptions(input=input, text_field=text_field, encoding=encoding)
     raw = RawText(text, reading, workers, scheduler)
     if not any(map(is_prose, raw.sentences())):
         raise raw.error(_NO_PROSE)

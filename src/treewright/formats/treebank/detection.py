@@ -21,6 +21,12 @@ _FOREIGN = {
     "Python's printing of NLTK trees": r"\A\[?\w*Tree\(['\"]",
 }
 """Formats that have brackets too, and would otherwise pass for trees over strange words."""
+_BEFORE_TREES = r"(?:\s*+(?:#|%%|\*x|<[^<>\n]*>).*\n)*?\s*+"
+_CAPITALS = r"(?:[A-Z][^\s()\[\]a-z]*+|root|top)"
+_SURELY_TREES = (
+    rf"{_BEFORE_TREES}(?:(?:\S+\t)?\(\s*+(?:{_CAPITALS}\s*+)?\(\s*+(?:{_CAPITALS}[\s(]|[()])"
+    rf"|\(ROOT\)|(?:\\Tree\s*+)?\[\.?{_CAPITALS}\s*+\[\.?{_CAPITALS}\s|#BOS\s|#FORMAT\s|<\?xml)"
+)
 _INNERMOST = re.compile(r"\(([^()]*+)\)")
 _SLASH_TAGGED = re.compile(r"\S/[A-Z]{2,4}\$?[\s)\]]")
 _FIRST_TOKEN = re.compile(r"\(\s*+([^\s()]++)")
@@ -59,6 +65,11 @@ def brackets_of(head: list[str]) -> nesting.Notation:
     """Whether hand-typed brackets are round or square."""
     first = re.search(r"[(\[]", _sample(head, nesting.SQUARE))
     return nesting.ROUND_ESCAPED if first and first[0] == "(" else nesting.SQUARE
+
+
+def is_surely_treebank(text: str) -> bool:
+    """Stricter than `detect`, since an essay may well start with "(1)" or "[Draft]"."""
+    return re.match(_SURELY_TREES, text) is not None
 
 
 def foreign_format(head: list[str]) -> str | None:

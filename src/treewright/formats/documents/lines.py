@@ -19,6 +19,8 @@ class Lines:
     def __init__(self, source: str, encoding: str, *, text: str | None, skipping: bool) -> None:
         self.bad: dict[int, InputError] = {}
         """By line number. Readers take an error out when they report it."""
+        self.given = text
+        """The text that stands in for the file, if any."""
         self._count = 0
         self._stream: IO[bytes] | None = None
         self._position = 0

@@ -1,0 +1,64 @@
+"""Telling text from trees, for the commands that take either."""
+
+from __future__ import annotations
+
+import io
+import json
+import sys
+from pathlib import Path
+from typing import Any, Literal
+
+from treewright.errors import InputError
+from treewright.formats.documents.forms import InputOptions, form_of
+from treewright.formats.sources import STDIN, read_lines
+from treewright.formats.treebank.detection import is_surely_treebank
+
+_HEAD_CHARACTERS = 4096
+
+
+def content_of(source: str, options: InputOptions) -> Literal["text", "trees", "records"]:
+    """Whether a file holds text to parse, a treebank, or the JSONL that `parse` writes."""
+    form = form_of(source, options)
+    if options.input not in (None, "trees") or form not in ("text", "jsonl", "trees"):
+        return "text"
+    if form == "trees" and options.input is None:
+        return "trees"
+    if source != STDIN and Path(source).exists() and not Path(source).is_file():
+        if form == "trees":
+            return "trees"
+        raise InputError.at(source, None, "is a pipe; give --input trees, text or another form")
+    head = _head(source, options.encoding)
+    if head.startswith('{"') and source == STDIN:
+        return "records"
+    if head.startswith("{") and _holds_trees(head.partition("\n")[0]):
+        return "records"
+    return "trees" if form == "trees" or is_surely_treebank(head[:_HEAD_CHARACTERS]) else "text"
+
+
+def _head(source: str, encoding: str) -> str:
+    """The start of a file, with its first line whole; or a peek at standard input."""
+    if source == STDIN:
+        stream: Any = sys.stdin.buffer
+        if not hasattr(stream, "peek"):
+            stream = io.BufferedReader(io.BytesIO(stream.getvalue()))
+        try:
+            head = stream.peek(_HEAD_CHARACTERS).decode(encoding, errors="replace")
+        except LookupError:
+            return ""  # The reader will say that the encoding is unknown.
+        return head.removeprefix("\ufeff").lstrip()
+    head = ""
+    for line in read_lines(source, encoding):
+        head += line if head else line.lstrip()
+        if len(head) > _HEAD_CHARACTERS:
+            break
+    return head
+
+
+def _holds_trees(line: str) -> bool:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    nested = record.get("sentences")
+    first = next(iter(nested), {"tree": "("}) if isinstance(nested, list) else record
+    return isinstance(first, dict) and str(first.get("tree")).startswith("(")

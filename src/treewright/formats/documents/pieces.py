@@ -1,0 +1,101 @@
+"""A document, and the pieces of bounded size in which every reader gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from treewright.conventions import Language
+from treewright.errors import InputError
+from treewright.formats.sources import display_name
+from treewright.progress import log
+from treewright.text.passages import passages
+from treewright.text.sentences import (
+    sentence_from_line,
+    sentence_from_spaced,
+    sentence_from_tokens,
+    split_passage,
+)
+from treewright.trees import Sentence
+
+
+class Document(NamedTuple):
+    name: Any
+    """Its id if it has one; otherwise its file, or "file:line"."""
+    source: str
+    form: str
+    line: int | None = None
+    fields: dict[str, Any] | None = None
+    """All of a JSONL or CSV record."""
+
+    def at(self, line: int, name: Any = None, fields: Any = None) -> Document:
+        """The document that starts on a line of this file."""
+        name = f"{self.source}:{line}" if name in (None, "") else name
+        return Document(name, self.source, self.form, line, fields)
+
+    def error(self, cause: object) -> InputError:
+        return InputError.at(display_name(self.source), self.line, str(cause))
+
+
+class Content(NamedTuple):
+    """What a worker needs to make a piece's sentences."""
+
+    kind: Literal["passage", "lines", "tokens", "words"] = "passage"
+    text: str = ""
+    offset: int = 0
+    words: tuple[str, ...] = ()
+
+    def sentences(self, language: Language, warn: Callable[[str], object]) -> list[Sentence]:
+        if self.kind == "passage":
+            return list(split_passage(self.text, self.offset, language, warn))
+        if self.kind == "words":
+            return [_aligned(sentence_from_tokens(self.words), self.text)]
+        if self.kind == "lines":
+            sentence = sentence_from_line(self.text, language)
+        else:
+            sentence = sentence_from_spaced(self.text)
+        return [sentence] if sentence.words else []
+
+
+def _aligned(sentence: Sentence, text: str) -> Sentence:
+    """Place the words in the original text, if it is known and they are slices of it."""
+    spans, end = [], 0
+    for word in sentence.words:
+        start = text.find(word, end)
+        if start < 0 or text[end:start].strip():
+            return sentence
+        end = start + len(word)
+        spans.append((start, end))
+    return Sentence(sentence.words, spans, text[spans[0][0] : end]) if spans else sentence
+
+
+class Piece(NamedTuple):
+    """A document, or part of a long one. Every document has at least one."""
+
+    document: Document
+    content: Content = Content()
+    last: bool = True
+    error: InputError | None = None
+    """Why it could not be read. Whoever reads the pieces decides whether to go on."""
+    bytes_read: int = 0
+    """About how far into its file it ends."""
+
+    def sentences(self, language: Language, *, quiet: bool = False) -> list[Sentence]:
+        """For readers that stop at a bad record. Errors and warnings name the place."""
+
+        def warn(message: str) -> None:
+            if not quiet:
+                log.warning("%s", self.document.error(message))
+
+        if self.error:
+            raise self.error
+        try:
+            return self.content.sentences(language, warn)
+        except InputError as error:
+            raise self.document.error(error) from None
+
+
+def passage_pieces(document: Document, lines: Iterable[str]) -> Iterator[Piece]:
+    """Running text, in which a blank line ends a sentence. None of the pieces is the last."""
+    for offset, text in passages(lines, line_is_paragraph=document.form == "paragraphs"):
+        yield Piece(document, Content("passage", text, offset), last=False)
