@@ -28,7 +28,9 @@ def noisy(system, seed, favourite=None):
 
     def scorer(state):
         now = state.now
-        return table[(now.position * 131 + now.action * 17 + now.opens * 7 + now.chain * 53) % 997]
+        return table[
+            (now.position * 131 + now.action * 17 + now.open_count * 7 + now.chain * 53) % 997
+        ]
 
     return scorer
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treewright.transitions.decoding import decode
-from treewright.transitions.oracle import Outlook
+from treewright.transitions.oracle import DynamicOracle
 from treewright.transitions.rollout import Exploration, OracleConfig, roll_out
 from treewright.transitions.spans import RESERVED_LABELS, build_tree, tree_spans
 from treewright.transitions.state import CLOSE, FIRST_OPEN, SHIFT, State
@@ -136,20 +136,20 @@ def test_the_oracle_agrees_with_exhaustive_search(kind):
         gold = spans_of(random_tree(rng, rng.randint(1, 4)))
         system, state, node = kind(len(LABELS), 99), State(np.array([gold[0][2]])), 0
         while actions := legal_actions(system, state, node):
-            outlook = Outlook(system, state, node, gold)
-            if outlook.errors > 2:
+            oracle = DynamicOracle(system, state, node, gold)
+            if oracle.cost > 2:
                 break
             if rng.random() < 0.3:
-                outcomes = best_outcomes(system, state, node, gold, outlook.errors)
-                assert {errors(outcome, gold) for outcome in outcomes} == {outlook.errors}
-                assert outlook.ambiguous() == (len(outcomes) > 1)
+                outcomes = best_outcomes(system, state, node, gold, oracle.cost)
+                assert {errors(outcome, gold) for outcome in outcomes} == {oracle.cost}
+                assert oracle.ambiguous() == (len(outcomes) > 1)
                 for place in (min, max, rng.choice):
                     end = functools.reduce(
-                        functools.partial(step, system, state), outlook.plan(place), node
+                        functools.partial(step, system, state), oracle.plan(place), node
                     )
                     assert tuple(sorted(state.phrases(end))) in outcomes
-                checked[outlook.errors > 0, len(outcomes) > 1] += 1
-            action = rng.choice(actions) if rng.random() < 0.25 else outlook.plan(min)[0]
+                checked[oracle.cost > 0, len(outcomes) > 1] += 1
+            action = rng.choice(actions) if rng.random() < 0.25 else oracle.plan(min)[0]
             node = step(system, state, node, action)
     assert min(checked[True, True], checked[True, False], checked[False, False]) >= 5
 
@@ -163,11 +163,11 @@ def test_every_plan_is_legal_and_keeps_its_promise(kind, rng, words):
         actions = legal_actions(system, state, node)
         following = step(system, state, node, rng.choice([*actions, actions[0], actions[0]]))
         node = node if state.finished()[0] else following
-    outlook = Outlook(system, state, node, gold)
-    for action in outlook.plan(rng.choice):
+    oracle = DynamicOracle(system, state, node, gold)
+    for action in oracle.plan(rng.choice):
         assert action in legal_actions(system, state, node)
         node = step(system, state, node, action)
-    assert errors(state.phrases(node), gold) == outlook.errors
+    assert errors(state.phrases(node), gold) == oracle.cost
 
 
 @each_system
@@ -176,18 +176,18 @@ def test_rollouts_leave_the_gold_path_and_learn_only_costless_actions(kind, poli
     rng, noise = random.Random(1), np.random.default_rng(1)
     golds = [spans_of(random_tree(rng, rng.randint(2, 8))) for _ in range(12)]
     system = kind(len(LABELS), 8)
-    guide = Exploration(
+    exploration = Exploration(
         OracleConfig(ambiguous=policy),
         lambda state: noise.normal(size=(len(state.top), system.action_count)),
         noise,
     )
-    state, targets = roll_out(system, golds, guide)
+    state, targets = roll_out(system, golds, exploration)
     costs = []
     for node in np.flatnonzero(targets >= 0).tolist():
         gold = golds[state.pool.sentence[node]]
-        before = Outlook(system, state, node, gold)
-        after = Outlook(system, state, step(system, state, node, targets[node]), gold)
-        assert after.errors == before.errors
+        before = DynamicOracle(system, state, node, gold)
+        after = DynamicOracle(system, state, step(system, state, node, targets[node]), gold)
+        assert after.cost == before.cost
         assert policy != "skip" or not before.ambiguous()
-        costs.append(before.errors)
+        costs.append(before.cost)
     assert max(costs) > 0

@@ -22,13 +22,22 @@ _GPU_BATCH_ROWS = 16_000
 _GPU_CHUNK_WORDS = 60_000
 
 
-class Reading(NamedTuple):
-    """What the word network made of some sentences."""
+class EncodedWords(NamedTuple):
+    """The word network's output for some sentences."""
 
     vectors: Tensor
+    """A row for each word, and one for each sentence's start and end."""
     first_rows: np.ndarray
     """The row of each sentence's first word, between that sentence's start and end rows."""
     tag_ids: np.ndarray
+    """The predicted tag of each row."""
+
+    def select(self, sentences: Sequence[int]) -> EncodedWords:
+        """The same for only these sentences, without copying any vectors."""
+        return self._replace(first_rows=self.first_rows[sentences])
+
+
+Reading = EncodedWords
 
 
 class WordReader:
@@ -49,13 +58,13 @@ class WordReader:
         self.batch_rows = _GPU_BATCH_ROWS if on_gpu else _CPU_BATCH_ROWS
         self.chunk_words = _GPU_CHUNK_WORDS if on_gpu else 6_000
 
-    def tags(self, sentences: Sequence[Sentence], reading: Reading) -> list[Sequence[str]]:
+    def tags(self, sentences: Sequence[Sentence], encoded: EncodedWords) -> list[Sequence[str]]:
         """Each sentence's own tags if it has them, or else the predicted ones."""
         inventory = self.manifest.vocabularies["tags"]
-        names = [inventory[number] for number in reading.tag_ids.tolist()]
+        names = [inventory[number] for number in encoded.tag_ids.tolist()]
         return [
             sentence.tags or names[first : first + len(sentence.words)]
-            for sentence, first in zip(sentences, reading.first_rows.tolist(), strict=True)
+            for sentence, first in zip(sentences, encoded.first_rows.tolist(), strict=True)
         ]
 
 
@@ -71,13 +80,15 @@ def length_batches(lengths: Sequence[int], rows: int) -> Iterator[list[int]]:
         yield batch
 
 
-def read_words(readers: Sequence[WordReader], sentences: Sequence[Sentence]) -> list[Reading]:
-    """Each reader's reading of the sentences. Readers that share an encoder run it once."""
+def read_words(readers: Sequence[WordReader], sentences: Sequence[Sentence]) -> list[EncodedWords]:
+    """Run each reader on the sentences. Readers that share an encoder run it once."""
     words: list[Words] = [normalize_words(sentence.words) for sentence in sentences]
     lengths = [len(sentence) + 2 for sentence in words]
     rows, first_rows = sum(lengths), np.empty(len(words), np.intp)
-    readings = [
-        Reading(r.program.zeros(rows, r.config.context.size), first_rows, np.empty(rows, np.intp))
+    outputs = [
+        EncodedWords(
+            r.program.zeros(rows, r.config.context.size), first_rows, np.empty(rows, np.intp)
+        )
         for r in readers
     ]
     done = 0
@@ -90,11 +101,11 @@ def read_words(readers: Sequence[WordReader], sentences: Sequence[Sentence]) -> 
             done += lengths[index]
         spelled, tags = [words[i] for i in batch], [sentences[i].tags for i in batch]
         states = {e: e.states(spelled) for e in dict.fromkeys(r.encoder for r in readers) if e}
-        for reader, reading in zip(readers, readings, strict=True):
+        for reader, encoded in zip(readers, outputs, strict=True):
             kept = reader.config.encoder.mixed_layers
             own = states[reader.encoder][-kept:] if reader.encoder else []
             features = reader.featurise(spelled, tags)
             vectors, tag_scores = reader.program.run(reader.network.word_vectors, features, own)
-            reading.vectors[start:done] = vectors
-            reading.tag_ids[start:done] = reader.program.to_numpy(tag_scores.argmax(1))
-    return readings
+            encoded.vectors[start:done] = vectors
+            encoded.tag_ids[start:done] = reader.program.to_numpy(tag_scores.argmax(1))
+    return outputs

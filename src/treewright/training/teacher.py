@@ -45,15 +45,15 @@ class TeacherCache:
     def fill(self, teacher: TransitionModel) -> None:
         def label(shard: int) -> None:
             sentences = [Sentence.from_words(words) for words in self._shards[shard]]
-            (reading,) = readings = read_words(teacher.readers, sentences)
-            trees = teacher.parse_readings(sentences, readings, Request())
+            (encoded,) = read_words(teacher.readers, sentences)
+            trees = teacher.parse_encoded(sentences, [encoded], Request())
             with open_output(self._path(shard, "mrg")) as stream:
                 stream.writelines(f"{tree}\n" for tree in trees)
             rows = [
                 np.arange(first - 1, first + len(sentence.words) + 1)
-                for sentence, first in zip(sentences, reading.first_rows, strict=True)
+                for sentence, first in zip(sentences, encoded.first_rows, strict=True)
             ]
-            vectors = teacher.readers[0].program.to_numpy(reading.vectors)[np.concatenate(rows)]
+            vectors = teacher.readers[0].program.to_numpy(encoded.vectors)[np.concatenate(rows)]
             with replacing(self._path(shard, "npy")) as scratch, scratch.open("wb") as file:
                 np.save(file, vectors.astype(np.float16))
 

@@ -26,7 +26,7 @@ from treewright.training.treebank import TrainingTree
 from treewright.training.word_task import WordTask
 from treewright.transitions.rollout import FIRST_VISIBLE_OPEN, Exploration, roll_out
 from treewright.transitions.spans import tree_spans
-from treewright.transitions.state import CLOSE, SHIFT, Span, State
+from treewright.transitions.state import CLOSE, SHIFT, LabelledSpan, State
 from treewright.transitions.systems import SYSTEMS
 
 _NO_LABEL = " "
@@ -46,7 +46,7 @@ class TransitionTask(WordTask):
         fitted["limit"] = max(max(limits), fitted.get("limit", 0))
         self._model = TransitionModel(self.manifest, [self.reader])
 
-    def _spans(self, example: TrainingTree) -> list[Span]:
+    def _spans(self, example: TrainingTree) -> list[LabelledSpan]:
         brackets = [(label or _NO_LABEL, start, end) for label, start, end in example.brackets]
         return tree_spans(brackets, len(example.words), self._label_ids)
 
@@ -67,14 +67,14 @@ class TransitionTask(WordTask):
         step: Step,
     ) -> torch.Tensor:
         ops, network, oracle = self.ops, self._model.networks[0], self.config.oracle
-        system, guide, labeller = self._model.system, None, None
+        system, exploration, labeller = self._model.system, None, None
         if any(len(example.labels) < len(example.brackets) for example in examples):
             # The oracle counts errors by label, so it cannot judge these trees.
             labeller = NetworkScorer(ops, network, vectors.detach(), first_rows)
         elif oracle.enabled and ops.training and step.progress >= oracle.start:
             scorer = NetworkScorer(ops, network, vectors.detach(), first_rows)
-            guide = Exploration(oracle, scorer, step.random)
-        state, targets = roll_out(system, list(map(self._spans, examples)), guide, labeller)
+            exploration = Exploration(oracle, scorer, step.random)
+        state, targets = roll_out(system, list(map(self._spans, examples)), exploration, labeller)
         targets[targets == system.action_count] = ANY_LABEL
         logits = trajectory_logits(ops, network, state, vectors, first_rows)
         return self.action_loss(logits, targets, state, first_rows)

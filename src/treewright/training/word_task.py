@@ -111,7 +111,7 @@ class WordTask(Task):
         first_rows: np.ndarray,
         step: Step,
     ) -> torch.Tensor:
-        """The summed loss of the trees. Rows are laid out as in a `Reading`."""
+        """The summed loss of the trees. Rows are laid out as in `EncodedWords`."""
         raise NotImplementedError
 
     def model(self) -> Model:

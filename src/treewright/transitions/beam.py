@@ -8,10 +8,10 @@ import numpy as np
 
 from treewright.transitions.constraints import Constraints
 from treewright.transitions.rollout import Scorer
-from treewright.transitions.state import HIDDEN_LABEL, Span, State
+from treewright.transitions.state import HIDDEN_LABEL, LabelledSpan, State
 from treewright.transitions.systems import TransitionSystem
 
-Phrases = tuple[Span, ...]
+Phrases = tuple[LabelledSpan, ...]
 """A tree as it is printed: its visible phrases, in reverse order of closing."""
 
 
@@ -25,7 +25,7 @@ class Beam(NamedTuple):
     """Divides the scorer's logits."""
 
 
-class Search(NamedTuple):
+class SearchResult(NamedTuple):
     greedy: list[int]
     """Each sentence's last node when the best action is always taken."""
     ranked: list[dict[Phrases, float]]
@@ -44,8 +44,8 @@ def search(
     scorer: Scorer,
     beam: Beam,
     constraints: Constraints | None = None,
-) -> Search:
-    """Search from a fresh state.
+) -> SearchResult:
+    """SearchResult from a fresh state.
 
     The greedy parse is never dropped, so the best tree scores at least as well as it does.
     """
@@ -53,28 +53,28 @@ def search(
     ranked: list[dict[Phrases, float]] = [{} for _ in greedy]
     greedy_scores, to_beat = np.zeros(len(greedy)), np.full(len(greedy), -np.inf)
     scores, is_greedy = np.zeros(len(greedy)), np.ones(len(greedy), bool)
-    trail = [scores]
+    node_scores = [scores]
     while len(state.top):
         logits, sentences = scorer(state), state.now.sentence
-        allowed, stages = constraints.moves(state) if constraints else (system.legal(state), None)
+        allowed, progress = constraints.moves(state) if constraints else (system.legal(state), None)
         totals = scores[:, None] + _log_softmax(logits.astype(np.float64) / beam.temperature)
-        leaders = np.flatnonzero(is_greedy)
-        choices = np.where(allowed[leaders], logits[leaders], -np.inf).argmax(axis=1)
-        greedy_scores[sentences[leaders]] = totals[leaders, choices]
-        pinned = np.zeros_like(allowed)
-        pinned[leaders, choices] = True
+        greedy_rows = np.flatnonzero(is_greedy)
+        greedy_actions = np.where(allowed[greedy_rows], logits[greedy_rows], -np.inf).argmax(axis=1)
+        greedy_scores[sentences[greedy_rows]] = totals[greedy_rows, greedy_actions]
+        is_greedy_move = np.zeros_like(allowed)
+        is_greedy_move[greedy_rows, greedy_actions] = True
 
         # Scores only fall, so a parse that is under the last wanted tree can never pass it.
-        floor = np.maximum(to_beat, greedy_scores - beam.margin)[sentences, None]
-        rows, actions = np.nonzero(pinned | (allowed & (totals > floor)))
-        stages = None if stages is None else stages[rows, actions]
-        kept = _places(sentences[rows], totals[rows, actions], stages) < beam.width
-        kept |= pinned[rows, actions]
+        threshold = np.maximum(to_beat, greedy_scores - beam.margin)[sentences, None]
+        rows, actions = np.nonzero(is_greedy_move | (allowed & (totals > threshold)))
+        progress = None if progress is None else progress[rows, actions]
+        kept = _beam_ranks(sentences[rows], totals[rows, actions], progress) < beam.width
+        kept |= is_greedy_move[rows, actions]
         rows, actions = rows[kept], actions[kept]
-        scores, is_greedy = totals[rows, actions], pinned[rows, actions]
+        scores, is_greedy = totals[rows, actions], is_greedy_move[rows, actions]
         state.select(rows)
         system.apply(state, actions)
-        trail.append(scores)
+        node_scores.append(scores)
 
         finished = state.finished()
         if not finished.any():
@@ -90,7 +90,7 @@ def search(
         state.select(~finished)
         scores, is_greedy = scores[~finished], is_greedy[~finished]
     ranked = [dict(sorted(t.items(), key=lambda tree: -tree[1])[: beam.trees]) for t in ranked]
-    return Search(greedy.tolist(), ranked, np.concatenate(trail))
+    return SearchResult(greedy.tolist(), ranked, np.concatenate(node_scores))
 
 
 def _log_softmax(logits: np.ndarray) -> np.ndarray:
@@ -98,15 +98,18 @@ def _log_softmax(logits: np.ndarray) -> np.ndarray:
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
-def _places(sentences: np.ndarray, scores: np.ndarray, stages: np.ndarray | None) -> np.ndarray:
-    """Each candidate's place in its sentence's beam.
+def _beam_ranks(
+    sentences: np.ndarray, scores: np.ndarray, progress: np.ndarray | None
+) -> np.ndarray:
+    """Each candidate's rank in its sentence's beam.
 
-    Stages take turns. Otherwise parses that put off a constraint's cost, with needless phrases,
-    would push out those that have paid it.
+    Under constraints, the best candidate at each level of progress comes before any second best.
+    Otherwise parses that put off a constraint's cost, with needless phrases, would push out
+    those that have paid it.
     """
     keys = [-scores]
-    if stages is not None:
-        keys.append(_ranks(sentences * (stages.max(initial=0) + 1) + stages, keys))
+    if progress is not None:
+        keys.append(_ranks(sentences * (progress.max(initial=0) + 1) + progress, keys))
     return _ranks(sentences, keys)
 
 

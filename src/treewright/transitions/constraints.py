@@ -18,7 +18,7 @@ from treewright.transitions.state import (
     HIDDEN_LABEL,
     ROOT_LABEL,
     SHIFT,
-    Span,
+    LabelledSpan,
     State,
 )
 from treewright.transitions.systems import TransitionSystem
@@ -32,11 +32,11 @@ class Moves(NamedTuple):
     """Both are rows by actions."""
 
     legal: np.ndarray
-    stages: np.ndarray
-    """How far the action leaves its parse on the way to the required phrases."""
+    progress: np.ndarray
+    """How near the action brings its parse to the required phrases: higher is nearer."""
 
 
-def satisfies(phrases: Sequence[Span], required: Sequence[Span]) -> bool:
+def satisfies(phrases: Sequence[LabelledSpan], required: Sequence[LabelledSpan]) -> bool:
     """Whether visible phrases, in reverse order of closing, hold the required ones."""
     left = iter(phrases)
     return all(
@@ -45,19 +45,19 @@ def satisfies(phrases: Sequence[Span], required: Sequence[Span]) -> bool:
     )
 
 
-def _last_to_close_first(required: Sequence[Span]) -> list[Span]:
+def _last_to_close_first(required: Sequence[LabelledSpan]) -> list[LabelledSpan]:
     return sorted(required, key=lambda span: -span[2])
 
 
 def constrain(
-    system: TransitionSystem, state: State, required: Sequence[Sequence[Span]]
+    system: TransitionSystem, state: State, required: Sequence[Sequence[LabelledSpan]]
 ) -> Constraints:
     """For a fresh state, given each sentence's spans by first word, outer before inner."""
     kind = _InOrder if system.opens_after_first_child else _TopDown
     return kind(system, state, required)
 
 
-def _recorded(table: np.ndarray, state: State, values: np.ndarray) -> np.ndarray:
+def _with_top_values(table: np.ndarray, state: State, values: np.ndarray) -> np.ndarray:
     """A table by node, with the values of the top nodes added."""
     if len(table) < state.size:
         table = np.pad(table, (0, state.capacity - len(table)))
@@ -65,11 +65,11 @@ def _recorded(table: np.ndarray, state: State, values: np.ndarray) -> np.ndarray
     return table
 
 
-class _Queue:
+class _SpanQueue:
     """Spans to be met in order, and for each node the place of the next one."""
 
-    def __init__(self, sentences: Iterable[Sequence[Span]]):
-        spans: list[Span] = []
+    def __init__(self, sentences: Iterable[Sequence[LabelledSpan]]):
+        spans: list[LabelledSpan] = []
         firsts = []
         for own in sentences:
             firsts.append(len(spans))
@@ -79,6 +79,7 @@ class _Queue:
         self.next = np.array(firsts)
 
     def accepts(self, places: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Whether phrases with these labels would meet the spans at these places."""
         wanted = self.label[places]
         return (labels > HIDDEN_LABEL) & ((wanted == labels) | (wanted == ANY_LABEL))
 
@@ -86,33 +87,44 @@ class _Queue:
 class Constraints:
     """Like a scorer, it keeps its memory by node, and must see each before any built on it."""
 
-    def __init__(self, system: TransitionSystem, state: State, required: Sequence[Sequence[Span]]):
+    def __init__(
+        self, system: TransitionSystem, state: State, required: Sequence[Sequence[LabelledSpan]]
+    ):
         self._system = system
         self._labels = np.arange(system.action_count - FIRST_OPEN)
-        self._closing = _Queue(_last_to_close_first(spans)[::-1] for spans in required)
+        self._closing = _SpanQueue(_last_to_close_first(spans)[::-1] for spans in required)
 
     def moves(self, state: State) -> Moves:
         now, closing = state.now, self._closing
         places = closing.next[now.previous]
         same_span = (closing.start[places] == now.start) & (closing.end[places] == now.position)
+        # A row that has just closed its next required phrase moves on to the one after it.
         places += (now.action == CLOSE) & same_span & closing.accepts(places, now.label)
-        closing.next = _recorded(closing.next, state, places)
-        legal, due = self._system.legal(state), closing.end[places] == now.position
+        closing.next = _with_top_values(closing.next, state, places)
+        legal, ends_here = self._system.legal(state), closing.end[places] == now.position
         moves = Moves(legal, np.repeat(places[:, None], legal.shape[1], axis=1))
-        legal[due, SHIFT] = False
-        moves.stages[due, CLOSE] += 1
-        self._adjust(moves, state, places, due)
+        legal[ends_here, SHIFT] = False
+        moves.progress[ends_here, CLOSE] += 1
+        self._adjust(moves, state, places, ends_here)
         return moves
 
-    def _adjust(self, moves: Moves, state: State, places: np.ndarray, due: np.ndarray) -> None:
-        """Add the system's own rules. `places` are the next spans to close; `due` ones end here."""
+    def _adjust(
+        self, moves: Moves, state: State, places: np.ndarray, ends_here: np.ndarray
+    ) -> None:
+        """Add the system's own rules to `moves`.
+
+        `places` holds each row's next span to close, and `ends_here` whether that span ends at
+        the word just shifted.
+        """
         raise NotImplementedError
 
 
 class _InOrder(Constraints):
     """A phrase can be wrapped around the top item, until something buries that item."""
 
-    def __init__(self, system: TransitionSystem, state: State, required: Sequence[Sequence[Span]]):
+    def __init__(
+        self, system: TransitionSystem, state: State, required: Sequence[Sequence[LabelledSpan]]
+    ):
         super().__init__(system, state, required)
         closing, lengths = self._closing, state.now.remaining
         self._first_words = np.cumsum(lengths) - lengths
@@ -120,61 +132,75 @@ class _InOrder(Constraints):
         real = np.flatnonzero(closing.start >= 0)
         words = self._first_words[closing.sentence[real]] + closing.start[real]
         self._keys = np.sort(np.append(words, lengths.sum()) * len(closing.end) + [*real, 0])
-        self._suitable_markers = np.zeros(state.size, np.intp)
+        self._fitting_markers = np.zeros(state.size, np.intp)
 
-    def _adjust(self, moves: Moves, state: State, places: np.ndarray, due: np.ndarray) -> None:
-        (legal, stages), now, closing = moves, state.now, self._closing
+    def _adjust(
+        self, moves: Moves, state: State, places: np.ndarray, ends_here: np.ndarray
+    ) -> None:
+        (legal, progress), now, closing = moves, state.now, self._closing
+        # Find the innermost span still to close that starts where the top node does.
         word, stride = self._first_words[now.sentence] + now.start, len(closing.end)
         found = self._keys[np.searchsorted(self._keys, word * stride + places)]
-        awaited, innermost = found // stride == word, found % stride
-        suits = closing.accepts(innermost[:, None], self._labels)
+        starts_here, innermost = found // stride == word, found % stride
+        label_fits = closing.accepts(innermost[:, None], self._labels)
 
-        on_marker, saturated = now.action >= FIRST_OPEN, now.chain >= self._system.limit
-        must_wrap = awaited & ~on_marker & (now.position > 0)
+        on_marker, at_limit = now.action >= FIRST_OPEN, now.chain >= self._system.limit
+        # Anything but an open would bury the first child of that span.
+        must_wrap = starts_here & ~on_marker & (now.position > 0)
         legal[must_wrap] = False
         legal[must_wrap, FIRST_OPEN:] = self._labels != ROOT_LABEL
-        exact = must_wrap & due & saturated
-        legal[exact, FIRST_OPEN:] = suits[exact]
-        legal[on_marker & awaited & saturated, CLOSE] = False
-        legal[on_marker & due, CLOSE] = True
+        # Past the limit, a phrase may open only if it meets the span, and must then grow to it.
+        forced_label = must_wrap & ends_here & at_limit
+        legal[forced_label, FIRST_OPEN:] = label_fits[forced_label]
+        legal[on_marker & starts_here & at_limit, CLOSE] = False
+        legal[on_marker & ends_here, CLOSE] = True
 
-        markers = self._suitable_markers[now.below]
-        markers += on_marker & awaited & closing.accepts(innermost, now.label)
-        self._suitable_markers = _recorded(self._suitable_markers, state, markers)
-        stages += (places + markers)[:, None]
-        stages[must_wrap, FIRST_OPEN:] += suits[must_wrap]
+        # An open marker that can become a required phrase counts as progress.
+        markers = self._fitting_markers[now.below]
+        markers += on_marker & starts_here & closing.accepts(innermost, now.label)
+        self._fitting_markers = _with_top_values(self._fitting_markers, state, markers)
+        progress += (places + markers)[:, None]
+        progress[must_wrap, FIRST_OPEN:] += label_fits[must_wrap]
 
 
 class _TopDown(Constraints):
-    """Each span reserves the outermost marker that suits it, until some phrase has met it."""
+    """Each span reserves the outermost marker that fits it, until some phrase has met it."""
 
-    def __init__(self, system: TransitionSystem, state: State, required: Sequence[Sequence[Span]]):
+    def __init__(
+        self, system: TransitionSystem, state: State, required: Sequence[Sequence[LabelledSpan]]
+    ):
         super().__init__(system, state, required)
-        self._opening = opening = _Queue(required)
+        self._opening = opening = _SpanQueue(required)
         # For each place in the order of opening, that span's place in the order of closing.
         spans = np.arange(len(opening.end))
         order = np.lexsort((-spans, opening.end, opening.end < 0, opening.sentence))
         self._closes_at = np.argsort(order)
 
-    def _adjust(self, moves: Moves, state: State, places: np.ndarray, due: np.ndarray) -> None:
-        (legal, stages), now, opening = moves, state.now, self._opening
-        ahead = opening.next[now.previous]
+    def _adjust(
+        self, moves: Moves, state: State, places: np.ndarray, ends_here: np.ndarray
+    ) -> None:
+        (legal, progress), now, opening = moves, state.now, self._opening
+        to_open = opening.next[now.previous]
         # The root's only child stays open to the last word.
-        can_end = (now.opens > 2) | (opening.end[ahead] == now.position + now.remaining)
-        opened_here = (now.action >= FIRST_OPEN) & (opening.start[ahead] == now.position)
-        ahead += opened_here & can_end & opening.accepts(ahead, now.label)
-        opening.next = _recorded(opening.next, state, ahead)
-        suits = opening.accepts(ahead[:, None], self._labels)
+        can_end = (now.open_count > 2) | (opening.end[to_open] == now.position + now.remaining)
+        opened_here = (now.action >= FIRST_OPEN) & (opening.start[to_open] == now.position)
+        to_open += opened_here & can_end & opening.accepts(to_open, now.label)
+        opening.next = _with_top_values(opening.next, state, to_open)
+        label_fits = opening.accepts(to_open[:, None], self._labels)
 
-        must_open = opening.start[ahead] == now.position
+        # A span that starts at the next word needs its marker before that word is shifted.
+        must_open = opening.start[to_open] == now.position
         legal[must_open, SHIFT] = False
-        exact = must_open & (now.chain >= self._system.limit)
-        legal[exact, FIRST_OPEN:] = suits[exact]
-        legal[due, FIRST_OPEN:] = False
+        forced_label = must_open & (now.chain >= self._system.limit)
+        legal[forced_label, FIRST_OPEN:] = label_fits[forced_label]
+        legal[ends_here, FIRST_OPEN:] = False
 
-        owner = opening.next[state.pool.previous[now.marker]]
-        reserved = (opening.next[now.marker] > owner) & (self._closes_at[owner] >= places)
-        legal[reserved & (opening.end[owner] != now.position), CLOSE] = False
+        # A marker that is reserved for a span not yet met may close only where that span ends.
+        reserved_for = opening.next[state.pool.previous[now.marker]]
+        reserved = (opening.next[now.marker] > reserved_for) & (
+            self._closes_at[reserved_for] >= places
+        )
+        legal[reserved & (opening.end[reserved_for] != now.position), CLOSE] = False
 
-        stages += ahead[:, None]
-        stages[must_open, FIRST_OPEN:] += suits[must_open]
+        progress += to_open[:, None]
+        progress[must_open, FIRST_OPEN:] += label_fits[must_open]

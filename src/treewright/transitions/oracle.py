@@ -1,9 +1,19 @@
-"""The dynamic oracle, from one cost: the fewest bracket errors that a parse can still end with.
+"""The dynamic oracle: the best way to finish a parse that may already hold mistakes.
 
-Closed phrases are right or wrong for good, and a gold phrase that starts at a word still to
-come can always be built. That leaves the open markers. Each either becomes a gold phrase with
-its label and first word, or is doomed: one error, wherever it closes. Markers at different
-words cannot get in each other's way, so each word's markers are settled on their own.
+Its one cost is the fewest bracket errors (wrong brackets plus missing ones) that the parse can
+still end with. Most of that is known at once:
+
+- a closed phrase is right or wrong for good;
+- a gold phrase that starts at a word still in the buffer can always be built.
+
+That leaves the open markers, whose label and first word are fixed, but not their end. A marker
+is either *matched* to a gold phrase with that label and first word, and closes where that phrase
+ends, or it is *unmatched*: one wrong bracket, wherever it closes. Markers that start at different
+words cannot get in each other's way, so each word's markers are matched on their own.
+
+For example, take the gold tree (S (NP the tide) (VP turned)) and a parse that has opened a VP
+over "the". No gold VP starts there, so that marker is unmatched. The NP, the VP and the S can
+all still be built, so the cost is 1.
 """
 
 from __future__ import annotations
@@ -13,150 +23,178 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from treewright.transitions.state import FIRST_OPEN, ROOT_LABEL, Span, State
+from treewright.transitions.state import FIRST_OPEN, ROOT_LABEL, LabelledSpan, State
 from treewright.transitions.systems import TransitionSystem
 
-Placement = Callable[[list[int]], int]
-"""Picks where a doomed phrase ends, from equally good places in rising order."""
+EndChooser = Callable[[list[int]], int]
+"""Picks where an unmatched marker's phrase ends, from equally good ends in rising order."""
 
 _MOST_TIES = 16
-_Pairing = tuple[tuple[int | None, ...], list[Span], Span | None]
-"""Some markers' ends, the gold phrases that are left, and the innermost one that was taken."""
+"""How many equally good combinations of matchings `ambiguous` looks at."""
+_PartialMatching = tuple[tuple[int | None, ...], list[LabelledSpan], LabelledSpan | None]
+"""The ends of the markers so far, the gold phrases still unused, and the innermost used one."""
 
 
-class _Fate(NamedTuple):
-    """What becomes of the markers and gold phrases that start at one word."""
+class _Matching(NamedTuple):
+    """One way to match the markers that start at a word to the gold phrases that start there."""
 
     start: int
     labels: list[int]
+    """The markers' labels, outer first."""
     ends: tuple[int | None, ...]
-    """For each marker, outer first: where its gold phrase ends, or None if it is doomed."""
-    later: list[Span]
-    """The gold phrases that are still to be opened."""
+    """For each marker, where its gold phrase ends, or None if it is unmatched."""
+    to_open: list[LabelledSpan]
+    """The gold phrases that got no marker, but can still be opened. Outer first."""
+
+    def errors_saved(self) -> int:
+        """Gold phrases that get built, less a wrong bracket for each unmatched marker."""
+        unmatched = self.ends.count(None)
+        return len(self.to_open) + (len(self.ends) - unmatched) - unmatched
 
 
-class Outlook:
-    """The best that can become of the parse whose top node is `node`."""
+class DynamicOracle:
+    """The best completions of the parse whose top node is `node`. `gold` is outer before inner."""
 
-    def __init__(self, system: TransitionSystem, state: State, node: int, gold: Sequence[Span]):
+    def __init__(
+        self, system: TransitionSystem, state: State, node: int, gold: Sequence[LabelledSpan]
+    ):
         pool = state.pool
         self._system = system
         self._length = gold[0][2]
         self._position = position = int(pool.position[node])
         on_marker = pool.action[node] >= FIRST_OPEN
+        # In-order, a new phrase takes the word or phrase on top of the stack as its first child.
         can_wrap = position and not on_marker and pool.label[node] != ROOT_LABEL
         self._item_start = int(pool.start[node]) if can_wrap else None
         # A top-down phrase cannot close before it has a word.
         self._earliest_end = position + bool(on_marker and not system.opens_after_first_child)
 
-        unmatched = Counter(state.phrases(node))
-        pending: dict[int, list[Span]] = {}
+        # Strike the gold phrases off the closed ones: what remains of those is wrong. A gold
+        # phrase that is not built yet is missing, and lost for good if its end has been passed.
+        wrong = Counter(state.phrases(node))
+        unbuilt: dict[int, list[LabelledSpan]] = {}  # By first word, outer first.
         missing = 0
         for span in reversed(gold):
-            if unmatched.get(span):
-                unmatched[span] -= 1
+            if wrong.get(span):
+                wrong[span] -= 1
                 continue
             missing += 1
             if span[2] >= self._earliest_end:
-                pending.setdefault(span[1], []).insert(0, span)
+                unbuilt.setdefault(span[1], []).insert(0, span)
 
-        markers: dict[int, list[int]] = {}
+        marker_labels: dict[int, list[int]] = {}  # By first word, outer first.
         marker = pool.marker[node]
         while marker >= state.sentences:
-            markers.setdefault(int(pool.start[marker]), []).insert(0, int(pool.label[marker]))
-            marker = pool.marker[pool.floor[marker]]
+            marker_labels.setdefault(int(pool.start[marker]), []).insert(0, int(pool.label[marker]))
+            marker = pool.marker[pool.below_phrase[marker]]
 
-        self._free = [
+        # Where no marker starts, a gold phrase can be built if it can still be opened: at a word
+        # in the buffer or, in-order, around the top item.
+        self._reachable = [
             span
-            for start in sorted(pending.keys() - markers.keys())
+            for start in sorted(unbuilt.keys() - marker_labels.keys())
             if start >= position or (system.opens_after_first_child and start == self._item_start)
-            for span in pending[start]
+            for span in unbuilt[start]
         ]
-        self._ties = [
-            self._best_fates(start, labels, pending.get(start, []))
-            for start, labels in sorted(markers.items())
+        # For each word at which markers start, its equally good matchings.
+        self._matchings = [
+            self._best_matchings(start, labels, unbuilt.get(start, []))
+            for start, labels in sorted(marker_labels.items())
         ]
-        gains = len(self._free) + sum(_gain(fates[0]) for fates in self._ties)
-        self.errors: int = unmatched.total() + missing - gains
+        saved = len(self._reachable) + sum(tied[0].errors_saved() for tied in self._matchings)
+        self.cost: int = wrong.total() + missing - saved
+        """The fewest bracket errors that the parse can end with."""
 
-    def _best_fates(self, start: int, labels: list[int], chain: list[Span]) -> list[_Fate]:
-        adopts = self._system.opens_after_first_child
-        options: list[_Pairing] = [((), chain, None)]
+    def _best_matchings(
+        self, start: int, labels: list[int], gold: list[LabelledSpan]
+    ) -> list[_Matching]:
+        """Try every way to give one word's markers its gold phrases. Both are outer first."""
+        partials: list[_PartialMatching] = [((), gold, None)]
         for depth, label in enumerate(labels):
             # Top-down, the root's only child stays open to the last word.
             least_end = self._length if start == 0 and depth == 1 else 0
-            grown: list[_Pairing] = []
-            for ends, left, inner in options:
-                for index, span in enumerate(left):
+            extended: list[_PartialMatching] = []
+            for ends, unused, inner in partials:
+                for index, span in enumerate(unused):
+                    # A marker cannot close after a marker that is outside it.
                     if span[0] == label and least_end <= span[2] <= (inner or span)[2]:
-                        grown.append(((*ends, span[2]), left[:index] + left[index + 1 :], span))
-                if label != ROOT_LABEL:
-                    grown.append(((*ends, None), left, inner))
-            options = grown
-        fates = []
-        for ends, left, inner in options:
-            if adopts:  # What is opened later wraps this marker's phrase.
-                sealed = inner is not None and inner[0] == ROOT_LABEL
-                later = [] if sealed else [s for s in left if s[2] >= (inner or s)[2]]
-            else:  # What is opened later lies inside, and only until a word is shifted.
-                later = [s for s in left if start == self._position and s[2] <= (inner or s)[2]]
-            fates.append(_Fate(start, labels, ends, later))
-        best = max(map(_gain, fates))
-        return [fate for fate in fates if _gain(fate) == best]
+                        rest = unused[:index] + unused[index + 1 :]
+                        extended.append(((*ends, span[2]), rest, span))
+                if label != ROOT_LABEL:  # Any other marker may also stay unmatched.
+                    extended.append(((*ends, None), unused, inner))
+            partials = extended
 
-    def plan(self, place: Placement) -> list[int]:
-        """Actions that finish with `errors` errors."""
-        fates = [tied[0] for tied in self._ties]
-        markers, future = self._settle(fates, place)
+        matchings = []
+        for ends, unused, inner in partials:
+            if self._system.opens_after_first_child:
+                # What is opened later wraps this marker's phrase, and nothing wraps the root.
+                is_root = inner is not None and inner[0] == ROOT_LABEL
+                to_open = [] if is_root else [s for s in unused if s[2] >= (inner or s)[2]]
+            else:
+                # What is opened later lies inside, and only until a word is shifted.
+                to_open = [s for s in unused if start == self._position and s[2] <= (inner or s)[2]]
+            matchings.append(_Matching(start, labels, ends, to_open))
+        best = max(map(_Matching.errors_saved, matchings))
+        return [matching for matching in matchings if matching.errors_saved() == best]
+
+    def plan(self, choose_end: EndChooser) -> list[int]:
+        """Actions that finish the parse with `cost` errors."""
+        markers, future = self._final_spans([tied[0] for tied in self._matchings], choose_end)
         open_phrases = [span[1:] for span in markers]
         return self._system.completion(self._position, self._item_start, open_phrases, future)
 
     def ambiguous(self) -> bool:
         """Whether several different sets of brackets have the fewest errors."""
         outcomes = set()
-        for fates in itertools.islice(itertools.product(*self._ties), _MOST_TIES):
-            for place in (min, max):
-                markers, future = self._settle(fates, place)
+        for matchings in itertools.islice(itertools.product(*self._matchings), _MOST_TIES):
+            for choose_end in (min, max):
+                markers, future = self._final_spans(matchings, choose_end)
                 outcomes.add(tuple(sorted(markers + future)))
                 if len(outcomes) > 1:
                     return True
         return False
 
-    def _settle(self, fates: Sequence[_Fate], place: Placement) -> tuple[list[Span], list[Span]]:
-        """The span that each marker gets, outer first, and the spans still to be opened."""
-        adopts = self._system.opens_after_first_child
-        future = [span for fate in fates for span in fate.later] + self._free
-        reach: dict[int, int] = {}
+    def _final_spans(
+        self, matchings: Sequence[_Matching], choose_end: EndChooser
+    ) -> tuple[list[LabelledSpan], list[LabelledSpan]]:
+        """The span that each marker gets, outer first, and the spans still to be opened.
+
+        A matched marker ends with its gold phrase. An unmatched one may end wherever it crosses
+        no other span: not after the phrases around it, nor before those inside it.
+        """
+        in_order = self._system.opens_after_first_child
+        future = [span for matching in matchings for span in matching.to_open] + self._reachable
+        furthest_end: dict[int, int] = {}  # Of the future spans that start at a word.
         for _, start, end in future:
-            reach.setdefault(start, end)
+            furthest_end.setdefault(start, end)
 
-        bounded = []
+        # From the outside in, find the latest end that each marker may have.
+        markers = []
         latest = self._length
-        for fate in fates:
-            if adopts and fate.later:
-                latest = fate.later[-1][2]
-            for label, known_end in zip(fate.labels, fate.ends, strict=True):
-                latest = known_end or latest
-                bounded.append((label, fate.start, known_end, latest))
+        for matching in matchings:
+            if in_order and matching.to_open:  # These will wrap the marker's phrase.
+                latest = matching.to_open[-1][2]
+            for label, gold_end in zip(matching.labels, matching.ends, strict=True):
+                latest = gold_end or latest
+                markers.append((label, matching.start, gold_end, latest))
 
+        # The innermost marker must hold the future spans around the top item (in-order), or at
+        # the next word if it has no word yet (top-down).
         earliest = self._earliest_end
-        inside = (
-            self._item_start if adopts else self._position if earliest > self._position else None
-        )
-        if inside is not None:
-            earliest = max(earliest, reach.get(inside, 0))
-        settled = []
-        for depth, (label, start, known_end, latest) in reversed(list(enumerate(bounded))):
-            if not adopts and depth == 1:
-                known_end = self._length
-            places = [known_end or earliest]
-            while known_end is None and places[-1] < latest:
-                places.append(reach.get(places[-1], places[-1] + 1))
-            settled.append((label, start, place(places)))
-            earliest = max(settled[-1][2], reach.get(start, 0) if adopts else 0)
-        return settled[::-1], future
+        if in_order and self._item_start is not None:
+            earliest = max(earliest, furthest_end.get(self._item_start, 0))
+        elif earliest > self._position:
+            earliest = max(earliest, furthest_end.get(self._position, 0))
 
-
-def _gain(fate: _Fate) -> int:
-    """Gold phrases that get built, less doomed markers."""
-    return len(fate.later) + len(fate.ends) - 2 * fate.ends.count(None)
+        # From the inside out, choose each end. It is then the earliest for the next marker.
+        spans = []
+        for depth, (label, start, fixed_end, latest) in reversed(list(enumerate(markers))):
+            if not in_order and depth == 1:  # The root's only child.
+                fixed_end = self._length
+            ends = [fixed_end or earliest]
+            while fixed_end is None and ends[-1] < latest:
+                # Step over a whole future span, or else over one word.
+                ends.append(furthest_end.get(ends[-1], ends[-1] + 1))
+            spans.append((label, start, choose_end(ends)))
+            earliest = max(spans[-1][2], furthest_end.get(start, 0) if in_order else 0)
+        return spans[::-1], future

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from treewright.store.config import Probability, Section
-from treewright.transitions.oracle import Outlook, Placement
-from treewright.transitions.state import CLOSE, FIRST_OPEN, HIDDEN_LABEL, Span, State
+from treewright.transitions.oracle import DynamicOracle, EndChooser
+from treewright.transitions.state import CLOSE, FIRST_OPEN, HIDDEN_LABEL, LabelledSpan, State
 from treewright.transitions.systems import TransitionSystem
 
 Scorer = Callable[[State], np.ndarray]
@@ -28,32 +28,37 @@ class OracleConfig(Section):
 
 def roll_out(
     system: TransitionSystem,
-    golds: Sequence[Sequence[Span]],
-    guide: Exploration | None = None,
+    golds: Sequence[Sequence[LabelledSpan]],
+    exploration: Exploration | None = None,
     labeller: Scorer | None = None,
 ) -> tuple[State, np.ndarray]:
     """The pool of all nodes visited, and the action to learn at each: -1 where a parse ends.
 
-    With a `labeller` and no guide, a gold span may have the label number one past the last, for
-    a missing label. That stays the target, and the phrase opens with the labeller's best label.
+    With a `labeller` and no `exploration`, a gold span may have the label number one past the
+    last, for a missing label. That stays the target, and the phrase opens with the labeller's
+    best label.
     """
     state = State(np.array([gold[0][2] for gold in golds]))
     plans = [system.actions(gold)[::-1] for gold in golds]
-    visited, wanted = [], []
+    visited, all_targets = [], []
     while len(state.top):
         targets = np.array([plans[sentence].pop() for sentence in state.now.sentence.tolist()])
-        actions = guide.depart(system, state, golds, plans, targets) if guide else targets
+        actions = (
+            exploration.choose_actions(system, state, golds, plans, targets)
+            if exploration
+            else targets
+        )
         if labeller:
             best = FIRST_VISIBLE_OPEN + labeller(state)[:, FIRST_VISIBLE_OPEN:].argmax(axis=1)
             actions = np.where(actions == system.action_count, best, actions)
         visited.append(state.top)
-        wanted.append(targets)
+        all_targets.append(targets)
         system.apply(state, actions)
         finished = state.finished()
         if finished.any():
             state.select(~finished)
     by_node = np.full(state.size, -1)
-    by_node[np.concatenate(visited)] = np.concatenate(wanted)
+    by_node[np.concatenate(visited)] = np.concatenate(all_targets)
     return state, by_node
 
 
@@ -63,43 +68,48 @@ class Exploration:
     def __init__(self, config: OracleConfig, scorer: Scorer, random: np.random.Generator):
         self._config, self._scorer, self._random = config, scorer, random
         # Under "model", plans close late, and the model may close at any earlier tie.
-        placements: dict[str, Placement] = {"first": min, "random": self._any_place}
-        self._place = placements.get(config.ambiguous, max)
+        choosers: dict[str, EndChooser] = {"first": min, "random": self._any_end}
+        self._choose_end = choosers.get(config.ambiguous, max)
 
-    def _any_place(self, places: list[int]) -> int:
-        return places[self._random.integers(len(places))]
+    def _any_end(self, ends: list[int]) -> int:
+        return ends[self._random.integers(len(ends))]
 
-    def depart(
+    def choose_actions(
         self,
         system: TransitionSystem,
         state: State,
-        golds: Sequence[Sequence[Span]],
+        golds: Sequence[Sequence[LabelledSpan]],
         plans: list[list[int]],
         targets: np.ndarray,
     ) -> np.ndarray:
-        """The actions to take. Updates `plans`, and `targets` where the model breaks a tie."""
+        """The actions to take: the `targets`, except in rows that follow the model instead.
+
+        Those rows get new `plans`. Where the model breaks a tie, its choice becomes the target.
+        """
         config = self._config
         proposed = self._scorer(state).argmax(axis=1)
         draws = self._random.random(len(targets))
-        wandering = (proposed == targets) & (draws < config.explore)
-        proposed[wandering] = self._random.integers(system.action_count, size=wandering.sum())
+        # Now and then a right prediction is swapped for a random action, to reach rare states.
+        forced_error = (proposed == targets) & (draws < config.explore)
+        proposed[forced_error] = self._random.integers(system.action_count, size=forced_error.sum())
         maybe_tie = (proposed == CLOSE) & (config.ambiguous == "model")
-        tempted = (draws < config.follow) | wandering
-        rows = np.flatnonzero((proposed != targets) & (tempted | maybe_tie))
+        may_follow = (draws < config.follow) | forced_error
+        rows = np.flatnonzero((proposed != targets) & (may_follow | maybe_tie))
         if not len(rows):
             return targets
         rows = rows[system.legal(state)[rows, proposed[rows]]]
+        # Take each proposal on trial, without pushing it, and ask the oracle where it leads.
         top = state.top[rows]
         trials = state.write(system.successors(state, top, state.at(top), proposed[rows]))
         actions = targets.copy()
         for row, before, after in zip(rows.tolist(), top.tolist(), trials.tolist(), strict=True):
             sentence = state.now.sentence[row]
             gold = golds[sentence]
-            outlook = Outlook(system, state, after, gold)
-            if maybe_tie[row] and outlook.errors == Outlook(system, state, before, gold).errors:
+            oracle = DynamicOracle(system, state, after, gold)
+            if maybe_tie[row] and oracle.cost == DynamicOracle(system, state, before, gold).cost:
                 targets[row] = CLOSE
-            elif not tempted[row] or (config.ambiguous == "skip" and outlook.ambiguous()):
+            elif not may_follow[row] or (config.ambiguous == "skip" and oracle.ambiguous()):
                 continue
             actions[row] = proposed[row]
-            plans[sentence] = outlook.plan(self._place)[::-1]
+            plans[sentence] = oracle.plan(self._choose_end)[::-1]
         return actions

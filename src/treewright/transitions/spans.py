@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from treewright.transitions.state import HIDDEN_LABEL, ROOT_LABEL, Span
+from treewright.transitions.state import HIDDEN_LABEL, ROOT_LABEL, LabelledSpan
 from treewright.trees import ROOT, Sentence, Tree
 
 RESERVED_LABELS = (ROOT, "")
@@ -13,7 +13,7 @@ RESERVED_LABELS = (ROOT, "")
 
 def tree_spans(
     brackets: Sequence[tuple[str, int, int]], words: int, ids: Mapping[str, int]
-) -> list[Span]:
+) -> list[LabelledSpan]:
     """A tree's spans, outer before inner, under a root with exactly one phrase as its child."""
     # A ROOT further down would end the parse early.
     spans = [(ids[label], start, end) for label, start, end in brackets if label != ROOT]
@@ -22,7 +22,7 @@ def tree_spans(
 
 
 def build_tree(
-    sentence: Sentence, tags: Sequence[str], spans: Iterable[Span], labels: Sequence[str]
+    sentence: Sentence, tags: Sequence[str], spans: Iterable[LabelledSpan], labels: Sequence[str]
 ) -> Tree:
     brackets = [(labels[label], start, end) for label, start, end in spans if label > HIDDEN_LABEL]
     return Tree.from_brackets(sentence, tags, brackets)

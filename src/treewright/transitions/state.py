@@ -3,6 +3,9 @@
 Every action pushes exactly one node: a word, an open marker or a finished phrase. Nodes go into
 a pool that only grows, and point at the node below them. So a parse is just the number of its
 top node, parses share their history, and the pool is a complete record for training.
+
+A marker is the stack entry of a phrase that is open but not yet closed. An item is a word or a
+finished phrase. docs/architecture.md walks through a parse.
 """
 
 from __future__ import annotations
@@ -16,35 +19,41 @@ SHIFT, CLOSE, FIRST_OPEN = 0, 1, 2
 ROOT_LABEL, HIDDEN_LABEL = 0, 1
 """A hidden phrase gives the root its single child, and is left out of the finished tree."""
 
-Span = tuple[int, int, int]
+LabelledSpan = tuple[int, int, int]
 """A label's number, the first word, and one past the last."""
 
 
 class Nodes(NamedTuple):
-    """A column for each field; a sentence's bottom node has the action -1."""
+    """Nodes, as an array for each field. A node also describes the whole parse that it tops.
+
+    Each sentence starts from a bottom node, its empty stack, whose number is the sentence's.
+    """
 
     sentence: np.ndarray
     remaining: np.ndarray
-    """Words not yet shifted."""
+    """How many words are still in the buffer."""
     position: np.ndarray
-    """Words shifted."""
+    """How many words have been shifted."""
     action: np.ndarray
+    """The action that pushed this node, or -1 for a bottom node."""
     previous: np.ndarray
     """The top node before this action."""
     below: np.ndarray
+    """The next node down the stack. It differs from `previous` after a close, which pops."""
     marker: np.ndarray
     """The innermost open marker, or else the bottom node."""
-    floor: np.ndarray
-    """What lies under the innermost open phrase."""
-    width: np.ndarray
+    below_phrase: np.ndarray
+    """The node under the innermost open phrase: a close pops down to it."""
+    child_count: np.ndarray
     """Children of the innermost open phrase so far."""
-    opens: np.ndarray
+    open_count: np.ndarray
+    """How many phrases are open."""
     label: np.ndarray
     """Of a marker or a phrase."""
     start: np.ndarray
     """The first word of this item, or of this marker's phrase."""
     chain: np.ndarray
-    """What the system's limit bounds."""
+    """What the system's limit bounds: nested unary phrases, or top-down, opens in a row."""
 
 
 class State:
@@ -55,7 +64,7 @@ class State:
         self._pool = np.zeros((len(Nodes._fields), 4 * int(lengths.sum()) + 4 * self.size), np.intp)
         self.pool = Nodes(*self._pool)
         self.top = np.arange(self.size)
-        for column in ("sentence", "previous", "below", "marker", "floor"):
+        for column in ("sentence", "previous", "below", "marker", "below_phrase"):
             getattr(self.pool, column)[: self.size] = self.top
         self.pool.remaining[: self.size] = lengths
         self.pool.action[: self.size] = self.pool.label[: self.size] = -1
@@ -93,8 +102,8 @@ class State:
         """Each phrase's child nodes in order, and which are real: the first repeats as padding."""
         pool = self.pool
         node = pool.previous[phrases]
-        widths = pool.width[node]
-        present = np.arange(widths.max(), 0, -1) <= widths[:, None]
+        counts = pool.child_count[node]
+        present = np.arange(counts.max(), 0, -1) <= counts[:, None]
         children = np.empty(present.shape, np.intp)
         for column in range(present.shape[1] - 1, -1, -1):
             node = np.where(pool.action[node] >= FIRST_OPEN, pool.below[node], node)
@@ -112,7 +121,7 @@ class State:
             node = previous[node]
         return path
 
-    def phrases(self, node: int) -> list[Span]:
+    def phrases(self, node: int) -> list[LabelledSpan]:
         """The phrases closed on the way to this node, outer before inner."""
         pool = self.pool
         action, label, start, end = (

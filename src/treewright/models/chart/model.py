@@ -11,7 +11,7 @@ import numpy as np
 from treewright.charts.cky import Span, best_spans_batch
 from treewright.models.chart.network import ChartConfig, ChartNetwork
 from treewright.models.chart.spans import NO_PHRASE, SpanModel, fenceposts
-from treewright.models.reading import Reading, length_batches
+from treewright.models.reading import EncodedWords, length_batches
 from treewright.text.stretches import stretches
 from treewright.trees import Sentence
 
@@ -31,10 +31,12 @@ class ChartModel(SpanModel):
     def network(self) -> ChartNetwork:
         return ChartNetwork(cast(ChartConfig, self.reader.config).chart, len(self.chains))
 
-    def decode(self, sentences: Sequence[Sentence], reading: Reading) -> list[Mapping[Span, int]]:
+    def decode(
+        self, sentences: Sequence[Sentence], encoded: EncodedWords
+    ) -> list[Mapping[Span, int]]:
         program, lengths = self.reader.program, [len(s.words) for s in sentences]
-        left, firsts = fenceposts(reading.first_rows, lengths)
-        vectors = reading.vectors
+        left, firsts = fenceposts(encoded.first_rows, lengths)
+        vectors = encoded.vectors
         tables = program.run(self.network.boundaries, vectors[left], vectors[left + 1])
         block = _SPANS_AT_ONCE_A_ROW * self.reader.batch_rows
 

@@ -12,7 +12,7 @@ import numpy as np
 from treewright.charts.cky import Span
 from treewright.models.base import Model, Request, Runtime
 from treewright.models.loading import load_readers, loading
-from treewright.models.reading import Reading, WordReader, read_words
+from treewright.models.reading import EncodedWords, WordReader, read_words
 from treewright.network.config import WordNetworkConfig
 from treewright.store.manifest import Manifest
 from treewright.trees import ROOT, Sentence, Tree
@@ -59,13 +59,15 @@ class SpanModel(Model):
             model.parse([Sentence.from_words(["a", "."])], Request())
         return model
 
-    def decode(self, sentences: Sequence[Sentence], reading: Reading) -> list[Mapping[Span, int]]:
+    def decode(
+        self, sentences: Sequence[Sentence], encoded: EncodedWords
+    ) -> list[Mapping[Span, int]]:
         """For each sentence, spans that do not cross, with the ids of their chains."""
         raise NotImplementedError
 
     def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
-        (reading,) = read_words([self.reader], sentences)
-        tags, decoded = self.reader.tags(sentences, reading), self.decode(sentences, reading)
+        (encoded,) = read_words([self.reader], sentences)
+        tags, decoded = self.reader.tags(sentences, encoded), self.decode(sentences, encoded)
         return [
             Tree.from_brackets(
                 sentence,

@@ -10,7 +10,7 @@ from treewright.charts.cky import Span
 from treewright.charts.distances import distances_to_spans
 from treewright.models.chart.spans import SpanModel, fenceposts
 from treewright.models.distance.network import DistanceConfig, DistanceNetwork, fencepost_layouts
-from treewright.models.reading import Reading, length_batches
+from treewright.models.reading import EncodedWords, length_batches
 from treewright.trees import Sentence
 
 
@@ -21,12 +21,14 @@ class DistanceModel(SpanModel):
     def network(self) -> DistanceNetwork:
         return DistanceNetwork(cast(DistanceConfig, self.reader.config).distance, len(self.chains))
 
-    def decode(self, sentences: Sequence[Sentence], reading: Reading) -> list[Mapping[Span, int]]:
-        program, vectors = self.reader.program, reading.vectors
+    def decode(
+        self, sentences: Sequence[Sentence], encoded: EncodedWords
+    ) -> list[Mapping[Span, int]]:
+        program, vectors = self.reader.program, encoded.vectors
         trees: list[Mapping[Span, int]] = [{} for _ in sentences]
         for batch in length_batches([len(s.words) + 1 for s in sentences], self.reader.batch_rows):
             lengths = [len(sentences[index].words) for index in batch]
-            left, firsts = fenceposts(reading.first_rows[batch], lengths)
+            left, firsts = fenceposts(encoded.first_rows[batch], lengths)
             inputs = vectors[left], vectors[left + 1], fencepost_layouts(lengths)
             outputs = program.run(self.network.gap_scores, *inputs)
             distances = program.to_numpy(outputs[0])[:, 0]

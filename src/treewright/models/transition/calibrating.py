@@ -49,13 +49,14 @@ def calibrate(model: TransitionModel, dev: Sequence[Tree], folder: Path) -> None
 
 
 def _observe(model: TransitionModel, trees: Sequence[Tree]) -> Iterator[Observation]:
-    """Every phrase that the beam built, of which the plain parse's are some."""
+    """Every phrase that the beam built, of which the greedy parse's are some."""
     sentences = [Sentence.from_words(tree.words) for tree in trees]
     found = model.evidence(sentences, read_words(model.readers, sentences))
     for tree, evidence in zip(trees, found, strict=True):
-        gold, plain, phrases = set(known_brackets(tree)), set(evidence.plain), list(evidence.shares)
+        gold, greedy = set(known_brackets(tree)), set(evidence.greedy)
+        phrases = list(evidence.shares)
         for phrase, features in zip(phrases, evidence.features(phrases), strict=True):
             label = model.labels[phrase[0]]
             # A gold phrase without a label cannot say whether this label is right.
             if (None, *phrase[1:]) not in gold:
-                yield Observation(features, label, phrase in plain, (label, *phrase[1:]) in gold)
+                yield Observation(features, label, phrase in greedy, (label, *phrase[1:]) in gold)

@@ -10,13 +10,13 @@ import msgspec
 import numpy as np
 
 from treewright.models.transition.evidence import FEATURES, Evidence
-from treewright.transitions.state import Span
+from treewright.transitions.state import LabelledSpan
 
 FITTED_KEY = "calibration"
 VERSION = 2
 _UNFITTED = {"share": 1.0}
 """Takes the model at its word. A fit starts here, and stays near when there is little data."""
-_PULL, _LABEL_PULL = 2.0, 8.0
+_L2, _LABEL_L2 = 2.0, 8.0
 _MOST_LABELS, _MOST_STEPS = 40, 50
 
 
@@ -34,7 +34,7 @@ class Regression(msgspec.Struct, frozen=True):
 class Calibration(msgspec.Struct, frozen=True, kw_only=True):
     version: int
     plain: Regression
-    """For the phrases of the plain parse."""
+    """For the phrases of the greedy parse."""
     other: Regression
     """For phrases that only alternatives or constraints bring."""
     phrases: int = 0
@@ -57,18 +57,18 @@ def stored_calibration(fitted: Mapping[str, Any]) -> Calibration | None:
 def confidences(
     calibrations: Sequence[Calibration],
     evidence: Evidence,
-    phrases: Sequence[Span],
+    phrases: Sequence[LabelledSpan],
     names: Sequence[str],
 ) -> list[float]:
     """Each phrase's probability of being right, by the calibrations' mean log-odds."""
     features, labels = evidence.features(phrases), [names[phrase[0]] for phrase in phrases]
-    plain = set(evidence.plain)
-    in_plain = np.array([phrase in plain for phrase in phrases], bool)
+    greedy = set(evidence.greedy)
+    in_greedy = np.array([phrase in greedy for phrase in phrases], bool)
     total = np.zeros(len(phrases))
     for calibration in calibrations:
         log_odds = calibration.plain.log_odds(features, labels)
-        if not in_plain.all():
-            log_odds = np.where(in_plain, log_odds, calibration.other.log_odds(features, labels))
+        if not in_greedy.all():
+            log_odds = np.where(in_greedy, log_odds, calibration.other.log_odds(features, labels))
         total += log_odds
     return _sigmoid(total / len(calibrations)).tolist()
 
@@ -78,36 +78,38 @@ class Observation(NamedTuple):
 
     features: np.ndarray
     label: str
-    in_plain: bool
+    in_greedy: bool
     right: bool
 
 
 def fit_calibration(observations: Sequence[Observation]) -> Calibration:
-    plain, other = (_fit([o for o in observations if o.in_plain == kind]) for kind in (True, False))
+    plain, other = (
+        _fit([o for o in observations if o.in_greedy == kind]) for kind in (True, False)
+    )
     return Calibration(version=VERSION, plain=plain, other=other, phrases=len(observations))
 
 
 def _fit(observations: Sequence[Observation]) -> Regression:
-    """Newton's method, with a pull to the unfitted weights that keeps every answer finite."""
+    """Newton's method, with an L2 penalty towards the unfitted weights to keep them finite."""
     if not observations:
         return Regression(_UNFITTED)
     features, labels, _, right = map(np.array, zip(*observations, strict=True))
     names = np.sort([name for name, _ in Counter(labels.tolist()).most_common(_MOST_LABELS)])
     inputs = np.hstack([features, labels[:, None] == names])
     prior = np.array([_UNFITTED.get(name, 0.0) for name in FEATURES] + [0.0] * len(names))
-    pull = np.repeat([_PULL, _LABEL_PULL], [len(FEATURES), len(names)])
+    l2 = np.repeat([_L2, _LABEL_L2], [len(FEATURES), len(names)])
 
     def loss(weights: np.ndarray) -> float:
         log_odds = inputs @ weights
-        misfit = np.logaddexp(0, np.where(right, -log_odds, log_odds)).sum()
-        return misfit + pull @ (weights - prior) ** 2 / 2
+        log_loss = np.logaddexp(0, np.where(right, -log_odds, log_odds)).sum()
+        return log_loss + l2 @ (weights - prior) ** 2 / 2
 
     weights = prior
     for _ in range(_MOST_STEPS):
-        chances = _sigmoid(inputs @ weights)
-        slope = inputs.T @ (chances - right) + pull * (weights - prior)
-        curvature = (inputs.T * (chances * (1 - chances))) @ inputs + np.diag(pull)
-        step = np.linalg.solve(curvature, slope)
+        probabilities = _sigmoid(inputs @ weights)
+        gradient = inputs.T @ (probabilities - right) + l2 * (weights - prior)
+        hessian = (inputs.T * (probabilities * (1 - probabilities))) @ inputs + np.diag(l2)
+        step = np.linalg.solve(hessian, gradient)
         while loss(weights - step) > loss(weights):
             step /= 2
         weights = weights - step

@@ -11,7 +11,7 @@ import numpy as np
 from treewright.errors import ModelError
 from treewright.models.base import Model, Request, Runtime
 from treewright.models.loading import load_readers, loading
-from treewright.models.reading import Reading, WordReader, length_batches, read_words
+from treewright.models.reading import EncodedWords, WordReader, length_batches, read_words
 from treewright.models.transition.confidence import (
     UNCALIBRATED,
     Calibration,
@@ -24,19 +24,19 @@ from treewright.models.transition.network import StackNetwork
 from treewright.models.transition.scorer import NetworkScorer
 from treewright.progress import log
 from treewright.store.manifest import Manifest, damaged, read_manifest
-from treewright.transitions.beam import Beam, Phrases, Search, search, visible_phrases
+from treewright.transitions.beam import Beam, Phrases, SearchResult, search, visible_phrases
 from treewright.transitions.constraints import ANY_LABEL, constrain, satisfies
 from treewright.transitions.decoding import decode
 from treewright.transitions.rollout import Scorer
 from treewright.transitions.spans import RESERVED_LABELS, build_tree
-from treewright.transitions.state import Span, State
+from treewright.transitions.state import LabelledSpan, State
 from treewright.transitions.systems import SYSTEMS
 from treewright.trees import Sentence, Tree
 
 _HIGHEST_LIMIT = 10_000
 _LEAST_WIDTH = 8
 _SPARE_WIDTH = 2
-"""For parses that turn out to print alike."""
+"""Extra room in the beam, for parses that turn out to print alike."""
 _BEAM_WORDS = 30_000
 """The most words, times the beam's width, to search at once."""
 
@@ -59,44 +59,47 @@ class TransitionModel(Model):
         self.phrase_labels = frozenset(self.labels) - set(RESERVED_LABELS)
         self._calibrations = _calibrations(manifest, [reader.manifest for reader in readers])
 
-    def scorer(self, readings: Sequence[Reading]) -> Scorer:
-        """The members' summed logits."""
+    def scorer(self, encoded: Sequence[EncodedWords]) -> Scorer:
+        """The members' summed logits. `encoded` has an entry for each member."""
         first, *others = (
-            NetworkScorer(reader.program, network, reading.vectors, reading.first_rows)
-            for reader, network, reading in zip(self.readers, self.networks, readings, strict=True)
+            NetworkScorer(reader.program, network, own.vectors, own.first_rows)
+            for reader, network, own in zip(self.readers, self.networks, encoded, strict=True)
         )
         return lambda state: sum((scorer(state) for scorer in others), first(state))
 
     def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
-        return self.parse_readings(sentences, read_words(self.readers, sentences), request)
+        return self.parse_encoded(sentences, read_words(self.readers, sentences), request)
 
-    def parse_readings(
-        self, sentences: Sequence[Sentence], readings: Sequence[Reading], request: Request
+    def parse_encoded(
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords], request: Request
     ) -> list[Tree]:
-        tags = self.readers[0].tags(sentences, readings[0])
+        tags = self.readers[0].tags(sentences, encoded[0])
         if request.confidence or request.k_best > 1 or any(s.constraints for s in sentences):
-            return self._parse_in_full(sentences, tags, readings, request)
-        state = _start(sentences)
-        last_nodes = decode(self.system, state, self.scorer(readings))
+            return self._parse_with_search(sentences, tags, encoded, request)
+        state = _initial_state(sentences)
+        last_nodes = decode(self.system, state, self.scorer(encoded))
         return [
             build_tree(sentence, own_tags, state.phrases(node), self.labels)
             for sentence, own_tags, node in zip(sentences, tags, last_nodes, strict=True)
         ]
 
-    def _parse_in_full(
+    def _parse_with_search(
         self,
         sentences: Sequence[Sentence],
         tags: Sequence[Sequence[str]],
-        readings: Sequence[Reading],
+        encoded: Sequence[EncodedWords],
         request: Request,
     ) -> list[Tree]:
-        evidence = self.evidence(sentences, readings) if request.confidence else []
+        """Parse with confidences, alternatives or constraints, each of which may need a beam."""
+        evidence = self.evidence(sentences, encoded) if request.confidence else []
         ranked: list[Mapping[Phrases, float | None]]
         if request.k_best > 1:
-            ranked = [*self._best_trees(sentences, readings, range(len(sentences)), request.k_best)]
+            ranked = [*self._best_trees(sentences, encoded, range(len(sentences)), request.k_best)]
         else:
-            plain = [own.plain for own in evidence] or self._plain(sentences, readings)
-            ranked = [{phrases: None} for phrases in self._mended(sentences, readings, plain)]
+            greedy = [own.greedy for own in evidence] or self._greedy_phrases(sentences, encoded)
+            ranked = [
+                {phrases: None} for phrases in self._meeting_constraints(sentences, encoded, greedy)
+            ]
         results = []
         for index, (sentence, own) in enumerate(zip(sentences, ranked, strict=True)):
             trees = [build_tree(sentence, tags[index], phrases, self.labels) for phrases in own]
@@ -108,20 +111,29 @@ class TransitionModel(Model):
             results.append(trees[0])
         return results
 
-    def _plain(self, sentences: Sequence[Sentence], readings: Sequence[Reading]) -> list[Phrases]:
-        state = _start(sentences)
-        last_nodes = decode(self.system, state, self.scorer(readings))
+    def _greedy_phrases(
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
+    ) -> list[Phrases]:
+        state = _initial_state(sentences)
+        last_nodes = decode(self.system, state, self.scorer(encoded))
         return [visible_phrases(state, node) for node in last_nodes]
 
-    def _mended(
-        self, sentences: Sequence[Sentence], readings: Sequence[Reading], plain: Sequence[Phrases]
+    def _meeting_constraints(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        greedy: Sequence[Phrases],
     ) -> list[Phrases]:
-        """The plain parses, with a search in place of each that breaks a constraint."""
-        broken = [i for i, s in enumerate(sentences) if not satisfies(plain[i], self._required(s))]
-        found = dict(zip(broken, self._best_trees(sentences, readings, broken, 1), strict=True))
-        return [next(iter(found.get(index, [phrases]))) for index, phrases in enumerate(plain)]
+        """The greedy parses, with a search in place of each that breaks a constraint."""
+        violating = [
+            i for i, s in enumerate(sentences) if not satisfies(greedy[i], self._required_spans(s))
+        ]
+        found = dict(
+            zip(violating, self._best_trees(sentences, encoded, violating, 1), strict=True)
+        )
+        return [next(iter(found.get(index, [phrases]))) for index, phrases in enumerate(greedy)]
 
-    def _required(self, sentence: Sentence) -> list[Span]:
+    def _required_spans(self, sentence: Sentence) -> list[LabelledSpan]:
         return [
             (self.labels.index(label) if label else ANY_LABEL, start, end)
             for label, start, end in sentence.constraints
@@ -130,50 +142,50 @@ class TransitionModel(Model):
     def _best_trees(
         self,
         sentences: Sequence[Sentence],
-        readings: Sequence[Reading],
+        encoded: Sequence[EncodedWords],
         chosen: Sequence[int],
         count: int,
     ) -> list[dict[Phrases, float]]:
         """The best trees of the chosen sentences, under their constraints."""
         ranked: dict[int, dict[Phrases, float]] = {}
         beam = Beam(width=max(count + _SPARE_WIDTH, _LEAST_WIDTH), trees=count)
-        for batch, _, found in self._searches(sentences, readings, chosen, beam, constrained=True):
+        for batch, _, found in self._searches(sentences, encoded, chosen, beam, constrained=True):
             ranked.update(zip(batch, found.ranked, strict=True))
         return [ranked[index] for index in chosen]
 
     def evidence(
-        self, sentences: Sequence[Sentence], readings: Sequence[Reading]
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
     ) -> list[Evidence]:
         """What each sentence's confidences rest on. Constraints are no evidence."""
-        everyone, gathered = range(len(sentences)), dict[int, Evidence]()
-        for batch, state, found in self._searches(sentences, readings, everyone, BEAM):
+        indices, gathered = range(len(sentences)), dict[int, Evidence]()
+        for batch, state, found in self._searches(sentences, encoded, indices, BEAM):
             gathered.update(zip(batch, gather_evidence(state, found), strict=True))
-        return [gathered[index] for index in everyone]
+        return [gathered[index] for index in indices]
 
     def _searches(
         self,
         sentences: Sequence[Sentence],
-        readings: Sequence[Reading],
+        encoded: Sequence[EncodedWords],
         chosen: Sequence[int],
         beam: Beam,
         *,
         constrained: bool = False,
-    ) -> Iterator[tuple[list[int], State, Search]]:
-        """Search the chosen sentences, in batches that bound the scorer's memory."""
+    ) -> Iterator[tuple[list[int], State, SearchResult]]:
+        """SearchResult the chosen sentences, in batches that bound the scorer's memory."""
         lengths = [len(sentences[index].words) for index in chosen]
         for places in length_batches(lengths, _BEAM_WORDS // beam.width):
             batch = [chosen[place] for place in places]
             own = [sentences[index] for index in batch]
-            state, constraints = _start(own), None
+            state, constraints = _initial_state(own), None
             if constrained and any(sentence.constraints for sentence in own):
-                constraints = constrain(self.system, state, list(map(self._required, own)))
-            scorer = self.scorer([r._replace(first_rows=r.first_rows[batch]) for r in readings])
-            fitting = beam._replace(
+                constraints = constrain(self.system, state, list(map(self._required_spans, own)))
+            scorer = self.scorer([member.select(batch) for member in encoded])
+            batch_beam = beam._replace(
                 # Only a sentence that is alone in its batch can be long enough to narrow it.
                 width=min(beam.width, max(1, _BEAM_WORDS // len(own[-1].words))),
                 temperature=len(self.readers),
             )
-            yield batch, state, search(self.system, state, scorer, fitting, constraints)
+            yield batch, state, search(self.system, state, scorer, batch_beam, constraints)
 
     def _add_confidence(
         self, trees: Sequence[Tree], ranked: Iterable[Phrases], evidence: Evidence
@@ -184,13 +196,15 @@ class TransitionModel(Model):
             )
             self._calibrations = [UNCALIBRATED]
         phrases = list({phrase for own in ranked for phrase in own})
-        chances = confidences(self._calibrations, evidence, phrases, self.labels)
-        known = {(self.labels[p[0]], *p[1:]): c for p, c in zip(phrases, chances, strict=True)}
+        probabilities = confidences(self._calibrations, evidence, phrases, self.labels)
+        known = {
+            (self.labels[p[0]], *p[1:]): c for p, c in zip(phrases, probabilities, strict=True)
+        }
         for node in (node for tree in trees for node in tree.phrases()):
             node.confidence = known[node.label, *node.span]
 
 
-def _start(sentences: Sequence[Sentence]) -> State:
+def _initial_state(sentences: Sequence[Sentence]) -> State:
     return State(np.array([len(sentence.words) for sentence in sentences]))
 
 
