@@ -51,7 +51,8 @@ def test_any_tree_survives_printing_and_reading_in_nltk_too(tree):
 def test_the_quick_reader_sets_all_that_the_constructor_does():
     quick, careful = Tree.from_string(ROOTED), brackets.parse_irregular(ROOTED)[0]
     for one, other in zip(quick.nodes(), careful.nodes(), strict=True):
-        assert all(getattr(one, slot) == getattr(other, slot) for slot in Tree.__slots__)
+        for slot in Tree.__slots__:  # Both leave the scheme unset.
+            assert getattr(one, slot, "unset") == getattr(other, slot, "unset")
 
 
 @settings(max_examples=60)
