@@ -81,7 +81,10 @@ def test_what_a_scheme_lacks_is_an_error(house, house_file, cli):
 
 
 def test_trees_from_files_are_penns_unless_a_scheme_is_named(house_file, cli):
-    assert cli("search", "--count", "passive", house_file).out == "0\n"
+    unnamed = cli("search", "--count", "passive", house_file)
+    assert unnamed.out == "0\n"
+    assert "add --scheme icon" in unnamed.err
+    assert "add --scheme icon" in cli("measure", house_file).err
     assert cli("search", "--count", "passive", house_file, "--scheme", "icon").out == "1\n"
     assert "one of: ftb, icon, penn" in cli("search", "NP", house_file, "--scheme", "ikon").err
     given = Tree.from_string(HOUSE)

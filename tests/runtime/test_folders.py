@@ -173,6 +173,8 @@ def replace_weight(folder, name, change):
         (lambda f: edit_manifest(f, vocabularies={}), "damaged"),
         (lambda f: edit_manifest(f, config={"stack": {"size": "big"}}), "damaged"),
         (lambda f: edit_manifest(f, fitted={"limit": 10**9}), "damaged"),
+        (lambda f: edit_manifest(f, fitted={"limit": "3"}), "damaged"),
+        (lambda f: edit_manifest(f, conventions={"language": {"titles": [""]}}), "damaged"),
         (lambda f: edit_manifest(f, encoders=[{"name": "a", "folder": "../other"}]), "damaged"),
         (lambda f: edit_manifest(f, encoders=[{"name": "/other"}]), "damaged"),
         (lambda f: edit_manifest(f, encoders=[{"name": "a", "revision": "../b"}]), "damaged"),

@@ -44,7 +44,7 @@ def load_readers(
     stored = []
     for folder, manifest in zip(folders, manifests, strict=True):
         with loading(folder):
-            config = msgspec.convert(manifest.config, kind)
+            config = manifest.settings(kind)
             files = find_encoder(manifest.encoders[0], folder) if manifest.encoders else None
             stored.append(_Stored(folder, manifest, config, files))
     needs_torch = runtime.device != "cpu" or any(

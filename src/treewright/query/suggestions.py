@@ -6,14 +6,18 @@ Any word is a valid pattern, so `passives` and `np < pp` would find nothing with
 from __future__ import annotations
 
 import difflib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from treewright.conventions import Scheme, penn
+from treewright.conventions.guessing import guess_scheme
 from treewright.progress import log
 from treewright.query.named import nearest_name
 from treewright.trees import Tree
 from treewright.trees.cleaning import basic_label
 from treewright.trees.escapes import escape
+
+_SAMPLE_TREES = 50
 
 
 class Suggestions:
@@ -23,7 +27,8 @@ class Suggestions:
         self._literals = list(dict.fromkeys(literals))
         self._seen_labels: set[str] = set()
         self._expect(penn())
-        self._started = False
+        self._trees = 0
+        self._first_tags: Counter[str] = Counter()
 
     def _expect(self, scheme: Scheme) -> None:
         self._scheme, self._labels = scheme, {*scheme.phrases, *scheme.tags}
@@ -37,9 +42,11 @@ class Suggestions:
         return is_like_label or bool(nearest_name(literal, self._scheme))
 
     def see(self, tree: Tree) -> None:
-        if not self._started:
-            self._started = True
+        if not self._trees:
             self._expect(tree.scheme)
+        self._trees += 1
+        if self._trees <= _SAMPLE_TREES:
+            self._first_tags.update(map(basic_label, tree.tags))
         if self._unseen:
             labels = {node.label for node in tree.nodes()} - self._seen_labels
             self._seen_labels |= labels
@@ -57,6 +64,16 @@ class Suggestions:
             log.warning("%s", message)
 
     def messages(self, *, matched: bool) -> Iterator[str]:
+        other = None if matched else guess_scheme(self._first_tags, Counter())
+        if (
+            other
+            and not self._labels.issuperset(self._first_tags)
+            and other.tags != self._scheme.tags
+        ):
+            yield (
+                f"these trees are taken to be of the scheme {self._scheme.name}, but their tags "
+                f"look like {other.name}'s; if they are, add --scheme {other.name}"
+            )
         for literal in self._doubtful:
             name = nearest_name(literal, self._scheme)
             if name and (literal in self._unseen or not matched):

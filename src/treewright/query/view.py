@@ -101,8 +101,9 @@ class View:
         """A view of the sentence as `preprocess` leaves it, and this node there, if it stays."""
         if self._plain is None:
             copies: dict[int, Tree] = {}
+            separators = self.root.scheme.separators
             for each in reversed(list(self.below(self.root))):
-                label, children = basic_label(each.label), self.children(each)
+                label, children = basic_label(each.label, separators), self.children(each)
                 if len(children) == 1 and not self.children(children[0]):
                     if not is_trace(each.label, children[0].label):
                         copies[id(each)] = Tree(label, word=children[0].label)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict, TypeVar
 
 import msgspec
 import numpy as np
@@ -27,6 +27,7 @@ LOCK = ".lock"
 """Held by the run that writes the folder."""
 
 Weights = dict[str, np.ndarray]
+S = TypeVar("S")
 _NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]*"
 
 
@@ -41,13 +42,37 @@ class EncoderSource(msgspec.Struct, frozen=True, kw_only=True):
     """Of its safetensors files. Empty if there is none to check."""
 
 
+class Fitted(TypedDict, total=False):
+    """What a model learned from its data, beside its weights. Each kind has some of these."""
+
+    # Any parser on the word network.
+    encoder_width: int
+    vector_size: int
+    charlm: list[int]
+    """The character model's sizes: of its alphabet, its embeddings and its states."""
+    # Transition parsers.
+    limit: int
+    """How many phrases may pile up without a shift."""
+    calibration: dict[str, object]
+    """It has a version of its own, and is read only if that is the present one."""
+    # Chart and distance parsers.
+    chains: list[list[str]]
+    # Classifiers.
+    trees: str
+    """Where their trees come from."""
+    # Induced parsers.
+    method: str
+    layers: list[int]
+    heads: list[list[tuple[int, int]]]
+
+
 class Manifest(msgspec.Struct, kw_only=True):
     format: int = FORMAT
     kind: str
-    config: dict[str, Any] = {}
+    config: dict[str, object] = {}
+    """The network's settings. Their class depends on the kind, so read them with `settings`."""
     vocabularies: dict[str, list[str]] = {}
-    fitted: dict[str, Any] = {}
-    """What else the kind learned from its data, such as a limit or a calibration."""
+    fitted: Fitted = {}
     conventions: Conventions = Conventions()
     encoders: list[EncoderSource] = []
     members: list[Annotated[str, msgspec.Meta(pattern=rf"\A{_NAME}\Z")]] = []
@@ -60,10 +85,12 @@ class Manifest(msgspec.Struct, kw_only=True):
     checksum: str = ""
     """Of the weights file. Empty if there is none to check."""
 
-    @property
-    def tokenizer(self) -> tuple[str, ...]:
-        language = self.conventions.language
-        return (language.rules, *language.clitics)
+    def settings(self, kind: type[S], section: str | None = None) -> S:
+        """`config`, or one section of it, checked against the class that the kind gives it."""
+        return msgspec.convert(self.config if section is None else self.config[section], kind)
+
+    def update_section(self, section: str, **values: object) -> None:
+        self.config[section] = self.settings(dict[str, object], section) | values
 
 
 def damaged(folder: Path, cause: object) -> ModelError:

@@ -15,7 +15,6 @@ import torch
 from treewright.backends.ops import Layout
 from treewright.backends.torch_ops import TorchOps
 from treewright.models.transition.calibrating import calibrate
-from treewright.models.transition.confidence import FITTED_KEY
 from treewright.models.transition.config import TransitionConfig
 from treewright.models.transition.model import TransitionModel
 from treewright.models.transition.network import StackNetwork
@@ -54,7 +53,7 @@ class TransitionTask(WordTask):
         return self._model
 
     def finish(self, folder: Path, score: float) -> None:
-        if FITTED_KEY in self.manifest.fitted and not self.treebank.dev_is_unseen:
+        if "calibration" in self.manifest.fitted and not self.treebank.dev_is_unseen:
             return  # The inherited calibration beats one on trees that were just learned.
         with self.ops.inference():
             calibrate(self._model, self.treebank.dev, folder)

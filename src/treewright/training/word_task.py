@@ -82,7 +82,7 @@ class WordTask(Task):
             else:
                 source, self._encoder_files = resolve_encoder(config.encoder.name)
                 self.manifest.encoders = [source]
-            self.manifest.config["encoder"]["name"] = self.manifest.encoders[0].name
+            self.manifest.update_section("encoder", name=self.manifest.encoders[0].name)
             if pretuned and not origin:
                 self.manifest.data += [
                     f"for the encoder, {line}" for line in pretuned.manifest.data
@@ -134,7 +134,7 @@ class WordTask(Task):
             vocabularies=counts.vocabularies(
                 self.config.inputs, before.vocabularies if before else {}
             ),
-            fitted=dict(before.fitted) if before else {},
+            fitted=before.fitted.copy() if before else {},
             conventions=self.treebank.conventions,
             recipe={"training": msgspec.to_builtins(self.training), "data": data.for_recipe()},
             data=[*(before.data if before else ()), *self.treebank.descriptions],

@@ -13,6 +13,7 @@ from treewright.backends.torch_ops import TorchOps, torch_device
 from treewright.errors import InputError, ModelError, UsageError
 from treewright.files import PathLike, open_output
 from treewright.models.base import Runtime
+from treewright.models.transition.config import TransitionConfig
 from treewright.models.transition.model import load_ensemble
 from treewright.network.bert import BertShape, LayerShape, read_shape, write_pruned
 from treewright.progress import log
@@ -76,9 +77,10 @@ class Shrinking:
         own = {k.removeprefix("shrink."): v for k, v in settings.items() if k.startswith("shrink.")}
         rest = {k: v for k, v in settings.items() if not k.startswith("shrink.")}
         self._config = configure(ShrinkConfig, own)
+        taught = teacher.settings(TransitionConfig)
         fixed = {
-            "system": teacher.config["system"],
-            "context.size": teacher.config["context"]["size"],
+            "system": taught.system,
+            "context.size": taught.context.size,
             "encoder.tuning": "full",
         }
         for key, value in fixed.items():
@@ -210,7 +212,7 @@ def _publish(stage: Path, out: Path) -> None:
     write_pruned(files, shape, packed(own))
     trained, _ = resolve_encoder(str(files))
     manifest.encoders = [msgspec.structs.replace(trained, name=source.name, folder=source.folder)]
-    manifest.config["encoder"] |= {"tuning": "lora", "rate_scale": None}
+    manifest.update_section("encoder", tuning="lora", rate_scale=None)
     write_model(out, manifest, packed(weights))
     write_card(out, "F1")
     shutil.rmtree(out / STAGES / "teacher", ignore_errors=True)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, Self
 
-import msgspec
 import numpy as np
 
 from treewright.charts.cky import Span
@@ -32,7 +31,7 @@ def span_chains(brackets: Iterable[tuple[str, int, int]]) -> dict[Span, Chain]:
 
 
 def stored_chains(manifest: Manifest) -> list[Chain]:
-    return msgspec.convert(manifest.fitted["chains"], list[Chain])
+    return [tuple(chain) for chain in manifest.fitted["chains"]]
 
 
 def fenceposts(first_rows: np.ndarray, lengths: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:

@@ -42,7 +42,7 @@ class InducedModel(Model):
 
     def __init__(self, manifest: Manifest, readers: Sequence[Reader], weights: Weights):
         self.manifest = manifest
-        self._config = msgspec.convert(manifest.config, InductionConfig)
+        self._config = manifest.settings(InductionConfig)
         self._fitted = msgspec.convert(manifest.fitted, Fitted)
         self._readers = list(zip(readers, self._fitted.layers, strict=True))
         if self._fitted.method == "weighted":

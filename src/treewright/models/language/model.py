@@ -18,6 +18,10 @@ from treewright.store.manifest import Manifest, read_weights
 from treewright.trees import MISSING, NO_TAG, Sentence, Tree
 
 
+class _Text(msgspec.Struct):
+    keep_punctuation: bool
+
+
 class LanguageModel(Model):
     def __init__(
         self, network: type[LanguageNetwork], folder: Path, manifest: Manifest, runtime: Runtime
@@ -26,9 +30,9 @@ class LanguageModel(Model):
         device = torch_device(runtime.device, runtime.threads, runtime.precision)
         ops = TorchOps(read_weights(folder), device)
         with loading(folder):
-            self._keep_punctuation = manifest.config["text"]["keep_punctuation"]
+            self._keep_punctuation = manifest.settings(_Text, "text").keep_punctuation
             self.lexicon = Lexicon(manifest.vocabularies["words"])
-            config = msgspec.convert(manifest.config["network"], network.Config)
+            config = manifest.settings(network.Config, "network")
             self.network = network(config, self.lexicon.size, ops)
             last_words = np.full(2, self.lexicon.size - 1)
             self.network.log_probabilities([last_words], 1, np.random.default_rng(0))

@@ -13,11 +13,11 @@ from treewright.files import PathLike
 from treewright.formats.treebank import read_trees
 from treewright.models.base import Runtime
 from treewright.models.reading import length_batches, read_words
-from treewright.models.transition.confidence import FITTED_KEY, Observation, fit_calibration
+from treewright.models.transition.confidence import Observation, fit_calibration
 from treewright.models.transition.model import TransitionModel, load_ensemble
 from treewright.store.manifest import write_manifest
 from treewright.trees import Sentence, Tree
-from treewright.trees.cleaning import preprocess
+from treewright.trees.cleaning import as_learned
 from treewright.trees.missing import known_brackets
 
 _MOST_WORDS = 40_000
@@ -26,9 +26,7 @@ _MOST_WORDS = 40_000
 def calibrate_folder(folder: PathLike, dev: PathLike | Sequence[PathLike]) -> None:
     """Calibrate a saved transition model or ensemble on treebank files, in place."""
     model = load_ensemble([Path(folder)], Runtime(threads=1))
-    data = model.readers[0].manifest.recipe.get("data", {})
-    tags, separators = data.get("function_tags", False), data.get("separators", "-=")
-    trees = [preprocess(t, keep_function_tags=tags, separators=separators) for t in read_trees(dev)]
+    trees = [as_learned(tree, model.manifest.conventions) for tree in read_trees(dev)]
     if not any(trees):
         raise InputError(f"{dev}: has no usable trees; give a bracketed treebank")
     calibrate(model, [tree for tree in trees if tree], Path(folder))
@@ -44,7 +42,7 @@ def calibrate(model: TransitionModel, dev: Sequence[Tree], folder: Path) -> None
         for batch in length_batches(lengths[: len(sample)].tolist(), model.chunk_words)
         for observation in _observe(model, [sample[index] for index in batch])
     ]
-    model.manifest.fitted[FITTED_KEY] = msgspec.to_builtins(fit_calibration(observations))
+    model.manifest.fitted["calibration"] = msgspec.to_builtins(fit_calibration(observations))
     write_manifest(folder, model.manifest)
 
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from treewright.models.transition.evidence import FEATURES, Evidence
+from treewright.store.manifest import Fitted
 from treewright.transitions.state import LabelledSpan
 
-FITTED_KEY = "calibration"
 VERSION = 2
 _UNFITTED = {"share": 1.0}
 """Takes the model at its word. A fit starts here, and stays near when there is little data."""
@@ -46,9 +46,9 @@ UNCALIBRATED = Calibration(
 )
 
 
-def stored_calibration(fitted: Mapping[str, Any]) -> Calibration | None:
+def stored_calibration(fitted: Fitted) -> Calibration | None:
     """A manifest's calibration, unless it has none that this release's evidence suits."""
-    stored = fitted.get(FITTED_KEY)
+    stored = fitted.get("calibration")
     if stored is None or stored["version"] != VERSION:
         return None
     return msgspec.convert(stored, Calibration)

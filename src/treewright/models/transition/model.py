@@ -242,6 +242,7 @@ def _check_alike(members: Sequence[tuple[Path, Manifest]]) -> None:
     first_folder, first = members[0]
     for folder, manifest in members:
         own, common = (m.vocabularies.get("labels", []) for m in (manifest, first))
+        ours, theirs = manifest.conventions.language, first.conventions.language
         if manifest.kind != "transition":
             raise ModelError(
                 f"{folder} is of the kind {manifest.kind!r}; ensemble only transition parsers"
@@ -251,8 +252,10 @@ def _check_alike(members: Sequence[tuple[Path, Manifest]]) -> None:
         elif own != common:
             odd = ", ".join(sorted(set(own) ^ set(common))[:8])
             difference = f"labels ({odd or 'the same ones, in another order'})"
-        elif manifest.tokenizer != first.tokenizer:
-            difference = f"tokenizers ({first.tokenizer}, {manifest.tokenizer})"
+        elif ours.rules != theirs.rules or ours.clitics != theirs.clitics:
+            difference = (
+                f"tokenizers ({theirs.rules} for {theirs.code}, {ours.rules} for {ours.code})"
+            )
         else:
             continue
         raise ModelError(
