@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from treewright.api import Parser, load
+    from treewright.corpus.editing import edit
     from treewright.corpus.measuring import measure
     from treewright.corpus.run import parse_files
     from treewright.corpus.searching import search
     from treewright.drawing.pictures import draw
+    from treewright.editing.script import Script
     from treewright.errors import (
         InputError,
         MissingExtraError,
@@ -50,6 +52,7 @@ __all__ = [
     "ModelError",
     "Parser",
     "Pattern",
+    "Script",
     "Tree",
     "TreewrightError",
     "UsageError",
@@ -58,6 +61,7 @@ __all__ = [
     "convert",
     "distill",
     "draw",
+    "edit",
     "evalb",
     "evaluate",
     "evaluate_unlabelled",
@@ -100,6 +104,8 @@ _HOMES = {
     "parse_files": "corpus.run",
     "search": "corpus.searching",
     "measure": "corpus.measuring",
+    "edit": "corpus.editing",
+    "Script": "editing.script",
     "Pattern": "query.search",
     "HeadRules": "query.heads",
     "export": "store.export",

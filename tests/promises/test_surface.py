@@ -12,6 +12,7 @@ import treewright
 from treewright.cli.main import COMMANDS, command_parser
 
 LISTED = Path(__file__).with_name("surface.txt")
+CONSTRUCTED = ("Tree", "Pattern", "HeadRules", "Script")
 RETURNED = {
     "corpus.measuring": ["Measures"],
     "corpus.run": ["Summary"],
@@ -66,7 +67,7 @@ def surface():
             yield from members(name, getattr(importlib.import_module(f"treewright.{module}"), name))
     for name in treewright.__all__:
         thing = getattr(treewright, name)
-        made_for_users = inspect.isfunction(thing) or name in ("Tree", "Pattern", "HeadRules")
+        made_for_users = inspect.isfunction(thing) or name in CONSTRUCTED
         yield from arguments(name, thing) if made_for_users else [name]
         yield from members(name, thing) if inspect.isclass(thing) else ()
     for command in (command for group in COMMANDS.values() for command in group):

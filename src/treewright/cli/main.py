@@ -21,8 +21,9 @@ COMMANDS = {
     "Parse and use trees": {
         "parse": "turn text into trees",
         "search": "find phrases by name or Tregex pattern",
+        "edit": "change trees with Tsurgeon's rules",
         "measure": "measure each document's syntactic complexity",
-        "draw": "draw trees as SVG, text or LaTeX",
+        "draw": "draw trees as text, SVG, PNG, PDF or LaTeX",
         "convert": "rewrite a treebank as Penn brackets",
         "serve": "run the web page and JSON API",
     },

@@ -29,6 +29,14 @@ def add_scheme(
     )
 
 
+def add_head_rules(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--head-rules",
+        metavar="NAME|FILE",
+        help="for <# and its kin: collins (default), content or a file",
+    )
+
+
 def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--out", required=True, metavar="DIR", help="the folder to write")
 

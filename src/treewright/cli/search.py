@@ -46,11 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all-matches", action="store_true", help="report a node for every way that it matches"
     )
-    parser.add_argument(
-        "--head-rules",
-        metavar="NAME|FILE",
-        help="for <# and its kin: collins (default), content or a file",
-    )
+    options.add_head_rules(parser)
     options.add_scheme(parser)
     inputs.add_inputs(parser)
     options.add_model(parser)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from treewright.query.heads import tregex_category
-from treewright.query.relations import Relation
+from treewright.query.relations import Relation, narrowed
 from treewright.query.view import Node, View
 from treewright.trees import Tree
 from treewright.trees.escapes import escape
@@ -27,6 +27,8 @@ _REMEMBERED_LABELS = 50_000
 class Condition(ABC):
     binds = False
     """Whether it sets or reads any name. If not, one verdict a node says everything."""
+    branches = False
+    """Whether it can hold of one node in several ways that bind different names."""
 
     @abstractmethod
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
@@ -36,6 +38,12 @@ class Condition(ABC):
         for _ in self.ways(view, node, bound):
             return True
         return False
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
+        """The first of `ways`. Most conditions find it faster than a generator could."""
+        if self.binds:
+            return next(iter(self.ways(view, node, bound)), None)
+        return bound if self.holds(view, node, bound) else None
 
     def needed_ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
         """Like `ways`, without those that could make no difference."""
@@ -77,11 +85,15 @@ class Label(Condition):
             node = stack.pop()
             if known(node.label, True) and self.accepts(view, node):
                 found.append(node)
-            if node.word is None:
-                stack += node.children[::-1]
-            elif known(node.word, True) and self._judge(view, node.word):
+            if node._word is None:
+                stack += node._children[::-1]
+            elif known(node._word, True) and self._judge(view, node._word):
                 found += view.children(node)
         return found
+
+    def accepted(self, view: View, nodes: list[Any]) -> list[Any]:
+        known = self._verdicts.get
+        return [node for node in nodes if known(node.label, True) and self.accepts(view, node)]
 
     def _judge(self, view: View, label: str) -> bool:
         if len(self._verdicts) > _REMEMBERED_LABELS:
@@ -111,7 +123,10 @@ class Label(Condition):
         return (bound,)
 
     def holds(self, view: View, node: Node, bound: Bindings) -> bool:
-        return super().holds(view, node, bound) if self.binds else self.accepts(view, node)
+        if self.binds:
+            return super().holds(view, node, bound)
+        verdict = self._verdicts.get(node.label)
+        return self._judge(view, node.label) if verdict is None else verdict
 
 
 class _AnyLabel(Label):
@@ -148,9 +163,13 @@ class Named(Condition):
         self._key, self._sets = f"={name}", sets
 
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        way = self.first_way(view, node, bound)
+        return () if way is None else (way,)
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
         if self._sets and self._key not in bound:
-            return ({**bound, self._key: node},)
-        return (bound,) if bound.get(self._key) is node else ()
+            return {**bound, self._key: node}
+        return bound if bound.get(self._key) is node else None
 
 
 class SameLabel(Condition):
@@ -174,12 +193,20 @@ class Related(Condition):
     """Some node in this relation meets the target's condition."""
 
     def __init__(self, relation: Relation, target: Condition) -> None:
-        self._relation, self._target = relation, target
-        self.binds = target.binds
+        self._relation, self._target = narrowed(relation, leading_label(target)), target
+        self.binds = self.branches = target.binds
 
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
         for other in self._others(view, node):
             yield from self._target.needed_ways(view, other, bound)
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
+        if not self.binds:
+            return bound if self.holds(view, node, bound) else None
+        for other in self._others(view, node):
+            if (way := self._target.first_way(view, other, bound)) is not None:
+                return way
+        return None
 
     def holds(self, view: View, node: Node, bound: Bindings) -> bool:
         if self.binds:
@@ -198,7 +225,7 @@ class Related(Condition):
 
     def _others(self, view: View, node: Node) -> Iterable[Node]:
         others = self._relation(view, node)
-        if view.seconds_left() is None:
+        if view.deadline is None:
             return others
         return (other for other in others if view.seconds_left())
 
@@ -218,7 +245,7 @@ class Maybe(Condition):
         self._part, self.binds = part, part.binds
 
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
-        return (next(iter(self._part.needed_ways(view, node, bound)), bound),)
+        return (self._part.first_way(view, node, bound) or bound,)
 
 
 class Combination(Condition):
@@ -232,12 +259,36 @@ class Combination(Condition):
 
 
 class AnyOf(Combination):
+    def __init__(self, parts: Sequence[Condition]) -> None:
+        super().__init__(parts)
+        self.branches = self.binds
+
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
         for part in self.parts:
             yield from part.needed_ways(view, node, bound)
 
 
 class AllOf(Combination):
+    def __init__(self, parts: Sequence[Condition]) -> None:
+        super().__init__(
+            [p for part in parts for p in (part.parts if isinstance(part, AllOf) else [part])]
+        )
+        self.branches = any(part.branches for part in self.parts)
+        self._backtracks = any(part.branches for part in self.parts[:-1])
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
+        if self._backtracks:
+            return super().first_way(view, node, bound)
+        for part in self.parts:
+            if not part.binds:
+                if not part.holds(view, node, bound):
+                    return None
+            elif (way := part.first_way(view, node, bound)) is None:
+                return None
+            else:
+                bound = way
+        return bound
+
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
         # An explicit stack, since a flat pattern can have thousands of parts.
         stack = [iter((bound,))]

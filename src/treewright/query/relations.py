@@ -148,6 +148,19 @@ def chain(mark: str, passable: Callable[[View, Node], bool]) -> Relation:
     return related
 
 
+def narrowed(relation: Relation, label: object | None) -> Relation:
+    """The same relation, but telling the view which label is sought among children or sisters."""
+
+    def sisters(view: View, node: Node) -> Iterable[Node]:
+        parent = view.parent(node)
+        family = () if parent is None else view.children_like(parent, label)
+        return (sister for sister in family if sister is not node)
+
+    if label is not None and relation is children:
+        return lambda view, node: view.children_like(node, label)
+    return sisters if label is not None and relation is _sisters else relation
+
+
 def _child_relations(mark: str, down: Relation) -> dict[str, Relation]:
     up = _upwards(down)
     return {

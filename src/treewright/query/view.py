@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 
 from treewright.query.heads import HeadRules, collins_rules
 from treewright.trees import ROOT, Tree
@@ -33,6 +32,7 @@ class View:
         self, tree: Tree, rules: HeadRules | None, timeout: float | None, every_way: bool
     ) -> None:
         self._tree = tree
+        self._root: Tree | None = None
         self._rules = rules or collins_rules()
         self._words: dict[int, tuple[Word]] = {}
         self._places: dict[int, int] = {}
@@ -52,16 +52,21 @@ class View:
             raise TimeoutError
         return left
 
-    @cached_property
+    @property
     def root(self) -> Tree:
-        return self._tree.root
+        self._root = self._root or self._tree.root
+        return self._root
 
     def children(self, node: Node) -> Sequence[Node]:
         if isinstance(node, Word):
             return ()
-        if node.word is None:
-            return node.children
+        if node._word is None:
+            return node._children
         return self._words.get(id(node)) or self._words.setdefault(id(node), (Word(node),))
+
+    def children_like(self, node: Node, label: object) -> Iterable[Node]:
+        """The children, of which the caller will look only at those that a `Label` accepts."""
+        return self.children(node)
 
     def parent(self, node: Node) -> Node | None:
         return node.parent

@@ -25,7 +25,9 @@ def is_trace(tag: str, word: str) -> bool:
 def under_root(tree: Tree) -> Tree:
     """The tree with its wrapper named ROOT, or with one added."""
     if tree.word is not None or tree.label not in WRAPPERS:
-        return Tree(ROOT, [tree])
+        root = Tree(ROOT, [tree])
+        root._written_wrappers = ()
+        return root
     return tree if tree.label == ROOT else Tree(ROOT, tree.children)
 
 

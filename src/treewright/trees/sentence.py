@@ -41,6 +41,13 @@ class Sentence:
         """Where the words from `start` up to `end` are in the document."""
         return (self.char_spans[start][0], self.char_spans[end - 1][1]) if start < end else (0, 0)
 
+    def gap_before(self, place: int) -> str:
+        """The spacing between a word and the one before it."""
+        origin = self.char_spans[0][0]
+        return self.text[
+            self.char_spans[place - 1][1] - origin : self.char_spans[place][0] - origin
+        ]
+
     def text_of(self, start: int, end: int) -> str:
         """The words from `start` up to `end`, with the spacing between them."""
         if start >= end:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from treewright.conventions import Scheme, find_scheme, penn
 from treewright.errors import InputError, UsageError
+from treewright.trees.edited import edited_sentence
 from treewright.trees.escapes import escape, unescape
 from treewright.trees.sentence import Bracket, Sentence
 
@@ -31,33 +32,50 @@ MISSING: str = _Missing(NO_TAG)
 """What a reader puts where it finds no tag or label. It equals X; see `trees.missing`."""
 
 
+class _Joined(Sentence):
+    """Stands in where a tree has no text of its own."""
+
+    __slots__ = ()
+
+
+class _Outdated(NamedTuple):
+    """A sentence and its leaves, as they were before an assignment."""
+
+    sentence: Sentence
+    leaves: list[Tree]
+
+
 class Tree:
     """A phrase, `Tree("NP", children)`, or a tagged word, `Tree("NN", word="rain")`.
 
-    Treat trees as read-only: build a new one to change one. Two trees are equal when they
-    print alike. A tree without words, the result for empty input, is false.
+    `edit` and `without` give new trees; `label`, `word` and `children` can also be assigned. Two
+    trees are equal when they print alike. A tree without words, the result for empty input, is
+    false.
     """
 
     __slots__ = (
+        "_children",
         "_end",
         "_scheme",
         "_sentence",
         "_start",
+        "_word",
+        "_written_wrappers",
         "alternatives",
-        "children",
         "confidence",
         "label",
         "parent",
         "score",
-        "word",
     )
+    _written_wrappers: tuple[str, ...]
+    """Set on a root only if its file had other outer brackets than one ROOT: their labels."""
 
     _scheme: Scheme
     """Set only on a root, and only if known, so that it costs other nodes nothing."""
 
     def __init__(self, label: str, children: Iterable[Tree] = (), *, word: str | None = None):
         self.label = label
-        self.word = word
+        self._word = word
         self.parent: Tree | None = None
         self.confidence: float | None = None
         """The probability that this phrase is right, if it was asked for."""
@@ -65,10 +83,10 @@ class Tree:
         """On a root: the tree's log-probability, if alternatives were asked for."""
         self.alternatives: tuple[Tree, ...] = ()
         """On a root: the next best trees, if they were asked for."""
-        self._sentence: Sentence | None = None
+        self._sentence: Sentence | _Outdated | None = None
         self._start = self._end = 0
-        self.children: tuple[Tree, ...] = tuple(map(self._adopt, children)) if children else ()
-        if word is not None and (self.children or not word):
+        self._children: tuple[Tree, ...] = tuple(map(self._adopt, children)) if children else ()
+        if word is not None and (self._children or not word):
             raise InputError(f"the word under {label!r} must be non-empty and have no children")
 
     def _adopt(self, child: Tree) -> Tree:
@@ -76,6 +94,55 @@ class Tree:
             child = _rebuild(child._records())  # It already has a place in another tree.
         child.parent = self
         return child
+
+    # Properties, since a __setattr__ would slow the making of every node. Hot loops use the slots.
+    @property
+    def word(self) -> str | None:
+        """The word, or None for a phrase."""
+        return self._word
+
+    @word.setter
+    def word(self, word: str | None) -> None:
+        self._forget_numbers()
+        self._word = word
+
+    @property
+    def children(self) -> tuple[Tree, ...]:
+        return self._children
+
+    @children.setter
+    def children(self, children: Iterable[Tree]) -> None:
+        given = list(children)
+        outdated, root = self._forget_numbers(), self.root
+        for child in self._children:
+            if child.parent is self:
+                child.parent, child._sentence = None, outdated  # It takes its offsets along.
+        for place, child in enumerate(given):
+            top = child.root
+            # From this tree, or just taken out of it, or new: it moves. Otherwise it is copied.
+            is_free = top._sentence is outdated if top._sentence else child is top
+            if not (top is root or is_free) or any(child is above for above in self._lineage()):
+                child = given[place] = _rebuild(child._records())
+            child.parent, child._sentence = self, None
+        self._children = tuple(given)
+
+    def _lineage(self) -> Iterator[Tree]:
+        node: Tree | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def _forget_numbers(self) -> _Outdated | None:
+        """Before a change. The new spans and text are worked out when they are next asked for."""
+        root = self.root
+        sentence = root._sentence
+        if not isinstance(sentence, Sentence):
+            return sentence
+        for node in root.nodes():
+            node._sentence, node._start, node._end = None, 0, 0
+        outdated = None if isinstance(sentence, _Joined) else _Outdated(sentence, root.leaves())
+        root._sentence = outdated
+        return outdated
 
     @classmethod
     def from_brackets(
@@ -163,15 +230,15 @@ class Tree:
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(node.children[::-1])
+            stack.extend(node._children[::-1])
 
     def leaves(self) -> list[Tree]:
         """The tagged words."""
-        return [node for node in self.nodes() if node.word is not None]
+        return [node for node in self.nodes() if node._word is not None]
 
     def phrases(self) -> list[Tree]:
         """The phrases, outer before inner, without the ROOT wrapper."""
-        found = [node for node in self.nodes() if node.children]
+        found = [node for node in self.nodes() if node._children]
         return found[1:] if self.label == ROOT and self.parent is None else found
 
     def brackets(self) -> list[Bracket]:
@@ -201,7 +268,7 @@ class Tree:
 
     @property
     def words(self) -> list[str]:
-        return [node.word for node in self.nodes() if node.word is not None]
+        return [node._word for node in self.nodes() if node._word is not None]
 
     @property
     def tags(self) -> list[str]:
@@ -212,7 +279,7 @@ class Tree:
         """The whole sentence that this node belongs to."""
         if self._sentence is None or not self._end:
             self.root._number_words()
-        assert self._sentence is not None
+        assert isinstance(self._sentence, Sentence)
         return self._sentence
 
     @property
@@ -225,28 +292,53 @@ class Tree:
     @property
     def char_span(self) -> tuple[int, int]:
         """First character and one past the last, counted in the document."""
-        start, end = self.span
-        char_spans = self.sentence.char_spans
-        return (char_spans[start][0], char_spans[end - 1][1]) if start < end else (0, 0)
+        return self.sentence.char_span_of(*self.span)
 
     @property
     def text(self) -> str:
         """The original text, or the words joined by spaces if the tree came from a treebank."""
-        start, end = self.char_span
-        origin = self.sentence.char_spans[0][0] if end else 0
-        return self.sentence.text[start - origin : end - origin]
+        return self.sentence.text_of(*self.span)
 
     def _number_words(self) -> None:
         # Done on first use: printing and most searches never ask for a span.
         nodes = list(self.nodes())
-        sentence = self._sentence or Sentence.from_words(self.words)
+        if not isinstance(self._sentence, Sentence):
+            nodes = _unshared(nodes)
+        sentence = self._sentence or _Joined.from_words(self.words)
+        if isinstance(sentence, _Outdated):
+            sources = _sources(self.leaves(), sentence.leaves)
+            sentence = edited_sentence(sentence.sentence, self.words, sources)
         position = 0
         for node in nodes:
             node._sentence, node._start = sentence, position
-            position += node.word is not None
+            position += node._word is not None
         for node in reversed(nodes):
-            own_end = node._start + (node.word is not None)
-            node._end = node.children[-1]._end if node.children else own_end
+            own_end = node._start + (node._word is not None)
+            node._end = node._children[-1]._end if node._children else own_end
+
+    def _taken_from(self, original: Tree, leaves: Iterable[Tree | None]) -> Tree:
+        """Give a new tree's words the offsets of these leaves of another; None marks a new word."""
+        places = [None if leaf is None else leaf.span[0] for leaf in leaves]
+        self._sentence = edited_sentence(original.sentence, self.words, places)
+        return self._in_scheme_of(original)
+
+    def edit(self, pattern: str, operation: str) -> Tree:
+        """A new tree, changed by one Tsurgeon rule: `tree.edit("NP=n", "relabel n DP")`."""
+        from treewright.editing.script import one_rule
+
+        return one_rule(pattern, operation).apply(self)
+
+    def without(self, nodes: Tree | Iterable[Tree] | str) -> Tree:
+        """A new tree without these nodes, or a pattern's matches, and the commas around them."""
+        from treewright.editing.removing import without
+
+        return without(self, nodes)
+
+    def clauses(self) -> list[Tree]:
+        """A new tree for each finite clause, without the clauses inside it, in reading order."""
+        from treewright.editing.clauses import clauses
+
+        return clauses(self)
 
     def search(self, pattern: str) -> list[Tree]:
         """The nodes that match a Tregex pattern or a named pattern, each once."""
@@ -280,21 +372,21 @@ class Tree:
             node = stack.pop()
             if node is None:
                 parts.append(")")
-            elif node.word is not None:
+            elif node._word is not None:
                 # NLTK would take a backslash before the bracket for an escape.
-                gap = " " if node.word[-1] == "\\" else ""
-                parts.append(f" ({escape(node.label) or NO_TAG} {escape(node.word)}{gap})")
+                gap = " " if node._word[-1] == "\\" else ""
+                parts.append(f" ({escape(node.label) or NO_TAG} {escape(node._word)}{gap})")
             else:
                 parts.append(f" ({escape(node.label)}")
                 stack.append(None)
-                stack.extend(node.children[::-1])
+                stack.extend(node._children[::-1])
         return "".join(parts)[1:]
 
     def __repr__(self) -> str:
         return f"<Tree {self}>"
 
     def __bool__(self) -> bool:
-        return self.word is not None or bool(self.children)
+        return self._word is not None or bool(self._children)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Tree):
@@ -305,10 +397,12 @@ class Tree:
         return hash(str(self))
 
     def _records(self) -> list[_Record]:
-        return [(n.label, n.word, len(n.children), n.confidence) for n in self.nodes()]
+        return [(n.label, n._word, len(n._children), n.confidence) for n in self.nodes()]
 
     def __reduce__(self) -> tuple[Any, ...]:
         root = self.root
+        if isinstance(root._sentence, _Outdated):
+            root._number_words()
         index = next(i for i, node in enumerate(root.nodes()) if node is self)
         parts = root._records(), root._sentence, root.score, root.alternatives, index
         return _unpickle, (*parts, getattr(root, "_scheme", None))
@@ -324,6 +418,37 @@ def _rebuild(records: list[_Record]) -> Tree:
         built.append(Tree(label, [built.pop() for _ in range(width)], word=word))
         built[-1].confidence = confidence
     return built[0]
+
+
+def _unshared(nodes: list[Tree]) -> list[Tree]:
+    """A tree's nodes, after copying any that assignments have left in two places."""
+    if len(set(map(id, nodes))) == len(nodes):
+        return nodes
+    seen: set[int] = set()
+    stack = [nodes[0]]
+    while stack:
+        node, children = stack.pop(), []
+        for child in node._children:
+            children.append(_rebuild(child._records()) if id(child) in seen else child)
+            children[-1].parent = node
+            seen.add(id(children[-1]))
+        node._children = tuple(children)
+        stack += children
+    return list(nodes[0].nodes())
+
+
+def _sources(leaves: list[Tree], old_leaves: list[Tree]) -> list[int | None]:
+    """Each leaf's old place. A copy takes that of the first leaf with its word that has gone."""
+    places = {id(leaf): place for place, leaf in enumerate(old_leaves)}
+    staying = set(map(id, leaves))
+    gone: dict[str | None, list[int | None]] = {}
+    for leaf in reversed(old_leaves):
+        if id(leaf) not in staying:
+            gone.setdefault(leaf._word, []).append(places[id(leaf)])
+    return [
+        places[id(leaf)] if id(leaf) in places else (gone.get(leaf._word) or [None]).pop()
+        for leaf in leaves
+    ]
 
 
 def _unpickle(

@@ -64,8 +64,8 @@ def _regular(text: str) -> Tree | None:
     for label, word, closing in map(_piece, pieces):
         # Reading is mostly making nodes, and Tree's constructor would take twice as long.
         node = new(Tree)
-        node.label, node.word, node.parent = label, word, parent
-        node.children = node.alternatives = ()
+        node.label, node._word, node.parent = label, word, parent
+        node._children = node.alternatives = ()
         node.confidence = node.score = node._sentence = None
         node._start = node._end = 0
         siblings.append(node)
@@ -77,7 +77,7 @@ def _regular(text: str) -> Tree | None:
         while closing:
             if parent is None:
                 return None
-            parent.children = tuple(siblings)
+            parent._children = tuple(siblings)
             parent, siblings = parent.parent, outer.pop()
             closing -= 1
     if outer or len(siblings) != 1:
@@ -89,6 +89,9 @@ def _as_root(wrapper: Tree) -> Tree:
     inner = wrapper.children[0] if len(wrapper.children) == 1 else wrapper
     if not wrapper.label and inner.children and inner.label in WRAPPERS:
         wrapper, inner.parent = inner, None  # Wrapped twice: ( (ROOT ...) )
+        wrapper._written_wrappers = ("", wrapper.label)
+    elif wrapper.label != ROOT:
+        wrapper._written_wrappers = (wrapper.label,)
     wrapper.label = ROOT
     return wrapper
 

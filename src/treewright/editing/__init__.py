@@ -1,0 +1,1 @@
+"""Changing trees: Tsurgeon's scripts, removing phrases, and splitting into clauses."""
