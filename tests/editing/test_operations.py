@@ -175,6 +175,12 @@ def test_an_emptied_tag_that_reads_as_a_word_is_printed_with_a_warning(cli):
     assert done.out == "(S (A B) (C y) (D z))\n" and "the emptied B is now a word" in done.err
 
 
+def test_a_pattern_may_start_with_a_dash(cli):
+    Path("t.mrg").write_text("(S (NP (-NONE- *)) (C y))")
+    assert cli("edit", "--rule", "-NONE-=n", "prune n", "t.mrg").out == "(S (C y))\n"
+    assert cli("search", "-NONE-", "t.mrg").out == "(-NONE- *)\n"
+
+
 def test_macros(cli):
     Path("m.txt").write_text("# Either of two\n\n@LAST_(.)\t$1|D\n")
     done = cli("edit", "--macros", "m.txt", "--rule", "@LAST_C=n", "prune n", "t.mrg")

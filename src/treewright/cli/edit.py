@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output")
     parser.add_argument("--macros", metavar="FILE", help="Tsurgeon's macros for the patterns")
+    options.allow_dashed_labels(parser)
     options.add_head_rules(parser)
     options.add_scheme(parser)
     inputs.add_inputs(parser)

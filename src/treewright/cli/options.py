@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ def add_scheme(
         metavar="NAME|FILE",
         help=f"what the labels mean, such as penn, icon or ftb (default: {default})",
     )
+
+
+def allow_dashed_labels(parser: argparse.ArgumentParser) -> None:
+    """Let a pattern start with -NONE- or -LRB-, which argparse would take for a flag."""
+    parser._negative_number_matcher = re.compile(r"-[0-9]|-[A-Z]+-")
 
 
 def add_head_rules(parser: argparse.ArgumentParser) -> None:

@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all-matches", action="store_true", help="report a node for every way that it matches"
     )
+    options.allow_dashed_labels(parser)
     options.add_head_rules(parser)
     options.add_scheme(parser)
     inputs.add_inputs(parser)
