@@ -26,7 +26,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from pathlib import Path
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from unittest import mock
 
 import treewright
@@ -39,7 +39,7 @@ from treewright.store.manifest import read_manifest
 from treewright.text.sentences import sentence_from_line
 from treewright.trees.cleaning import preprocess
 from treewright.workflows.ensembles import member_settings
-from treewright.workflows.jury import Jury
+from treewright.workflows.jury import JudgedTree, Jury
 from treewright.workflows.silver import is_prose, silver_settings, votes
 
 PRESET = "nk"
@@ -180,9 +180,9 @@ def make_silver(folders: list[Path], options: argparse.Namespace) -> dict[str, A
     """As `self-train` does by default: the agreed trees that are not unanimous."""
     with gzip.open(options.data / "text" / "id-ud.txt.gz", "rt", encoding="utf-8") as lines:
         sentences = [sentence_from_line(line.strip(), Language()).words for line in lines]
-    jury = Jury(folders, Runtime(threads=1, device=options.device))
+    jury = treewright.Parser(folders, Runtime(threads=1, device=options.device), Jury)
     trees = list(jury.parse_tokens(filter(None, sentences[: options.trees])))
-    counts = [int(tree.score or 0) for tree in trees]
+    counts = [cast(JudgedTree, tree).votes for tree in trees]
     kept = [tree for tree, count in zip(trees, counts, strict=True) if 0 <= count < len(folders)]
     write_trees(options.work / "silver.mrg.gz", kept)
     return {

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 
 import treewright
+from treewright.api import engine_of
 from treewright.trees import Sentence
 from treewright.trees.cleaning import preprocess
 
@@ -41,7 +42,7 @@ def main() -> None:
         gold = list(map(careless, gold)) if arguments.careless else gold
         trees = list(parser.parse_tokens(tree.words for tree in gold))
         punctuation = (
-            parser._manifest.conventions.scheme.punctuation
+            engine_of(parser).manifest.conventions.scheme.punctuation
             if arguments.preset == "collins"
             else None
         )

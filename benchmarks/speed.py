@@ -30,6 +30,7 @@ import numpy as np
 import stanza_peer
 
 import treewright
+from treewright.api import engine_of
 from treewright.models.base import thread_count
 from treewright.models.reading import length_batches
 from treewright.text.normalize import normalize_words
@@ -101,7 +102,7 @@ class Benchmark:
         self.words = sum(map(len, self.sentences))
         gc.freeze()  # The gold trees are not the parser's to collect.
         self.parser = treewright.load(self.model, threads=self.threads)
-        self.encoder = self.parser._manifest.encoders[0].name
+        self.encoder = engine_of(self.parser).manifest.encoders[0].name
         self.work.mkdir(parents=True, exist_ok=True)
         self.tokens, self.text = self.work / "tokens.txt", self.work / "text.txt"
         lines = (" ".join(word.replace(" ", "_") for word in words) for words in self.sentences)
@@ -120,7 +121,7 @@ class Benchmark:
 
     def batches(self, rows: int) -> list[list[list[str]]]:
         words = list(map(normalize_words, self.sentences))
-        lengths = list(map(self.parser._model.readers[0].encoder.length, words))
+        lengths = list(map(engine_of(self.parser).model.readers[0].encoder.length, words))
         return [[words[i] for i in batch] for batch in length_batches(lengths, rows)]
 
     def parsing(self) -> Figures:
@@ -128,7 +129,10 @@ class Benchmark:
         import torch
 
         torch.set_num_threads(self.threads)
-        reader, alone = self.parser._model.readers[0], treewright.load(self.model, threads=1)
+        reader, alone = (
+            engine_of(self.parser).model.readers[0],
+            treewright.load(self.model, threads=1),
+        )
         batches, stanza_sized = self.batches(reader.batch_rows), self.at_stanza_sizes()
         with ThreadPoolExecutor(self.threads) as pool:
             whole: dict[str, Turn] = {
@@ -167,7 +171,7 @@ class Benchmark:
         with tempfile.TemporaryDirectory() as scratch:
             self.train(Path(scratch), self.gold, STANZA_SIZES, steps=1)
             parser = treewright.load(scratch, threads=self.threads)
-        follow_gold(parser._model, self.gold)
+        follow_gold(engine_of(parser).model, self.gold)
         return parser
 
     def train(

@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from treewright import api
 from treewright.conventions import Conventions, find_language, penn
 from treewright.corpus import destinations, jobs
 from treewright.models.base import Model
@@ -43,7 +42,7 @@ class FlatModel(Model):
 @pytest.fixture
 def flat_model(monkeypatch):
     model = FlatModel()
-    monkeypatch.setattr(api, "_load_model", lambda folders, runtime: model)
+    monkeypatch.setattr("treewright.models.engine._load_model", lambda folders, runtime: model)
     return model
 
 

@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 import treewright
+from treewright.api import engine_of
 from treewright.corpus import cluster, workers, writing
 from treewright.store.encoders import _SMALL_FILES
 
@@ -79,8 +80,8 @@ def test_dask_workers_get_every_file_of_a_tokeniser(parser, tmp_path):
     (tmp_path / "encoder").mkdir()
     for name in _SMALL_FILES:
         (tmp_path / "encoder" / name).touch()
-    parser._folders = [tmp_path]
-    (sent,) = cluster._ModelPlugin(parser).models
+    engine_of(parser).folders = [tmp_path]
+    (sent,) = cluster._ModelPlugin(engine_of(parser)).models
     assert set(sent) == {f"encoder/{name}" for name in _SMALL_FILES}
 
 
@@ -92,12 +93,12 @@ def test_dask_gives_the_same_bytes_without_the_folder_even_if_a_worker_dies(
 
     real = cluster.on_cluster
 
-    def without_the_folder(parser, jobs, order, address):
+    def without_the_folder(engine, jobs, order, address):
         def jobs_once_it_is_gone():
             shutil.rmtree(private)
             yield from jobs
 
-        return real(parser, jobs_once_it_is_gone(), order, address)
+        return real(engine, jobs_once_it_is_gone(), order, address)
 
     monkeypatch.setattr(cluster, "on_cluster", without_the_folder)
     with distributed.LocalCluster(

@@ -6,6 +6,7 @@ import pytest
 
 import treewright
 from treewright import InputError, Tree
+from treewright.api import engine_of
 
 spacy = pytest.importorskip("spacy")
 from spacy.tokens import Doc, DocBin  # noqa: E402
@@ -130,7 +131,7 @@ def test_spacys_tokens_sentences_and_tags_are_left_alone(nlp):
 
 def test_pipe_parses_many_docs_in_one_batch(nlp, monkeypatch):
     expected = [strings(nlp(text)) for text in TEXTS]
-    model = nlp.get_pipe("treewright")._parser._model
+    model = engine_of(nlp.get_pipe("treewright")._parser).model
     sizes, parse = [], model.parse
     monkeypatch.setattr(model, "parse", lambda s, r: sizes.append(len(s)) or parse(s, r))
     assert [strings(doc) for doc in nlp.pipe(TEXTS)] == expected
@@ -172,8 +173,8 @@ def test_confidence_is_asked_for_and_kept(tiny_model, monkeypatch):
         return [tree]
 
     parser = treewright.load(tiny_model)
-    monkeypatch.setattr(parser._model, "abilities", {"confidence"})
-    monkeypatch.setattr(parser._model, "parse", parse)
+    monkeypatch.setattr(engine_of(parser).model, "abilities", {"confidence"})
+    monkeypatch.setattr(engine_of(parser).model, "parse", parse)
     monkeypatch.setattr("treewright.api.load", lambda *_, **__: parser)
     nlp = spacy.blank("en")
     nlp.add_pipe("treewright", config={"confidence": True})

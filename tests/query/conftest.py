@@ -43,7 +43,9 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def parser(folder, monkeypatch):
     """The look-up model, which every command now loads."""
-    monkeypatch.setattr(api, "_load_model", lambda folders, runtime: LookUpModel())
+    monkeypatch.setattr(
+        "treewright.models.engine._load_model", lambda folders, runtime: LookUpModel()
+    )
     made = api.Parser([folder], Runtime(threads=1, device="cpu", precision="int8"))
     monkeypatch.setattr(options, "load_parser", lambda arguments: made)
     return made

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import treewright
+from treewright.api import engine_of
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork"),
@@ -30,7 +31,7 @@ def in_child(function):
 @pytest.fixture
 def parser(tiny_model):
     parser = treewright.load(tiny_model, threads=2)
-    parser._model.chunk_words = 200
+    engine_of(parser).model.chunk_words = 200
     return parser
 
 
@@ -43,7 +44,7 @@ def test_after_a_peek_both_processes_go_on(parser):
 
 
 def test_while_another_thread_holds_a_lock_inside_the_model(parser, monkeypatch):
-    expected, parse = parser.parse(TEXTS[0]), parser._model.parse
+    expected, parse = parser.parse(TEXTS[0]), engine_of(parser).model.parse
     lock, entered, forking = threading.Lock(), threading.Event(), threading.Event()
 
     def slow_parse(*arguments):
@@ -52,7 +53,7 @@ def test_while_another_thread_holds_a_lock_inside_the_model(parser, monkeypatch)
             forking.wait()
             return parse(*arguments)
 
-    monkeypatch.setattr(parser._model, "parse", slow_parse)
+    monkeypatch.setattr(engine_of(parser).model, "parse", slow_parse)
     os.register_at_fork(before=forking.set)
     other = threading.Thread(target=parser.parse, args=[TEXTS[1]])
     other.start()

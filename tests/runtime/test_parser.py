@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import treewright
+from treewright.api import engine_of
 from treewright.backends.onnx_program import OnnxProgram
 from treewright.models.reading import read_words
 from treewright.network.pieces import PieceSplitter
@@ -56,7 +57,10 @@ def logits_by_sentence(model, batch):
 
 @pytest.mark.parametrize("precision", ["int8", "float"])
 def test_a_sentence_gets_the_same_bits_in_any_batch(wide_model, precision):
-    model, batch = treewright.load(wide_model, precision=precision)._model, sentences(25, 22)
+    model, batch = (
+        engine_of(treewright.load(wide_model, precision=precision)).model,
+        sentences(25, 22),
+    )
     together = logits_by_sentence(model, batch)
     assert [logits_by_sentence(model, [words])[0] for words in batch] == together
     assert logits_by_sentence(model, batch[::-2]) == together[::-2]
@@ -110,7 +114,7 @@ def test_windows_give_each_word_its_own_piece_with_context(tiny_encoder, piece):
 
 def test_input_is_streamed(tiny_model):
     parser = treewright.load(tiny_model, threads=2)
-    parser._model.chunk_words = 200
+    engine_of(parser).model.chunk_words = 200
     assert next(parser.parse_tokens(itertools.repeat(["we", "fell"]))).words == ["we", "fell"]
     assert next(parser.parse_many(itertools.repeat(""))) == []
 

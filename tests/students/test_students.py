@@ -11,6 +11,7 @@ import torch
 
 import treewright
 from treewright import ModelError, Tree, UsageError
+from treewright.api import engine_of
 from treewright.models.base import Request
 from treewright.models.chart import model as chart
 from treewright.models.loading import _open_torch
@@ -92,7 +93,7 @@ def test_no_score_depends_on_the_batch(train_student, system, monkeypatch):
     # At the default sizes the products are in int8, and an untrained parser has near ties.
     model = train_student(system, {"context": {"lstm_size": 8}, system: {}})
     parser, sentences, outputs = treewright.load(model, threads=1), jumbled(25, 30), []
-    program = parser._model.reader.program
+    program = engine_of(parser).model.reader.program
     run = program.run
 
     def recording(function, *inputs):
@@ -113,7 +114,7 @@ def test_both_backends_give_the_same_trees(student, monkeypatch):
     plain = list(treewright.load(student, threads=1, precision="float").parse_tokens(sentences))
     monkeypatch.setattr("treewright.models.loading._open_onnx", _open_torch)
     parser = treewright.load(student, threads=1, precision="float")
-    assert isinstance(parser._model.reader.program.zeros(1, 1), torch.Tensor)
+    assert isinstance(engine_of(parser).model.reader.program.zeros(1, 1), torch.Tensor)
     assert list(parser.parse_tokens(sentences)) == plain
 
 
@@ -127,7 +128,7 @@ def test_a_long_sentence_is_cut_at_punctuation_into_bounded_charts(train_student
     monkeypatch.setattr(chart, "LONGEST_CHART", 8)
     words = ["a"] * 5 + [","] + ["a"] * 11
     assert list(chart.stretches(words, 8)) == [(0, 6), (6, 14), (14, 17)]
-    model = treewright.load(train_student("chart"), threads=1)._model
+    model = engine_of(treewright.load(train_student("chart"), threads=1)).model
     monkeypatch.setattr(chart, "best_chains", lambda scores: (np.ones(len(scores), int),) * 2)
     (tree,) = model.parse([Sentence.from_words(words)], Request())
     (top,) = tree.children

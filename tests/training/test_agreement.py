@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import treewright
+from treewright.api import engine_of
 from treewright.backends.torch_ops import TorchOps
 from treewright.models import loading
 from treewright.models.base import Runtime
@@ -74,7 +75,7 @@ def test_options(settings, train_tiny, monkeypatch):
 )
 def test_encoders_of_the_plain_install(family, settings, train_tiny, make_encoder, monkeypatch):
     folder = train_tiny(settings, encoder=make_encoder(family))
-    assert treewright.load(folder)._model.readers[0].program.__class__ is not TorchOps
+    assert engine_of(treewright.load(folder)).model.readers[0].program.__class__ is not TorchOps
     assert_backends_agree(folder, monkeypatch)
 
 
@@ -101,9 +102,9 @@ def test_other_encoders_parse_through_pytorch(
 ):
     folder = train_tiny({"encoder.tuning": tuning}, encoder=make_encoder(family), steps=50)
     parser, gold = treewright.load(folder), list(treewright.read_trees(toy_treebank / "dev.mrg"))
-    assert isinstance(parser._model.readers[0].program, TorchOps)
+    assert isinstance(engine_of(parser).model.readers[0].program, TorchOps)
     f1 = treewright.evaluate(gold, parser.parse_tokens(tree.words for tree in gold)).f1
-    assert f1 == pytest.approx(parser._manifest.dev_score, abs=1)
+    assert f1 == pytest.approx(engine_of(parser).manifest.dev_score, abs=1)
     assert f1 > 30
 
 
@@ -116,7 +117,7 @@ def test_word_vectors_and_character_models(header, train_tiny, toy_treebank, tmp
         {"inputs.vectors": tmp_path / "words.vec", "inputs.charlm": tmp_path / "lm"}
     )
     (tmp_path / "words.vec").unlink()
-    assert treewright.load(folder)._manifest.vocabularies["vectors"] == [
+    assert engine_of(treewright.load(folder)).manifest.vocabularies["vectors"] == [
         "otter",
         "zebras",
         "at home",

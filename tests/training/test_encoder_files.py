@@ -9,6 +9,7 @@ import huggingface_hub
 import pytest
 
 import treewright
+from treewright.api import engine_of
 
 
 def without_tokenizer(encoder, folder):
@@ -58,7 +59,9 @@ def test_an_encoder_with_only_a_sentencepiece_file_trains(
     (encoder / file).write_bytes(pieces.getvalue())
     parser = treewright.load(train_tiny({"encoder.rank": 2}, encoder=encoder))
     assert parser.parse("We left.")[0].words == ["We", "left", "."]
-    one, other = (parser._model.readers[0].encoder.states([[w]])[-1][1] for w in ("the", "a"))
+    one, other = (
+        engine_of(parser).model.readers[0].encoder.states([[w]])[-1][1] for w in ("the", "a")
+    )
     assert (one != other).any()
     found = treewright.induce(toy_treebank / "dev.mrg", lm=encoder, out=tmp_path / "induced")
     assert found.unknown_words["encoder"] < 5

@@ -8,6 +8,7 @@ import time
 import pytest
 
 import treewright
+from treewright.api import engine_of
 from treewright.store.manifest import read_manifest, read_weights
 from treewright.training import loop
 from treewright.training.config import TrainingConfig
@@ -175,7 +176,7 @@ def test_a_tuned_encoder_can_be_frozen_and_shared(train_tiny, tiny_encoder, toy_
     adapters = [name for name in before if name.endswith(".up")]
     assert adapters
     assert all(before[name].any() and (before[name] == after[name]).all() for name in adapters)
-    first, second = treewright.load([tuned, tmp_path])._model.readers
+    first, second = engine_of(treewright.load([tuned, tmp_path])).model.readers
     assert first.encoder is second.encoder
 
 
@@ -206,7 +207,7 @@ def test_a_model_lends_its_tuned_encoder_to_another_network(train_tiny, tiny_enc
     settings = {"encoder.tuning": "frozen", "stack.size": 8, "encoder.mixed_layers": 2}
     other = train_tiny(settings, encoder=tuned, system="top-down")
     words = [["the", "otter", "fell"]]
-    first, second = (treewright.load(f)._model.readers[0].encoder for f in (tuned, other))
+    first, second = (engine_of(treewright.load(f)).model.readers[0].encoder for f in (tuned, other))
     assert (first.states(words)[-1] == second.states(words)[-1]).all()
     assert "for the encoder, train.mrg" in (other / "README.md").read_text()
     with pytest.raises(treewright.UsageError, match="encoder tuning"):

@@ -48,7 +48,7 @@ class RuleModel(Model):
 def make_parser():
     def make(abilities=("confidence", "k_best")):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(api, "_load_model", lambda *_: RuleModel(abilities))
+            patch.setattr("treewright.models.engine._load_model", lambda *_: RuleModel(abilities))
             return api.Parser([], Runtime(threads=1))
 
     return make

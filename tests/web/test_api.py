@@ -11,6 +11,7 @@ import pytest
 
 import treewright
 from treewright import limits
+from treewright.api import engine_of
 from treewright.conventions import Conventions, Scheme, find_scheme
 from treewright.formats.treebank.records import tree_fields
 from treewright.store.manifest import Manifest
@@ -138,7 +139,7 @@ def test_a_short_text_overtakes_a_long_one(post, serving, make_parser):
         started.set()
         answered.wait(0.2 if order[-1] == "Rain" else 0)
 
-    parser._model.before_parsing = before_parsing
+    engine_of(parser).model.before_parsing = before_parsing
     with serving(parser) as at, ThreadPoolExecutor(1) as pool:
         long = pool.submit(post, "parse", at, text="Rain fell. " * 4_000)
         assert started.wait(120)
@@ -177,7 +178,9 @@ def test_a_port_in_use_is_explained(make_parser):
 def test_the_meanings_and_patterns_are_those_of_the_models_scheme(http, serving, make_parser):
     def described(scheme):
         parser = make_parser()
-        parser._model.manifest = Manifest(kind="ensemble", conventions=Conventions(scheme=scheme))
+        engine_of(parser).model.manifest = Manifest(
+            kind="ensemble", conventions=Conventions(scheme=scheme)
+        )
         with serving(parser) as at:
             return http.get(f"{at}/api/model").json()
 

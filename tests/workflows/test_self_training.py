@@ -83,13 +83,14 @@ def test_the_folder_is_a_model_that_needs_no_stages(finished, tmp_path):
 def test_all_the_verdicts_take_one_pass_of_the_encoder(train_tiny, tiny_encoder, encoded):
     frozen = {"encoder": {"tuning": "frozen"}}
     pair = [train_tiny(frozen, encoder=tiny_encoder, system=s, steps=1) for s in SYSTEMS]
-    jury = Jury(pair * 2, Runtime(threads=1))
+    jury = treewright.Parser(pair * 2, Runtime(threads=1), Jury)
     encoded.clear()
     prose = [("we", "saw", "the", "otter", "."), ("near", "near", "the", "the", "saw", "!", "a")]
     trees = list(jury.parse_tokens([*prose, ["Chapter", "1"]]))
     assert encoded == dict.fromkeys(prose, 1)
-    assert [tree.score >= DISPUTED for tree in trees] == [True, True, False]
-    assert trees[2].score == NOT_PROSE
+    assert [tree.votes >= DISPUTED for tree in trees] == [True, True, False]
+    assert trees[2].votes == NOT_PROSE
+    assert [tree.score for tree in trees] == [None] * 3
 
 
 def test_resuming_on_workers_gives_the_same_model(finished, with_ensembles, raw, options):

@@ -19,12 +19,12 @@ from typing import Any
 
 import distributed
 
-from treewright.api import Parser
 from treewright.corpus.identity import model_files
 from treewright.corpus.jobs import Job, Order, Result, parse_contents
 from treewright.corpus.workers import JOBS_AHEAD, Finished
 from treewright.errors import ModelError, TreewrightError
 from treewright.formats.documents import Content
+from treewright.models.engine import Engine
 from treewright.progress import log
 
 _CONNECT_SECONDS = 10
@@ -34,32 +34,32 @@ _RECOUNT_SECONDS = 2
 class _ModelPlugin(distributed.WorkerPlugin):
     """The model's files. Dask hands a plugin to every worker, also to those that join later."""
 
-    def __init__(self, parser: Parser) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.name = f"treewright-{uuid.uuid4().hex}"
         self.version = version("treewright")
-        self.kind, self.runtime = type(parser), parser._runtime
+        self.kind, self.runtime = type(engine), engine.runtime
         self.models = [
             {name: path.read_bytes() for name, path in model_files(folder).items()}
-            for folder in parser._folders
+            for folder in engine.folders
         ]
 
     def setup(self, worker: Any) -> None:
         self.runtime = dataclasses.replace(self.runtime, threads=worker.state.nthreads)
         self.scratch = tempfile.TemporaryDirectory(dir=worker.local_directory)
         self.lock = threading.Lock()
-        self.loaded: Parser | None = None
+        self.loaded: Engine | None = None
 
     def teardown(self, worker: Any) -> None:
         self.loaded = None
         self.scratch.cleanup()
 
-    def parser(self) -> Parser:
+    def engine(self) -> Engine:
         # Loaded by the first job: in `setup` it would block the worker's heartbeat.
         with self.lock:
             self.loaded = self.loaded or self._load()
             return self.loaded
 
-    def _load(self) -> Parser:
+    def _load(self) -> Engine:
         if version("treewright") != self.version:
             raise ModelError(
                 f"a Dask worker has treewright {version('treewright')}, not {self.version}; "
@@ -82,11 +82,11 @@ class _Work:
     order: Order
 
     def __call__(self) -> list[Result]:
-        parser = distributed.get_worker().plugins[self.plugin].parser()
-        return list(parse_contents(parser, self.contents, self.order))
+        engine = distributed.get_worker().plugins[self.plugin].engine()
+        return list(parse_contents(engine, self.contents, self.order))
 
 
-def on_cluster(parser: Parser, jobs: Iterable[Job], order: Order, address: str) -> Finished:
+def on_cluster(engine: Engine, jobs: Iterable[Job], order: Order, address: str) -> Finished:
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -94,7 +94,7 @@ def on_cluster(parser: Parser, jobs: Iterable[Job], order: Order, address: str) 
             f"no Dask scheduler answers at {address}; start one with `dask scheduler`, "
             "and give the address that it prints"
         ) from error
-    plugin = _ModelPlugin(parser)
+    plugin = _ModelPlugin(engine)
     dask_log = logging.getLogger("distributed.client")
     dask_log.addFilter(_has_no_traceback)
     try:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from treewright.formats.sources import STDIN, is_url
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.models.engine import Engine
 
 
 class Stamp(NamedTuple):
@@ -48,12 +48,12 @@ def model_files(folder: Path) -> dict[str, Path]:
     }
 
 
-def identity(parser: Parser, inputs: Iterable[object], options: Sequence[object]) -> dict[str, str]:
+def identity(engine: Engine, inputs: Iterable[object], options: Sequence[object]) -> dict[str, str]:
     """A digest of each thing, under the name by which a refusal calls it."""
     from importlib.metadata import version
 
-    model: list[object] = [type(parser).__name__, parser._runtime.precision, parser._runtime.device]
-    for folder in parser._folders:
+    model: list[object] = [type(engine).__name__, engine.runtime.precision, engine.runtime.device]
+    for folder in engine.folders:
         for name, path in model_files(folder).items():
             with path.open("rb") as stream:
                 model += [name, hashlib.file_digest(stream, "sha256").digest()]

@@ -20,7 +20,7 @@ from treewright.models.base import Request
 from treewright.trees import Sentence, Tree
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.models.engine import Engine
 
 JOB_CHARACTERS = 36_000
 """About 6,000 words: enough to fill the model's batches, and a second or two to redo."""
@@ -119,9 +119,9 @@ def _size(piece: Piece) -> int:
     return own + (_PIECE_COST if piece.document.fields is None else _RECORD_COST)
 
 
-def parse_contents(parser: Parser, contents: Iterable[Content], order: Order) -> Iterator[Result]:
+def parse_contents(engine: Engine, contents: Iterable[Content], order: Order) -> Iterator[Result]:
     """A result for each piece, streamed."""
-    language = parser._manifest.conventions.language
+    language = engine.language
     waiting: deque[Result] = deque()
 
     def sentences(content: Content) -> list[Sentence]:
@@ -132,10 +132,11 @@ def parse_contents(parser: Parser, contents: Iterable[Content], order: Order) ->
             result.error = str(error)
             return []
 
-    for trees in parser._parse_documents(map(sentences, contents), order.request):
+    for trees in engine.parse_documents(map(sentences, contents), order.request):
         result = waiting.popleft()
         for tree in filter(None, trees):
-            result.rendered.append(render(tree, order.format, confidence=order.show_confidence))
+            text = render(tree, order.format, confidence=order.show_confidence)
+            result.rendered.append(engine.output_prefix(tree) + text)
             result.words += len(tree.sentence.words)
             if order.ranked:
                 result.confidences.append(_mean_confidence(tree))

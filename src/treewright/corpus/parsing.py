@@ -5,15 +5,12 @@ from __future__ import annotations
 import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from treewright.api import Parser, engine_of
 from treewright.formats.documents import Document, InputOptions, Piece, read_pieces
 from treewright.formats.sources import Paths, expand
 from treewright.models.base import Request
 from treewright.trees import Sentence, Tree
-
-if TYPE_CHECKING:
-    from treewright.api import Parser
 
 
 def parse_documents(
@@ -35,14 +32,15 @@ def parse_documents(
 def _parsed(
     parser: Parser, pieces: Iterable[Piece]
 ) -> Iterator[tuple[tuple[int, Document], list[Tree]]]:
+    engine = engine_of(parser)
     waiting: deque[Piece] = deque()
 
     def sentences(piece: Piece) -> list[Sentence]:
         waiting.append(piece)
-        return piece.sentences(parser._manifest.conventions.language)
+        return piece.sentences(engine.language)
 
     number = 0
-    for trees in parser._parse_documents(map(sentences, pieces), Request()):
+    for trees in engine.parse_documents(map(sentences, pieces), Request()):
         piece = waiting.popleft()
         yield (number, piece.document), trees
         number += piece.last

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from treewright.api import Parser
+from treewright.api import Parser, engine_of
 from treewright.corpus import targets
 from treewright.corpus.destinations import Resumable, Stream, resumable
 from treewright.corpus.identity import identity, stamp
@@ -25,6 +25,7 @@ from treewright.formats.names import check_name, output_extension
 from treewright.formats.outputs import EXTENSIONS
 from treewright.formats.sources import Paths, expand, is_url
 from treewright.models.base import Request
+from treewright.models.engine import Engine
 from treewright.progress import log
 
 _TEXT_SOURCE = "text"
@@ -87,7 +88,8 @@ def parse_files(
     if not to_folder:
         check_name(output, "JSON Lines" if format == "jsonl" else "brackets")
     request = Request(confidence=confidence or bool(least_confident), k_best=k_best)
-    parser._check(request)
+    engine = engine_of(parser)
+    engine.check(request)
     order = Order(format, request, ranked=bool(least_confident), show_confidence=confidence)
     sources = expand(names) if text is None else [_TEXT_SOURCE]
     skipping = on_error == "skip"
@@ -104,7 +106,7 @@ def parse_files(
             refuse_overwriting(output, sources if text is None else ())
         refuse_overwriting(planned.report, sources)
         inputs = [(source, stamp(source)) for source in sources] if text is None else [text]
-        run = identity(parser, inputs, [reading, order, least_confident])
+        run = identity(engine, inputs, [reading, order, least_confident])
         opened = resumable(planned, run, resume=resume, skipping=skipping)
 
     with opened as destination:
@@ -114,7 +116,7 @@ def parse_files(
             jobs = read_jobs(
                 sources, reading, tally.position, text=text, k_best=k_best, skipping=skipping
             )
-            finished = _do(parser, jobs, order, workers, scheduler)
+            finished = _do(engine, jobs, order, workers, scheduler)
             if text is None and (to_files or not sys.stdout.isatty()):
                 finished = metered(finished, sources, tally.words)
             with closing(finished):
@@ -146,16 +148,16 @@ def _stream(device: PathLike | None) -> Iterator[Stream]:
 
 
 def _do(
-    parser: Parser, jobs: Iterable[Job], order: Order, workers: int, scheduler: str | None
+    engine: Engine, jobs: Iterable[Job], order: Order, workers: int, scheduler: str | None
 ) -> Finished:
     if scheduler:
         require_extra("cluster", "--scheduler")
         from treewright.corpus.cluster import on_cluster
 
-        return on_cluster(parser, jobs, order, scheduler)
+        return on_cluster(engine, jobs, order, scheduler)
     if workers > 1:
-        return in_processes(parser, jobs, order, workers)
-    return in_this_process(parser, jobs, order)
+        return in_processes(engine, jobs, order, workers)
+    return in_this_process(engine, jobs, order)
 
 
 def _announce(summary: Summary, report: Path | None) -> None:

@@ -14,11 +14,11 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from pathlib import Path
 
-from treewright.api import Parser
 from treewright.corpus.jobs import Job, Order, Result, parse_contents
 from treewright.errors import TreewrightError
 from treewright.formats.documents import Content
 from treewright.models.base import Runtime
+from treewright.models.engine import Engine
 from treewright.progress import log
 
 Finished = Generator[tuple[Job, list[Result]], None, None]
@@ -29,7 +29,7 @@ _ATTEMPTS = 3
 _MOST_WORKERS_ON_WINDOWS = 61
 
 
-def in_this_process(parser: Parser, jobs: Iterable[Job], order: Order) -> Finished:
+def in_this_process(engine: Engine, jobs: Iterable[Job], order: Order) -> Finished:
     started: deque[Job] = deque()
 
     def contents() -> Iterator[Content]:
@@ -38,22 +38,22 @@ def in_this_process(parser: Parser, jobs: Iterable[Job], order: Order) -> Finish
             yield from job.contents()
 
     results: list[Result] = []
-    for result in parse_contents(parser, contents(), order):
+    for result in parse_contents(engine, contents(), order):
         results.append(result)
         if len(results) == len(started[0].pieces):
             yield started.popleft(), results
             results = []
 
 
-def in_processes(parser: Parser, jobs: Iterable[Job], order: Order, workers: int) -> Finished:
+def in_processes(engine: Engine, jobs: Iterable[Job], order: Order, workers: int) -> Finished:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
     if sys.platform == "win32" and workers > _MOST_WORKERS_ON_WINDOWS:
         log.warning("Windows allows %d workers, not %d", _MOST_WORKERS_ON_WINDOWS, workers)
         workers = _MOST_WORKERS_ON_WINDOWS
-    threads = max(1, parser._runtime.threads // workers)
-    model = type(parser), parser._folders, dataclasses.replace(parser._runtime, threads=threads)
+    threads = max(1, engine.runtime.threads // workers)
+    model = type(engine), engine.folders, dataclasses.replace(engine.runtime, threads=threads)
     remaining = iter(jobs)
     unwritten: deque[Job] = deque()
     failures = 0
@@ -110,12 +110,12 @@ def _start_worker() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-_parser: Parser | None = None
+_engine: Engine | None = None
 
 
 def _do_job(
-    kind: type[Parser], folders: list[Path], runtime: Runtime, contents: list[Content], order: Order
+    kind: type[Engine], folders: list[Path], runtime: Runtime, contents: list[Content], order: Order
 ) -> list[Result]:
-    global _parser
-    _parser = _parser or kind(folders, runtime)
-    return list(parse_contents(_parser, contents, order))
+    global _engine
+    _engine = _engine or kind(folders, runtime)
+    return list(parse_contents(_engine, contents, order))

@@ -81,10 +81,10 @@ class Component:
         return [tokens for tokens in sentences if tokens]
 
     def _mark_sentences(self, doc: Doc) -> None:
+        from treewright.api import engine_of
         from treewright.text.sentences import split_sentences
 
-        manifest = self._parser._manifest
-        found = split_sentences(doc.text, manifest.conventions.language)
+        found = split_sentences(doc.text, engine_of(self._parser).language)
         starts = {sentence.char_spans[0][0] for sentence in itertools.islice(found, 1, None)}
         for token in doc[1:]:
             token.is_sent_start = token.idx in starts

@@ -37,9 +37,6 @@ class EncodedWords(NamedTuple):
         return self._replace(first_rows=self.first_rows[sentences])
 
 
-Reading = EncodedWords
-
-
 class WordReader:
     """A trained model's inputs, encoder and word network, on the program that holds its weights."""
 

@@ -11,9 +11,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
 from treewright import limits
-from treewright.api import Parser
+from treewright.api import Parser, engine_of
 from treewright.errors import InputError, UsageError
 from treewright.models.base import Request
+from treewright.models.engine import Engine
 from treewright.web import schemas
 from treewright.web.guard import Guard
 from treewright.web.service import Service
@@ -41,7 +42,8 @@ def make_app(parser: Parser) -> FastAPI:
     app.add_exception_handler(RequestValidationError, _malformed)
     for route, (name, media_type) in _FILES.items():
         app.add_api_route(route, _file(name, media_type), include_in_schema=False)
-    service, description = Service(parser), _describe(parser)
+    engine = engine_of(parser)
+    service, description = Service(engine), _describe(engine)
 
     @app.get("/api/model", operation_id="model")
     async def model() -> schemas.ModelReply:
@@ -73,13 +75,13 @@ def make_app(parser: Parser) -> FastAPI:
     return app
 
 
-def _describe(parser: Parser) -> schemas.ModelReply:
-    manifest = parser._manifest
+def _describe(engine: Engine) -> schemas.ModelReply:
+    manifest = engine.manifest
     scheme = manifest.conventions.scheme
     return schemas.ModelReply(
         kind=manifest.kind,
         language=manifest.conventions.language.code,
-        abilities=sorted(parser._model.abilities & {"confidence", "k_best"}),
+        abilities=sorted(engine.model.abilities & {"confidence", "k_best"}),
         phrase_labels=dict(scheme.phrases),
         tags=dict(scheme.tags),
         patterns=list(scheme.patterns),

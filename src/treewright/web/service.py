@@ -11,11 +11,11 @@ from typing import Any
 
 from anyio import CapacityLimiter, to_thread
 
-from treewright.api import Parser
 from treewright.drawing.svg import to_svg
 from treewright.errors import InputError
 from treewright.formats.treebank.records import tree_fields
 from treewright.models.base import Request
+from treewright.models.engine import Engine
 from treewright.query.search import Pattern
 from treewright.text.sentences import split_sentences
 from treewright.trees import Sentence, Tree
@@ -29,10 +29,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Service:
-    def __init__(self, parser: Parser) -> None:
-        self._parser = parser
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         # A limiter serves in order of arrival: after its turn, a long text queues again.
-        self._parsing = CapacityLimiter(parser._model.workers)
+        self._parsing = CapacityLimiter(engine.model.workers)
         # A search that outlasts its first try starts again in a lane where only its like wait.
         self._quick_searches, self._slow_searches = CapacityLimiter(2), CapacityLimiter(1)
 
@@ -48,7 +48,7 @@ class Service:
         return await to_thread.run_sync(find, PATTERN_SECONDS, limiter=self._slow_searches)
 
     async def _trees(self, text: str, request: Request) -> list[Tree]:
-        self._parser._check(request)
+        self._engine.check(request)
         trees = []
         for turn in await to_thread.run_sync(lambda: list(self._turns(text, request))):
             trees += await to_thread.run_sync(self._parse, turn, request, limiter=self._parsing)
@@ -57,10 +57,9 @@ class Service:
     def _turns(self, text: str, request: Request) -> Iterator[list[Sentence]]:
         if half := _SURROGATE.search(text):  # JSON can spell one, but UTF-8 cannot.
             raise InputError(f"character {half.start():,} is half a surrogate pair; remove it")
-        manifest = self._parser._manifest
         turn: list[Sentence] = []
         words = 0
-        for sentence in split_sentences(text, manifest.conventions.language):
+        for sentence in split_sentences(text, self._engine.language):
             if len(sentence.words) > SENTENCE_WORDS:
                 raise InputError(
                     f"the sentence at character {sentence.char_spans[0][0]:,} is over the "
@@ -75,7 +74,7 @@ class Service:
             yield turn
 
     def _parse(self, sentences: list[Sentence], request: Request) -> list[Tree]:
-        return self._parser._parse_chunk(sentences, request)
+        return self._engine.parse_chunk(sentences, request)
 
 
 def _records(trees: list[Tree], svg: bool) -> list[dict[str, Any]]:

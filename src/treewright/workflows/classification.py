@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from treewright.api import Parser, load
+from treewright.api import Parser, engine_of, load
 from treewright.charts.forest import binary_tree
 from treewright.errors import ModelError, require_extra, require_several
 from treewright.files import PathLike
@@ -119,7 +119,7 @@ def analyse(
     if parser is None:
         bracketed = ([(sentence.words, []) for sentence in own] for own in documents)
     else:
-        parsed = parser._parse_documents(documents, Request())
+        parsed = engine_of(parser).parse_documents(documents, Request())
         bracketed = (
             [(t.words, [(0, len(t.words)), *(p.span for p in t.phrases())]) for t in own]
             for own in parsed

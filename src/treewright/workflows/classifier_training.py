@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from treewright.api import load
+from treewright.api import engine_of, load
 from treewright.errors import InputError, UsageError, require_extra
 from treewright.files import PathLike
 from treewright.formats.sources import Paths, display_name, expand
@@ -96,7 +96,7 @@ def train_classifier(
     if model != RIGHT_BRANCHING:
         parser_folder = model_folder(model)
         parser = load(parser_folder, threads=threads, device=device)
-        manifest.conventions = parser._manifest.conventions
+        manifest.conventions = engine_of(parser).manifest.conventions
         is_shipped = parser_folder.parent == SHIPPED
         manifest.fitted["trees"] = parser_folder.name if is_shipped else OWN_PARSER
     start = files = None

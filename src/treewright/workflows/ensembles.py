@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from treewright.api import Parser, load
+from treewright.api import Parser, engine_of, load
 from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, listed
 from treewright.models.transition.calibrating import calibrate
@@ -141,7 +141,7 @@ def _describe(first: Manifest, names: list[str], vary: str) -> Manifest:
 
 
 def _score_and_calibrate(folder: Path, parser: Parser, treebank: Treebank) -> None:
-    model = cast(TransitionModel, parser._model)
+    model = cast(TransitionModel, engine_of(parser).model)
     parsed = parser.parse_tokens(tree.words for tree in treebank.dev)
     model.manifest.dev_score = round(treebank.dev_f1(parsed), 2)
     calibrate(model, treebank.dev, folder)

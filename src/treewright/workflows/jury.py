@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
-from treewright.api import Parser
 from treewright.models.base import Model, Request, Runtime
+from treewright.models.engine import Engine
 from treewright.models.loading import load_readers
-from treewright.models.reading import Reading, read_words
+from treewright.models.reading import read_words
 from treewright.models.transition.config import TransitionConfig
 from treewright.models.transition.model import TransitionModel
 from treewright.store.manifest import read_manifest
@@ -26,16 +26,21 @@ from treewright.workflows.silver import is_prose, votes
 DISPUTED, NOT_PROSE = -1, -2
 
 
-class Jury(Parser):
-    """A parser over single models of both systems, for corpus runs.
+class JudgedTree(Tree):
+    __slots__ = ("votes",)
 
-    A tree's `score` is how many members make it alone, or else DISPUTED or NOT_PROSE.
-    """
+    votes: int
+    """On the root: how many members make the tree alone, or else DISPUTED or NOT_PROSE."""
 
-    def __init__(self, folders: Sequence[Path], runtime: Runtime):
-        self._folders, self._runtime = [folder.absolute() for folder in folders], runtime
-        self._model = _JuryModel(folders, runtime)
-        self._slots = threading.Semaphore(self._model.workers)
+
+class Jury(Engine):
+    """An engine over single models of both systems. A corpus run writes votes, a tab and a tree."""
+
+    def load_model(self, folders: Sequence[Path]) -> Model:
+        return _JuryModel(folders, self.runtime)
+
+    def output_prefix(self, tree: Tree) -> str:
+        return f"{cast(JudgedTree, tree).votes}\t"
 
 
 class _JuryModel(Model):
@@ -52,21 +57,23 @@ class _JuryModel(Model):
         prose = [is_prose(sentence.words) for sentence in sentences]
         judged = iter(self._judge([s for s, keep in zip(sentences, prose, strict=True) if keep]))
         return [
-            next(judged) if keep else _unparsed(sentence)
+            next(judged)
+            if keep
+            else _judged(sentence, [NO_TAG] * len(sentence.words), (), NOT_PROSE)
             for sentence, keep in zip(sentences, prose, strict=True)
         ]
 
     def _judge(self, sentences: Sequence[Sentence]) -> list[Tree]:
         if not sentences:
             return []
-        readings = read_words(self._readers, sentences)
-        tags = self._readers[0].tags(sentences, readings[0])
+        encoded = read_words(self._readers, sentences)
+        tags = self._readers[0].tags(sentences, encoded[0])
 
         def trees(members: Sequence[int], rows: Sequence[int]) -> list[Tree]:
             if not rows:
                 return []
             model = TransitionModel(self.manifest, [self._readers[index] for index in members])
-            own = [_select(readings[index], rows) for index in members]
+            own = [encoded[index].select(rows) for index in members]
             state = State(np.array([len(sentences[row].words) for row in rows]))
             ends = decode(model.system, state, model.scorer(own))
             return [
@@ -75,22 +82,20 @@ class _JuryModel(Model):
             ]
 
         first, second = (trees(members, range(len(sentences))) for members in self._ensembles)
-        agreed = []
-        for row, tree in enumerate(first):
-            tree.score = DISPUTED
-            if votes(tree, second[row], ()) is not None:
-                agreed.append(row)
+        agreed = [row for row, tree in enumerate(first) if votes(tree, second[row], ()) is not None]
         alone = [trees([index], agreed) for index in range(len(self._readers))]
+        counts = [DISPUTED] * len(sentences)
         for row, *own in zip(agreed, *alone, strict=True):
-            first[row].score = votes(first[row], second[row], own)
-        return first
+            counts[row] = votes(first[row], second[row], own) or 0
+        return [
+            _judged(tree.sentence, tree.tags, tree.brackets(), count)
+            for tree, count in zip(first, counts, strict=True)
+        ]
 
 
-def _select(reading: Reading, rows: Sequence[int]) -> Reading:
-    return reading._replace(first_rows=reading.first_rows[rows])
-
-
-def _unparsed(sentence: Sentence) -> Tree:
-    tree = Tree.from_brackets(sentence, [NO_TAG] * len(sentence.words), ())
-    tree.score = NOT_PROSE
+def _judged(
+    sentence: Sentence, tags: Sequence[str], brackets: Sequence[tuple[str, int, int]], count: int
+) -> JudgedTree:
+    tree = cast(JudgedTree, JudgedTree.from_brackets(sentence, tags, brackets))
+    tree.votes = count
     return tree

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from treewright.api import Parser
 from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, listed, open_output
 from treewright.formats.documents import InputOptions
@@ -114,7 +115,7 @@ def self_train(
         with staged(stages / "silver", choice, resume=True) as chosen:
             if not (chosen / SILVER).exists():
                 runtime = Runtime(threads=thread_count(threads), device=device)
-                judged = raw.parse(jurors, lambda: Jury(jurors, runtime), stages / "parsed")
+                judged = raw.parse(jurors, lambda: Parser(jurors, runtime, Jury), stages / "parsed")
                 _choose(raw, judged, range(least, most + 1), len(jurors), first_seed, chosen)
         for name in (_COUNTS, _HISTOGRAM, _PICTURE, SILVER):
             copy_file(chosen / name, folder / name)
@@ -138,8 +139,8 @@ def _choose(
     sample: list[tuple[int, int, str]] = []
     eligible, draw = 0, random.Random(seed)
     with judged.open(encoding="utf-8", newline="\n") as lines:
-        for score, _, tree in (line.partition("\t") for line in lines if "\t" in line):
-            counts[count := round(float(score))] += 1
+        for votes, _, tree in (line.partition("\t") for line in lines if "\t" in line):
+            counts[count := round(float(votes))] += 1  # An earlier release wrote 3 as 3.0000.
             if count not in wanted:
                 continue
             eligible += 1
