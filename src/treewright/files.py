@@ -11,7 +11,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -147,26 +147,26 @@ def open_output(
     if path is None or path == "-":
         with _standard_output() as stream:
             yield stream
-    elif is_device(path):
-        with _text_file(Path(path), path, encoding) as stream:
-            yield stream
     else:
-        refuse_overwriting(path, inputs)
-        with replacing(path) as scratch:
-            # What replaces a private file is private from its first byte.
-            scratch.touch(Path(path).stat().st_mode | 0o600 if Path(path).exists() else 0o666)
-            with _text_file(scratch, path, encoding) as stream:
-                yield stream
+        with (
+            open_binary_output(path, inputs) as binary,
+            io.TextIOWrapper(binary, encoding, UNENCODABLE, newline="") as stream,
+        ):
+            yield stream
 
 
 @contextmanager
-def _text_file(file: Path, name: PathLike, encoding: str) -> Iterator[TextIO]:
-    with (
-        file.open("ab") as raw,
-        compressing(raw, name) as packed,
-        io.TextIOWrapper(packed, encoding, UNENCODABLE, newline="") as stream,
-    ):
-        yield stream
+def open_binary_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        if is_device(path):
+            raw = stack.enter_context(Path(path).open("ab"))
+        else:
+            refuse_overwriting(path, inputs)
+            scratch = stack.enter_context(replacing(path))
+            # What replaces a private file is private from its first byte.
+            scratch.touch(Path(path).stat().st_mode | 0o600 if Path(path).exists() else 0o666)
+            raw = stack.enter_context(scratch.open("wb"))
+        yield stack.enter_context(compressing(raw, path))
 
 
 @contextmanager

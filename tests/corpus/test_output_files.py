@@ -38,21 +38,21 @@ def test_the_name_picks_the_compression(write, suffix, module):
     assert module.decompress(Path(f"b.txt{suffix}").read_bytes()) == Path("b.txt").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["b.docx", "b.PDF", "b.zip", "b.tar.gz", "b.txt.zst", "s3://b/c"])
-def test_a_name_that_promises_no_text_is_refused(write, name):
-    assert write(name).status == 2
+def test_an_address_is_refused(write):
+    assert write("s3://b/c").status == 2
     assert [path.name for path in Path().iterdir()] == ["a.mrg"]
 
 
-@pytest.mark.parametrize("name", ["b.xml", "b.conllu.gz"])
-def test_a_name_that_promises_other_text_gets_a_warning(write, name):
+@pytest.mark.parametrize("name", ["b.xml", "b.conllu.gz", "b.docx", "b.XLS", "b.zip", "b.tar.gz"])
+def test_a_name_that_promises_something_else_gets_a_warning(write, name):
     outcome = write(name)
     assert outcome.status == 0
     assert f"warning: {name} will hold" in outcome.err
+    assert Path(name).stat().st_size
 
 
 def test_parse_honours_or_questions_the_name(parse):
-    assert "name a .mrg" in parse("--text", "Hi", "-o", "c.xlsx").err
+    assert "name a .mrg" in parse("--text", "Hi", "-o", "c.xlsx", "--format", "penn").err
     assert "not a table" in parse("--text", "Hi", "-o", "c.csv").err
     assert "not JSON Lines" in parse("--text", "Hi", "-o", "c.jsonl", "--format", "penn").err
     assert "will hold JSON Lines" in parse("--text", "Hi", "-o", "c.json").err

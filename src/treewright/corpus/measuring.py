@@ -86,7 +86,7 @@ class Measures:
         suggestions.warn(matched=matched)
 
     def write(self, output: PathLike | None = None) -> None:
-        """Write a table to a .csv or .tsv file, or to standard output."""
+        """Write a table to a .csv, .tsv or .xlsx file, or to standard output."""
         count = spreadsheet.write_table(self, self._columns, output, self._corpus.paths)
         if output not in (None, "-"):
             log.info("documents written to %s: %d", output, count)

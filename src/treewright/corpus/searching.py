@@ -10,7 +10,7 @@ from treewright.corpus.analysed import Analysed, Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
 from treewright.formats.documents import InputOptions
-from treewright.formats.names import WORKBOOKS, check_name, output_extension
+from treewright.formats.names import check_name, output_extension
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
 from treewright.measures.document import count_words, per_1000_words
@@ -112,14 +112,14 @@ class Matches:
     ) -> None:
         """Write to a file or standard output.
 
-        Counts, a concordance, and a .csv or .tsv file are tables; otherwise it writes subtrees.
+        Counts, a concordance, and a .csv, .tsv or .xlsx file are tables; the rest are subtrees.
         """
         if self._per_document or self._concordance:
             if format not in (None, "csv"):
                 raise UsageError("counts and concordances are tables; leave out --format")
             format = "csv"
         if format is None:
-            is_table = output_extension(output) in (*spreadsheet.EXTENSIONS, *WORKBOOKS)
+            is_table = output_extension(output) in spreadsheet.EXTENSIONS
             format = "csv" if is_table else "penn"
         if format not in FORMATS:
             raise UsageError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")

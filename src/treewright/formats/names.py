@@ -11,12 +11,15 @@ from treewright.files import COMPRESSORS, PathLike
 from treewright.formats.sources import is_url
 from treewright.progress import log
 
-Content = Literal["brackets", "JSON Lines", "a table", "plain text", "SVG", "LaTeX"]
+Content = Literal[
+    "brackets", "JSON Lines", "a table", "an Excel workbook", "plain text", "SVG", "LaTeX"
+]
 
 _EXTENSIONS = {
     "brackets": ".mrg .penn .ptb .psd .tree .trees",
     "JSON Lines": ".jsonl .ndjson",
     "a table": ".csv .tsv",
+    "an Excel workbook": ".xlsx",
     "plain text": ".txt",
     "SVG": ".svg",
     "LaTeX": ".tex",
@@ -29,9 +32,8 @@ _EXTENSIONS = {
 }
 _PROMISED = {end: content for content, ends in _EXTENSIONS.items() for end in ends.split()}
 _ARCHIVES = ".zip .7z .rar .tar .tgz .tbz2 .txz .zst .zstd .lz4 .lzma .lz .br .bz .gzip .z .svgz"
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 _NOT_TEXT = (
-    ".docx .doc .odt .rtf .pages .pptx .pdf .epub .eps .ps "
+    ".xlsm .xlsb .xls .ods .numbers .docx .doc .odt .rtf .pages .pptx .pdf .epub .eps .ps "
     ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .parquet .feather .arrow .avro .orc .h5 .hdf5 "
     ".npy .npz .pkl .pickle .spacy .db .sqlite .sqlite3 .rds .rdata .sav .dta"
 )
@@ -44,21 +46,19 @@ def output_extension(output: PathLike | None) -> str:
 
 
 def check_name(output: PathLike | None, content: Content) -> None:
-    """Warn if the name promises other text than `content`; raise if it promises no text at all."""
+    """Warn if the name promises something other than `content`."""
     if output is None:
         return
     if is_url(os.fspath(output)):
         raise UsageError(f"{output}: the output must be local; copy it there afterwards")
     end, fitting = output_extension(output), _EXTENSIONS[content].split()[0]
+    promised, remedy = _PROMISED.get(end, content), ", or choose another format"
     if end in _ARCHIVES.split():
-        raise UsageError(
-            f"{output}: a {end} file cannot be written; "
-            f"name a {fitting}, and add {' or '.join(COMPRESSORS)} to compress it"
-        )
-    if end in WORKBOOKS or end in _NOT_TEXT.split():
-        raise UsageError(f"{output}: a {end} file cannot be written; name a {fitting}")
-    if _PROMISED.get(end, content) not in (content, "plain text"):
+        promised, remedy = f"a {end} file", f", and add {' or '.join(COMPRESSORS)} to compress it"
+    elif end in _NOT_TEXT.split():
+        promised, remedy = f"a {end} file", ""
+    if promised not in (content, "plain text"):
         log.warning(
-            "%s will hold %s, not %s as its name says; name a %s, or choose another format",
-            *(output, content, _PROMISED[end], fitting),
+            "%s will hold %s, not %s as its name says; name a %s%s",
+            *(output, content, promised, fitting, remedy),
         )

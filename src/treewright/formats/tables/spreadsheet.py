@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import csv
 import json
+import math
 import re
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
 
-from treewright.files import PathLike, open_output
+from treewright.files import PathLike, open_binary_output, open_output
 from treewright.formats.names import check_name, output_extension
+from treewright.formats.tables import workbook
 from treewright.progress import log
 
 Row = dict[str, Any]
 
-EXTENSIONS = (".csv", ".tsv")
+EXTENSIONS = (".csv", ".tsv", ".xlsx")
 _CELL_UNITS = 32_767  # Excel spills a longer cell, counted in UTF-16, into new rows.
-_ROWS = 1_048_576
 _DECIMALS = 4
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"\s*[+-]\d+([.,]\d+)*([eE][+-]?\d+)?%?\s*", re.ASCII)
+_EXACT_DIGITS = 15
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d*|-?(0|[1-9]\d*)\.\d*[1-9]", re.ASCII)
 
 
 def document_row(name: Any, fields: Mapping[str, Any], results: Row) -> Row:
@@ -41,42 +45,80 @@ def write_table(
     inputs: Iterable[PathLike] = (),
 ) -> int:
     """Write rows made by `document_row`, whose results have these columns. Returns how many."""
+    if output is not None and output_extension(output) == ".xlsx":
+        check_name(output, "an Excel workbook")
+        with open_binary_output(output, inputs) as binary:
+            return write_as_workbook(rows, results, binary)
     check_name(output, "a table")
     tabs = output_extension(output) == ".tsv"
     to_file = output not in (None, "-")
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     with (
         open_output(output, inputs, encoding="utf-8-sig") as stream,
-        tempfile.TemporaryFile("w+", encoding="ascii") as held,
+        _in_columns(rows, results, _csv_cell) as (header, body, count),
     ):
-        # The rows wait on disk, since any of them may bring a new column.
-        seen, count = {"doc": None}, 0
-        for row in rows:
-            seen.update(dict.fromkeys(row))
-            held.write(json.dumps({key: _cell(row[key], key in results) for key in row}) + "\n")
-            count += 1
-        columns = [*(column for column in seen if column not in results), *results]
         writer = csv.writer(
             stream, delimiter="\t" if tabs else ",", lineterminator="\r\n" if to_file else "\n"
         )
-        writer.writerow(_cell(column, False) for column in columns)
-        held.seek(0)
-        for cells in map(json.loads, held):
-            writer.writerow(cells.get(column, "") for column in columns)
-    if count >= _ROWS and to_file:
-        log.warning("%s has %d rows, and Excel shows only the first %d", output, count, _ROWS - 1)
+        writer.writerow(_csv_cell(column, False) for column in header)
+        writer.writerows(body)
+    if count >= workbook.SHEET_ROWS and to_file:
+        shown = workbook.SHEET_ROWS - 1
+        log.warning("%s has %d rows, and Excel shows only the first %d", output, count, shown)
     return count
 
 
-def _cell(value: Any, is_result: bool) -> str:
+def write_as_workbook(rows: Iterable[Row], results: Sequence[str], stream: IO[bytes]) -> int:
+    with _in_columns(rows, results, _workbook_cell) as (header, body, count):
+        workbook.write_workbook(list(map(_fitted, header)), body, stream)
+    return count
+
+
+@contextmanager
+def _in_columns(
+    rows: Iterable[Row], results: Sequence[str], cell: Callable[[Any, bool], Any]
+) -> Iterator[tuple[list[str], Iterator[list[Any]], int]]:
+    """The header, each row's cells, and the number of rows."""
+    # The rows wait on disk, since any of them may bring a new column.
+    with tempfile.TemporaryFile("w+", encoding="ascii") as held:
+        seen, count = {"doc": None}, 0
+        for row in rows:
+            seen.update(dict.fromkeys(row))
+            held.write(json.dumps({key: cell(row[key], key in results) for key in row}) + "\n")
+            count += 1
+        header = [*(column for column in seen if column not in results), *results]
+        held.seek(0)
+        yield header, (list(map(cells.get, header)) for cells in map(json.loads, held)), count
+
+
+def _csv_cell(value: Any, is_result: bool) -> str:
+    text = _text(value, is_result)
+    # A number in the user's own column stays a number; a phrase such as "-5" stays text.
+    if _FORMULA.match(text) and (is_result or not _SIGNED_NUMBER.fullmatch(text)):
+        text = f"'{text}"
+    return _fitted(text)
+
+
+def _workbook_cell(value: Any, is_result: bool) -> str | float | None:
+    text = _text(value, is_result)
+    if isinstance(value, float) and math.isfinite(value):
+        return float(text)
+    # A CSV file's "12" becomes a number, but not "007", "1.50" or an id that Excel would round.
+    may_be_number = not (is_result and isinstance(value, str))
+    if may_be_number and len(text) <= _EXACT_DIGITS and _PLAIN_NUMBER.fullmatch(text):
+        return float(text)
+    return _fitted(text) or None
+
+
+def _text(value: Any, is_result: bool) -> str:
     if value is None:
         return ""
     if isinstance(value, float) and is_result:
         value = round(value, _DECIMALS)
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    # A number in the user's own column stays a number; a phrase such as "-5" stays text.
-    if _FORMULA.match(text) and (is_result or not _SIGNED_NUMBER.fullmatch(text)):
-        text = f"'{text}"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _fitted(text: str) -> str:
     units = re.sub(r"\r\n?", "\n", text).encode("utf-16-le", errors="replace")
     if len(units) > 2 * _CELL_UNITS:
         log.warning(
