@@ -11,7 +11,7 @@ import msgspec
 from treewright.errors import ModelError
 from treewright.files import PathLike
 from treewright.store.encoders import download
-from treewright.store.manifest import MANIFEST, WEIGHTS
+from treewright.store.manifest import MANIFEST
 
 SHIPPED = Path(__file__).parent.parent / "shipped"
 _MODEL_FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.codes")
@@ -36,7 +36,7 @@ class ShippedModel(msgspec.Struct, frozen=True, kw_only=True):
 def shipped_models() -> list[ShippedModel]:
     """The models that `load` knows by name."""
     figures = msgspec.toml.decode((SHIPPED / "figures.toml").read_bytes())
-    sizes = {name: (SHIPPED / name / WEIGHTS).stat().st_size for name in figures}
+    sizes = {name: sum(f.stat().st_size for f in (SHIPPED / name).rglob("*")) for name in figures}
     return [ShippedModel(name=n, size_mb=round(sizes[n] / 1e6), **figures[n]) for n in figures]
 
 

@@ -13,6 +13,7 @@ from treewright.models.base import Request
 from treewright.models.reading import read_words
 from treewright.models.transition.model import TransitionModel
 from treewright.progress import progress_bar
+from treewright.store.cache import digest
 from treewright.trees import Sentence
 
 _SHARD_SENTENCES = 400
@@ -31,6 +32,8 @@ class TeacherCache:
         self._folder = folder
         starts = range(0, len(sentences), _SHARD_SENTENCES)
         self._shards = [sentences[start : start + _SHARD_SENTENCES] for start in starts]
+        # Named by content, so that a run on other sentences cannot take them for its own.
+        self._names = [digest(shard) for shard in self._shards]
         self._places: dict[Words, tuple[int, int]] = {}
         """Each sentence's shard, and its first row there."""
         for number, shard in enumerate(self._shards):
@@ -40,7 +43,7 @@ class TeacherCache:
                 row += len(words) + 2
 
     def _path(self, shard: int, suffix: str) -> Path:
-        return self._folder / f"{shard}.{suffix}"
+        return self._folder / f"{self._names[shard]}.{suffix}"
 
     def fill(self, teacher: TransitionModel) -> None:
         def label(shard: int) -> None:
