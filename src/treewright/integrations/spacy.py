@@ -14,6 +14,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
+from treewright.integrations.spacy_annotations import NounChunks, fill_tags
 from treewright.integrations.spacy_attributes import register_attributes, store_trees
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ __all__ = ["Component", "make_component", "register_attributes"]
         "device": "cpu",
         "precision": "int8",
         "confidence": False,
+        "tags": False,
+        "noun_chunks": False,
     },
 )
 def make_component(
@@ -40,24 +43,28 @@ def make_component(
     device: str,
     precision: Literal["int8", "float"],
     confidence: bool,
+    tags: bool = False,
+    noun_chunks: bool = False,
 ) -> Component:
     from treewright.api import load
 
     parser = load(model, threads=threads, device=device, precision=precision)
-    return Component(parser, confidence)
+    if noun_chunks:  # Each new Doc takes this from the vocabulary, also one that is loaded.
+        nlp.vocab.get_noun_chunks = NounChunks(nlp.vocab.get_noun_chunks)
+    return Component(parser, confidence, tags)
 
 
 class Component:
     """Parses each sentence of a `Doc`, and keeps the trees in its `user_data`."""
 
-    def __init__(self, parser: Parser, confidence: bool) -> None:
+    def __init__(self, parser: Parser, confidence: bool, tags: bool = False) -> None:
         parser.parse("", confidence=confidence)  # A model without confidence fails now, not later.
         self._parser = parser
-        self._confidence = confidence
+        self._confidence, self._tags = confidence, tags
         register_attributes()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Component, (self._parser, self._confidence)
+        return Component, (self._parser, self._confidence, self._tags)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -71,7 +78,10 @@ class Component:
             )
             for doc, sentences in zip(batch, documents, strict=True):
                 own_trees = itertools.islice(trees, len(sentences))
-                store_trees(doc, zip(sentences, own_trees, strict=True))
+                parsed = list(zip(sentences, own_trees, strict=True))
+                store_trees(doc, parsed)
+                if self._tags:
+                    fill_tags(parsed)
             yield from batch
 
     def _sentences(self, doc: Doc) -> list[list[Token]]:
