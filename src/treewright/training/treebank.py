@@ -259,7 +259,9 @@ class TreeReader:
     def dev_trees(self, path: PathLike) -> list[Tree]:
         trees, known = [], set(self._labels)
         for number, (tree, source, line) in enumerate(self._trees(path), 1):
-            for label in sorted(set(TrainingTree.of(tree).labels) - known):
+            # Without gold trees, the labels will come from a teacher.
+            unseen = set(TrainingTree.of(tree).labels) - known if self.descriptions else ()
+            for label in sorted(unseen):
                 known.add(label)
                 log.warning(
                     "the label %s of dev tree %d (%s, line %d) is in no training tree, so its "
