@@ -29,8 +29,8 @@ from treewright.models.base import Request, Runtime, thread_count
 from treewright.models.induced.config import METHODS, Choice, Extraction, InductionConfig, Method
 from treewright.models.induced.model import InducedModel
 from treewright.models.induced.passages import Passage
-from treewright.models.induced.reading import Reader, Reading
-from treewright.models.induced.selection import Pool, choose_heads
+from treewright.models.induced.reading import ActivationReader, Activations
+from treewright.models.induced.selection import HeadPool, choose_heads
 from treewright.scoring.unlabelled import PUNCTUATION_TAGS
 from treewright.store.cache import digest
 from treewright.store.encoders import ROBERTA, XLM_ROBERTA, resolve_encoder
@@ -38,12 +38,12 @@ from treewright.store.manifest import CARD, Manifest
 from treewright.training.treebank import TrainingTree
 from treewright.trees import Sentence, Tree
 from treewright.trees.cleaning import preprocess
-from treewright.workflows import default_heads
+from treewright.workflows import default_attention_heads
 from treewright.workflows.induction_fitting import (
-    Case,
-    LanguageModel,
-    cases_of,
+    FrozenModel,
+    GoldPassage,
     fit_weighted,
+    gold_passages,
     head_pool,
 )
 
@@ -64,7 +64,7 @@ SUPERVISED_STEPS = {1: 50, 17: 100, 170: 200, 1000: 400}
 CURVE = Path(__file__).parents[1] / "docs" / "images" / "induction-curve.png"
 
 
-class StoredReader(Reader):
+class StoredReader(ActivationReader):
     """Reads a sentence once, and from then on from the disk."""
 
     def __init__(self, files: Path, folder: Path, *, states: bool):
@@ -74,28 +74,29 @@ class StoredReader(Reader):
 
     def read(
         self, sentences: Sequence[Sequence[str]], layers: int
-    ) -> Iterator[tuple[int, Reading]]:
+    ) -> Iterator[tuple[int, Activations]]:
         paths = [self._folder / f"{digest(list(words))}.npz" for words in sentences]
         new = [index for index, path in enumerate(paths) if not path.exists()]
-        for index, reading in super().read([sentences[i] for i in new], layers) if new else ():
-            states = reading.states if self._states else reading.states[:, :, :0]
+        for index, activations in super().read([sentences[i] for i in new], layers) if new else ():
+            states = activations.states if self._states else activations.states[:, :, :0]
             np.savez(
                 paths[new[index]],
-                attention=reading.attention.astype(np.float16),
+                attention=activations.attention.astype(np.float16),
                 states=states.astype(np.float16),
             )
         for index, path in enumerate(paths):
             with np.load(path) as stored:
-                yield index, Reading(*(stored[k][:layers].astype("f") for k in Reading._fields))
+                yield (
+                    index,
+                    Activations(*(stored[k][:layers].astype("f") for k in Activations._fields)),
+                )
 
 
 @functools.cache
-def model(name: str, *, states: bool = False) -> LanguageModel:
+def model(name: str, *, states: bool = False) -> FrozenModel:
     source, files = resolve_encoder(name)
     folder = ARGUMENTS.work / "readings" / (name.split("/")[1] + ("" if states else "-attention"))
-    return LanguageModel(
-        source, functools.cache(lambda: StoredReader(files, folder, states=states))
-    )
+    return FrozenModel(source, functools.cache(lambda: StoredReader(files, folder, states=states)))
 
 
 @functools.cache
@@ -116,18 +117,18 @@ def draw(corpus: str, size: int, seed: int) -> list[Tree]:
     return [dev[index] for index in np.random.default_rng(seed).permutation(len(dev))[:size]]
 
 
-def case(tree: Tree) -> Case:
+def case(tree: Tree) -> GoldPassage:
     """As the papers have it: punctuation is deleted by its gold tags, before parsing."""
     words, tags, brackets = TrainingTree.of(tree).words, tree.tags, tree.brackets()
     passage = Passage(0, words, [i for i, tag in enumerate(tags) if tag not in PUNCTUATION])
-    return Case(passage, passage.chains(brackets), tags)
+    return GoldPassage(passage, passage.chains(brackets), tags)
 
 
-def pool(names: Sequence[str], examples: Sequence[Tree]) -> Pool:
+def pool(names: Sequence[str], examples: Sequence[Tree]) -> HeadPool:
     return head_pool([model(name) for name in names], list(map(case, examples)), Extraction())[0]
 
 
-def heads_f1(examples: Pool, test: Pool, method: Method) -> float:
+def heads_f1(examples: HeadPool, test: HeadPool, method: Method) -> float:
     return test.f1(choose_heads(examples, method, Choice()))
 
 
@@ -136,7 +137,7 @@ def weighted_trees(
 ) -> tuple[list[Tree], float | None]:
     """The default method's trees, from words with their punctuation, and its own estimate."""
     models = [model(name, states=True) for name in names]
-    fit = fit_weighted(models, cases_of(map(TrainingTree.of, examples)), config)
+    fit = fit_weighted(models, gold_passages(map(TrainingTree.of, examples)), config)
     manifest = Manifest(
         kind="induced",
         config=msgspec.to_builtins(config),
@@ -171,7 +172,7 @@ def table() -> None:
 
 def shipped() -> None:
     show("Model", *HEAD_METHODS)
-    heads = default_heads.read_default_heads()
+    heads = default_attention_heads.read_default_attention_heads()
     for names in [*([name] for name in heads.models), FIVE]:
         test = pool(names, trees("wsj-sample", "test"))
         sets = (map(test.heads.index, heads.chosen(names, method)) for method in HEAD_METHODS)
@@ -321,13 +322,13 @@ def ship() -> None:
         sets = {method: choose_heads(own, method, Choice()) for method in HEAD_METHODS}
         scores = np.reshape(own.head_f1, (own.heads[-1].layer + 1, -1)).round(1).tolist()
         places = {method: sorted(own.heads[i][1:] for i in sets[method]) for method in sets}
-        models[name] = default_heads.ModelHeads(scores, places)
-    heads = default_heads.DefaultHeads(
+        models[name] = default_attention_heads.ModelHeads(scores, places)
+    heads = default_attention_heads.DefaultAttentionHeads(
         data=f"heads chosen on {len(examples)} English trees of MASC",
         credits="MASC: the American National Corpus project (Ide et al.), CC BY 3.0 US",
         models=models,
     )
-    default_heads.FILE.write_bytes(msgspec.json.encode(heads) + b"\n")
+    default_attention_heads.FILE.write_bytes(msgspec.json.encode(heads) + b"\n")
 
 
 if __name__ == "__main__":

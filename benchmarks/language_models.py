@@ -21,7 +21,7 @@ import treewright
 from treewright import Tree
 from treewright.charts.forest import binary_tree
 from treewright.files import open_output
-from treewright.models.language.lexicon import read_passages
+from treewright.models.language_model.lexicon import read_passages
 from treewright.trees.cleaning import preprocess
 from treewright.workflows.language_models import train_lm
 

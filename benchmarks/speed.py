@@ -78,8 +78,8 @@ def follow_gold(model: Any, gold: Sequence[treewright.Tree]) -> None:
         own.plans = [iter(plans[tuple(normalize_words(s.words))]) for s in sentences]
         return parse(sentences, request)
 
-    def guided_scorer(readings: Any) -> Callable[[Any], np.ndarray]:
-        scorer = make_scorer(readings)
+    def guided_scorer(encoded: Any) -> Callable[[Any], np.ndarray]:
+        scorer = make_scorer(encoded)
 
         def scores(state: Any) -> np.ndarray:
             logits = scorer(state)

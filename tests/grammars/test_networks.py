@@ -9,7 +9,7 @@ from torch.nn.functional import logsigmoid
 
 from treewright.backends.torch_ops import TorchOps
 from treewright.charts.forest import padded
-from treewright.models.language.lstm import LSTM
+from treewright.models.language_model.lstm import LSTM
 from treewright.models.pcfg.network import PCFG
 from treewright.models.rnng.network import RNNG
 from treewright.network.features import END, START

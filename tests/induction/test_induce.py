@@ -8,13 +8,13 @@ import treewright
 from treewright import InputError, ModelError, UsageError
 from treewright.formats.treebank.typed import to_typed
 from treewright.models.induced.config import METHODS, Choice, Extraction
-from treewright.models.induced.reading import Reader
+from treewright.models.induced.reading import ActivationReader
 from treewright.models.induced.selection import choose_heads
 from treewright.store.encoders import resolve_encoder
 from treewright.store.manifest import read_manifest
 from treewright.training.treebank import TrainingTree
-from treewright.workflows.default_heads import read_default_heads
-from treewright.workflows.induction_fitting import LanguageModel, cases_of, head_pool
+from treewright.workflows.default_attention_heads import read_default_attention_heads
+from treewright.workflows.induction_fitting import FrozenModel, gold_passages, head_pool
 
 TYPED = "[[the otter] [left [near [the river]]] .]\n[we [saw [a lamp]] !]\n[[a baker] fell]\n"
 AWKWARD = [
@@ -110,15 +110,19 @@ def test_the_folder_parses_as_the_choice_was_scored(
 ):
     gold = list(dict.fromkeys(treewright.read_trees(toy_treebank / "dev.mrg")))
     folder, _ = induce(toy_treebank / "dev.mrg", method=method, settings={"extraction": extraction})
-    cached = LanguageModel(resolve_encoder(str(tiny_encoder))[0], lambda: pytest.fail("not cached"))
-    pool, _ = head_pool([cached], cases_of(map(TrainingTree.of, gold)), Extraction(**extraction))
+    cached = FrozenModel(resolve_encoder(str(tiny_encoder))[0], lambda: pytest.fail("not cached"))
+    pool, _ = head_pool(
+        [cached], gold_passages(map(TrainingTree.of, gold)), Extraction(**extraction)
+    )
     long = [tree for tree in gold if len(tree.words) > 3]
     scores = treewright.evaluate_unlabelled(long, parse(folder, [tree.words for tree in long]))
     assert scores.sentence_f1 == pytest.approx(pool.f1(choose_heads(pool, method, Choice())))
 
 
 def test_a_second_method_runs_no_model(greedy, induce, monkeypatch):
-    monkeypatch.setattr(Reader, "__init__", lambda *_: pytest.fail("the model was loaded"))
+    monkeypatch.setattr(
+        ActivationReader, "__init__", lambda *_: pytest.fail("the model was loaded")
+    )
     assert induce(method="top-k")[1].unknown_words == greedy[1].unknown_words
 
 
@@ -198,14 +202,16 @@ def test_without_trees_the_shipped_heads_are_used(cli, make_encoder, tmp_path):
     out, picture = tmp_path / "model", tmp_path / "heads.png"
     made = cli("induce", "--lm", local, "--out", out, "--picture", picture, "--threads", 1)
     assert made.status == 0 and "chosen on English" in made.err
-    manifest, shipped = read_manifest(out), read_default_heads().of("xlm-roberta-base")
+    manifest, shipped = read_manifest(out), read_default_attention_heads().of("xlm-roberta-base")
     assert list(map(tuple, manifest.fitted["heads"][0])) == shipped.sets[manifest.fitted["method"]]
     assert "MASC" in manifest.credits and picture.read_bytes().startswith(b"\x89PNG")
     assert len(parse(out, [["we", "saw", "the", "rain", "."]])[0].phrases()) == 3
 
 
 def test_every_shipped_model_has_every_set():
-    assert all(set(m.sets) == set(METHODS[1:]) for m in read_default_heads().models.values())
+    assert all(
+        set(m.sets) == set(METHODS[1:]) for m in read_default_attention_heads().models.values()
+    )
 
 
 @pytest.mark.parametrize("change", [{"heads": [[[9, 9]]]}, {"layers": []}, {"method": "weighted"}])

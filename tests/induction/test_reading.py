@@ -6,7 +6,7 @@ import pytest
 
 from treewright import ModelError
 from treewright.models.base import Runtime
-from treewright.models.induced.reading import Reader
+from treewright.models.induced.reading import ActivationReader
 
 FAMILIES = {
     "bert": {},
@@ -28,7 +28,7 @@ SENTENCES = [["the", "xyz", "otter", "fell"], ["we"], ["a", "lamp"] * 5]
 
 
 def read(folder, sentences, layers=2):
-    found = dict(Reader(folder, Runtime(threads=1)).read(sentences, layers))
+    found = dict(ActivationReader(folder, Runtime(threads=1)).read(sentences, layers))
     return [found[index] for index in range(len(sentences))]
 
 
@@ -75,8 +75,8 @@ def test_a_word_sums_its_columns_and_averages_its_rows(tiny_encoder):
     pieces = network(**inputs, output_attentions=True).attentions[1][0, 1].detach().numpy()
     words = [slice(1, 2), slice(2, 5), slice(5, 6)]
     expected = [[pieces[row, column].sum(axis=1).mean() for column in words] for row in words]
-    (reading,) = read(tiny_encoder, [["the", "xyz", "otter"]])
-    np.testing.assert_allclose(reading.attention[1, 1], expected, atol=1e-5)
+    (activations,) = read(tiny_encoder, [["the", "xyz", "otter"]])
+    np.testing.assert_allclose(activations.attention[1, 1], expected, atol=1e-5)
 
 
 def test_a_sentence_past_the_window_is_read_in_parts(tiny_encoder):
@@ -88,7 +88,7 @@ def test_a_sentence_past_the_window_is_read_in_parts(tiny_encoder):
 
 def test_unknown_words_are_told_and_special_tokens_stay_text(tiny_encoder):
     words = ["otter", "xyz", "川", "\u200b", "[UNK]"]
-    reader = Reader(tiny_encoder, Runtime(threads=1))
+    reader = ActivationReader(tiny_encoder, Runtime(threads=1))
     assert reader.unknown(words) == [False, False, True, True, False]
     assert read(tiny_encoder, [words])[0].attention.min() > 0
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from treewright.charts.distances import distances_to_spans
 from treewright.models.induced.config import Choice
 from treewright.models.induced.passages import inner_spans
-from treewright.models.induced.selection import Head, Pool, choose_heads
+from treewright.models.induced.selection import Head, HeadPool, choose_heads
 
 HEADS = [Head(0, layer, place) for layer in range(3) for place in range(3)]
 
@@ -21,7 +21,7 @@ class Plain:
             {span for span in self.spans(random.random(d.shape[1])) if random.random() < 0.8}
             for d in self.distances
         ]
-        self.pool = Pool(HEADS, self.distances, self.gold)
+        self.pool = HeadPool(HEADS, self.distances, self.gold)
         self.ranking = sorted(range(9), key=lambda head: (-self.f1([head]), head))
 
     def spans(self, gaps):

@@ -3,28 +3,30 @@ import pytest
 
 from treewright.charts.kernels import phrase_marginals
 from treewright.models.induced.evidence import candidates, combine, gather
-from treewright.models.induced.labels import Classifier
+from treewright.models.induced.labels import RidgeClassifier
 from treewright.models.induced.passages import LONGEST_PASSAGE, cut_passages
-from treewright.models.induced.reading import Reading
-from treewright.models.induced.weighted import Lesson, _loss_and_slopes, fit_spans
+from treewright.models.induced.reading import Activations
+from treewright.models.induced.weighted import SpanExample, _loss_and_gradients, fit_spans
 
 
-def lesson(seed, length=8):
+def make_example(seed, length=8):
     """Of four heads, one attends to the words that share a phrase; the rest is noise."""
     random = np.random.default_rng(seed)
     cut = random.integers(2, length - 1)
     attention = random.random((2, 2, length, length), np.float32)
     side = np.arange(length) < cut
     attention[1, 0] += 3 * (side[:, None] == side)
-    reading = Reading(attention, random.random((2, length, 3), np.float32))
+    activations = Activations(attention, random.random((2, length, 3), np.float32))
     (passage,) = cut_passages(["word"] * length)
-    return Lesson(passage, combine(passage, [gather(passage, reading)]), {(0, cut), (cut, length)})
+    return SpanExample(
+        passage, combine(passage, [gather(passage, activations)]), {(0, cut), (cut, length)}
+    )
 
 
 def test_votes_follow_their_definitions():
     attention = np.random.default_rng(0).random((1, 1, 6, 6), np.float32)
     (passage,) = cut_passages(["a", "b", ",", "c", "d", "e"])
-    votes = gather(passage, Reading(attention, np.zeros((1, 6, 2)))).votes
+    votes = gather(passage, Activations(attention, np.zeros((1, 6, 2)))).votes
     rows = np.delete(np.delete(attention[0, 0], 2, 0), 2, 1)
     rows /= rows.sum(axis=1, keepdims=True)
     assert len(votes) == 9
@@ -36,22 +38,22 @@ def test_votes_follow_their_definitions():
 
 
 def test_the_gradient_is_the_slope_of_the_loss():
-    example, random = lesson(0), np.random.default_rng(1)
-    weights = fit_spans([lesson(1)], 10)
-    _, *slopes = _loss_and_slopes(weights, example)
-    for name, slope in zip(("votes", "edges", "bias"), slopes, strict=True):
+    example, random = make_example(0), np.random.default_rng(1)
+    weights = fit_spans([make_example(1)], 10)
+    _, *gradients = _loss_and_gradients(weights, example)
+    for name, gradient in zip(("votes", "edges", "bias"), gradients, strict=True):
         value = getattr(weights, name)
         step = random.normal(size=value.shape) * 1e-3
         up, down = (
-            _loss_and_slopes(weights._replace(**{name: value + move}), example)[0]
+            _loss_and_gradients(weights._replace(**{name: value + move}), example)[0]
             for move in (step, -step)
         )
-        assert (up - down) / 2 == pytest.approx((slope * step).sum(), rel=1e-2)
+        assert (up - down) / 2 == pytest.approx((gradient * step).sum(), rel=1e-2)
 
 
 def test_the_telling_head_is_found_and_flat_phrases_stay_flat():
-    weights = fit_spans([lesson(seed) for seed in range(30)], 1)
-    for passage, evidence, spans in map(lesson, range(30, 35)):
+    weights = fit_spans([make_example(seed) for seed in range(30)], 1)
+    for passage, evidence, spans in map(make_example, range(30, 35)):
         found = weights.phrases(passage, evidence, 0.3)
         assert set(found) == spans
         probabilities = phrase_marginals(weights.scores(passage, evidence))[1]
@@ -64,7 +66,7 @@ def test_the_classifier_learns_from_few_rows_or_many(rows):
     random, classes = np.random.default_rng(0), np.arange(rows + 6) % 3
     features = random.normal(size=(3, 20))[classes] + random.normal(size=(rows + 6, 20)) / 3 + 50
     names = [["NP", "PP", "S VP"][i] for i in classes]
-    classifier = Classifier.fit(features[:rows], names[:rows])
+    classifier = RidgeClassifier.fit(features[:rows], names[:rows])
     assert [name for name, _ in classifier.best(features[rows:])] == names[rows:]
 
 

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import treewright
 from treewright.formats.documents import InputOptions
 from treewright.workflows.raw_text import RawText
@@ -10,3 +13,12 @@ def test_stale_trees_go_and_the_finders_file_does_no_harm(tiny_model, toy_treeba
     trees = raw.parse([tiny_model], lambda: treewright.load(tiny_model), tmp_path)
     assert trees.read_text().startswith("(ROOT")
     assert not (tmp_path / "stale").exists()
+
+
+def test_a_text_keeps_the_identity_that_unfinished_runs_have_stored(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("raw.txt").write_bytes(b"Rain fell.")
+    os.utime("raw.txt", (0, 0))
+    assert (
+        RawText("raw.txt", InputOptions(), 1, None).identity() == "d57aaa06d61ca0555450803db3327d3c"
+    )

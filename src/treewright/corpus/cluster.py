@@ -20,7 +20,7 @@ from typing import Any
 import distributed
 
 from treewright.corpus.identity import model_files
-from treewright.corpus.jobs import Job, Order, Result, parse_contents
+from treewright.corpus.jobs import Job, JobOptions, Result, parse_contents
 from treewright.corpus.workers import JOBS_AHEAD, Finished
 from treewright.errors import ModelError, TreewrightError
 from treewright.formats.documents import Content
@@ -79,14 +79,14 @@ class _Work:
 
     plugin: str
     contents: list[Content]
-    order: Order
+    options: JobOptions
 
     def __call__(self) -> list[Result]:
         engine = distributed.get_worker().plugins[self.plugin].engine()
-        return list(parse_contents(engine, self.contents, self.order))
+        return list(parse_contents(engine, self.contents, self.options))
 
 
-def on_cluster(engine: Engine, jobs: Iterable[Job], order: Order, address: str) -> Finished:
+def on_cluster(engine: Engine, jobs: Iterable[Job], options: JobOptions, address: str) -> Finished:
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -99,7 +99,7 @@ def on_cluster(engine: Engine, jobs: Iterable[Job], order: Order, address: str) 
     dask_log.addFilter(_has_no_traceback)
     try:
         client.register_plugin(plugin)
-        yield from _finished(client, plugin.name, jobs, order)
+        yield from _finished(client, plugin.name, jobs, options)
     except distributed.KilledWorker as error:
         raise TreewrightError(
             "the Dask workers keep dying; see their logs, and give each more memory if it is short"
@@ -122,7 +122,7 @@ def _has_no_traceback(record: logging.LogRecord) -> bool:
     return not record.exc_info
 
 
-def _finished(client: Any, plugin: str, jobs: Iterable[Job], order: Order) -> Finished:
+def _finished(client: Any, plugin: str, jobs: Iterable[Job], options: JobOptions) -> Finished:
     if not client.nthreads():
         log.warning("the Dask scheduler has no workers yet; waiting for `dask worker ADDRESS`")
     remaining = iter(jobs)
@@ -133,7 +133,7 @@ def _finished(client: Any, plugin: str, jobs: Iterable[Job], order: Order) -> Fi
             threads, counted = sum(client.nthreads().values()), time.monotonic()
         room = JOBS_AHEAD * max(threads, 1) - len(running)
         for job in itertools.islice(remaining, max(room, 0)):
-            work = _Work(plugin, job.contents(), order)
+            work = _Work(plugin, job.contents(), options)
             running.append((job, client.submit(work, key=f"parse-{uuid.uuid4().hex}")))
         if not running:
             return

@@ -47,7 +47,7 @@ class Job(NamedTuple):
         return [piece.content for _, piece in self.pieces]
 
 
-class Order(NamedTuple):
+class JobOptions(NamedTuple):
     """What is to be done with every job."""
 
     format: str
@@ -70,7 +70,7 @@ class Result:
 
 def read_jobs(
     sources: Sequence[str],
-    reading: InputOptions,
+    input_options: InputOptions,
     start: Position,
     *,
     text: str | None,
@@ -82,7 +82,7 @@ def read_jobs(
     size, end, bytes_read = 0, start, 0
     for file in range(start.file, len(sources)):
         pieces = _positioned(
-            file, read_pieces(sources[file], reading, text=text, skipping=skipping)
+            file, read_pieces(sources[file], input_options, text=text, skipping=skipping)
         )
         if file == start.file and start.pieces:
             _, reached = next(itertools.islice(pieces, start.pieces - 1, None), (None, None))
@@ -119,7 +119,9 @@ def _size(piece: Piece) -> int:
     return own + (_PIECE_COST if piece.document.fields is None else _RECORD_COST)
 
 
-def parse_contents(engine: Engine, contents: Iterable[Content], order: Order) -> Iterator[Result]:
+def parse_contents(
+    engine: Engine, contents: Iterable[Content], options: JobOptions
+) -> Iterator[Result]:
     """A result for each piece, streamed."""
     language = engine.language
     waiting: deque[Result] = deque()
@@ -132,13 +134,13 @@ def parse_contents(engine: Engine, contents: Iterable[Content], order: Order) ->
             result.error = str(error)
             return []
 
-    for trees in engine.parse_documents(map(sentences, contents), order.request):
+    for trees in engine.parse_documents(map(sentences, contents), options.request):
         result = waiting.popleft()
         for tree in filter(None, trees):
-            text = render(tree, order.format, confidence=order.show_confidence)
+            text = render(tree, options.format, confidence=options.show_confidence)
             result.rendered.append(engine.output_prefix(tree) + text)
             result.words += len(tree.sentence.words)
-            if order.ranked:
+            if options.ranked:
                 result.confidences.append(_mean_confidence(tree))
         yield result
 

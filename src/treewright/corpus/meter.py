@@ -17,7 +17,7 @@ _WITH_TOTAL = "{percentage:3.0f}%|{bar}| {desc}, {remaining} left"
 _WITHOUT_TOTAL = "{desc}, {elapsed}"
 
 
-def metered(finished: Finished, sources: Sequence[str], words: int) -> Finished:
+def with_progress_bar(finished: Finished, sources: Sequence[str], words: int) -> Finished:
     """Pass the jobs on. `words` were parsed before this run resumed."""
     with closing(finished):
         if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):

@@ -23,8 +23,10 @@ def parse_documents(
     encoding: str = "utf-8",
 ) -> Iterator[tuple[Document, Iterator[Tree]]]:
     """Each document with its trees. As with `itertools.groupby`, use them before moving on."""
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
-    pieces = (piece for source in expand(paths) for piece in read_pieces(source, reading))
+    input_options = InputOptions(
+        input=input, text_field=text_field, id_field=id_field, encoding=encoding
+    )
+    pieces = (piece for source in expand(paths) for piece in read_pieces(source, input_options))
     for (_, document), group in itertools.groupby(_parsed(parser, pieces), lambda pair: pair[0]):
         yield document, (tree for _, trees in group for tree in trees)
 

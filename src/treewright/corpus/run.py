@@ -14,8 +14,8 @@ from treewright.api import Parser, engine_of
 from treewright.corpus import targets
 from treewright.corpus.destinations import Resumable, Stream, resumable
 from treewright.corpus.identity import identity, stamp
-from treewright.corpus.jobs import Job, Order, read_jobs
-from treewright.corpus.meter import metered
+from treewright.corpus.jobs import Job, JobOptions, read_jobs
+from treewright.corpus.meter import with_progress_bar
 from treewright.corpus.workers import Finished, in_processes, in_this_process
 from treewright.corpus.writing import Writer
 from treewright.errors import UsageError, require_extra
@@ -69,7 +69,9 @@ def parse_files(
     """
     names = [os.fspath(name) for name in listed(paths)]
     output = None if output in ("-", "/dev/stdout") else output
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    input_options = InputOptions(
+        input=input, text_field=text_field, id_field=id_field, encoding=encoding
+    )
     format = format or _default_format(output, least_confident)
     to_files = output is not None and not is_device(output)
     to_folder = to_files and output is not None and targets.is_folder(output, names)
@@ -90,7 +92,7 @@ def parse_files(
     request = Request(confidence=confidence or bool(least_confident), k_best=k_best)
     engine = engine_of(parser)
     engine.check(request)
-    order = Order(format, request, ranked=bool(least_confident), show_confidence=confidence)
+    options = JobOptions(format, request, ranked=bool(least_confident), show_confidence=confidence)
     sources = expand(names) if text is None else [_TEXT_SOURCE]
     skipping = on_error == "skip"
 
@@ -106,7 +108,7 @@ def parse_files(
             refuse_overwriting(output, sources if text is None else ())
         refuse_overwriting(planned.report, sources)
         inputs = [(source, stamp(source)) for source in sources] if text is None else [text]
-        run = identity(engine, inputs, [reading, order, least_confident])
+        run = identity(engine, inputs, [input_options, options, least_confident])
         opened = resumable(planned, run, resume=resume, skipping=skipping)
 
     with opened as destination:
@@ -114,11 +116,11 @@ def parse_files(
         if not destination.complete:
             writer = Writer(destination, format, skipping=skipping, least_confident=least_confident)
             jobs = read_jobs(
-                sources, reading, tally.position, text=text, k_best=k_best, skipping=skipping
+                sources, input_options, tally.position, text=text, k_best=k_best, skipping=skipping
             )
-            finished = _do(engine, jobs, order, workers, scheduler)
+            finished = _do(engine, jobs, options, workers, scheduler)
             if text is None and (to_files or not sys.stdout.isatty()):
-                finished = metered(finished, sources, tally.words)
+                finished = with_progress_bar(finished, sources, tally.words)
             with closing(finished):
                 for job, results in finished:
                     writer.write(job, results)
@@ -148,16 +150,16 @@ def _stream(device: PathLike | None) -> Iterator[Stream]:
 
 
 def _do(
-    engine: Engine, jobs: Iterable[Job], order: Order, workers: int, scheduler: str | None
+    engine: Engine, jobs: Iterable[Job], options: JobOptions, workers: int, scheduler: str | None
 ) -> Finished:
     if scheduler:
         require_extra("cluster", "--scheduler")
         from treewright.corpus.cluster import on_cluster
 
-        return on_cluster(engine, jobs, order, scheduler)
+        return on_cluster(engine, jobs, options, scheduler)
     if workers > 1:
-        return in_processes(engine, jobs, order, workers)
-    return in_this_process(engine, jobs, order)
+        return in_processes(engine, jobs, options, workers)
+    return in_this_process(engine, jobs, options)
 
 
 def _announce(summary: Summary, report: Path | None) -> None:

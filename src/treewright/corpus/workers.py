@@ -14,7 +14,7 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from pathlib import Path
 
-from treewright.corpus.jobs import Job, Order, Result, parse_contents
+from treewright.corpus.jobs import Job, JobOptions, Result, parse_contents
 from treewright.errors import TreewrightError
 from treewright.formats.documents import Content
 from treewright.models.base import Runtime
@@ -29,7 +29,7 @@ _ATTEMPTS = 3
 _MOST_WORKERS_ON_WINDOWS = 61
 
 
-def in_this_process(engine: Engine, jobs: Iterable[Job], order: Order) -> Finished:
+def in_this_process(engine: Engine, jobs: Iterable[Job], options: JobOptions) -> Finished:
     started: deque[Job] = deque()
 
     def contents() -> Iterator[Content]:
@@ -38,14 +38,16 @@ def in_this_process(engine: Engine, jobs: Iterable[Job], order: Order) -> Finish
             yield from job.contents()
 
     results: list[Result] = []
-    for result in parse_contents(engine, contents(), order):
+    for result in parse_contents(engine, contents(), options):
         results.append(result)
         if len(results) == len(started[0].pieces):
             yield started.popleft(), results
             results = []
 
 
-def in_processes(engine: Engine, jobs: Iterable[Job], order: Order, workers: int) -> Finished:
+def in_processes(
+    engine: Engine, jobs: Iterable[Job], options: JobOptions, workers: int
+) -> Finished:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
@@ -68,7 +70,7 @@ def in_processes(engine: Engine, jobs: Iterable[Job], order: Order, workers: int
                     return
                 for job in itertools.islice(unwritten, len(futures), None):
                     with _interrupts_held():
-                        futures.append(pool.submit(_do_job, *model, job.contents(), order))
+                        futures.append(pool.submit(_do_job, *model, job.contents(), options))
                 results = futures.popleft().result()
                 failures = 0
                 yield unwritten.popleft(), results
@@ -114,8 +116,12 @@ _engine: Engine | None = None
 
 
 def _do_job(
-    kind: type[Engine], folders: list[Path], runtime: Runtime, contents: list[Content], order: Order
+    kind: type[Engine],
+    folders: list[Path],
+    runtime: Runtime,
+    contents: list[Content],
+    options: JobOptions,
 ) -> list[Result]:
     global _engine
     _engine = _engine or kind(folders, runtime)
-    return list(parse_contents(_engine, contents, order))
+    return list(parse_contents(_engine, contents, options))

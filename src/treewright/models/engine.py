@@ -112,7 +112,9 @@ class Engine:
         if second is None:
             yield from self.parse_chunk(first, request)
             return
-        with closing(_InOrder(partial(self.parse_chunk, request=request), workers)) as pending:
+        with closing(
+            _PendingChunks(partial(self.parse_chunk, request=request), workers)
+        ) as pending:
             for chunk in itertools.chain([first, second], chunks):
                 pending.add(chunk)
                 if len(pending) > workers + 1:
@@ -150,7 +152,7 @@ class Engine:
             )
 
 
-class _InOrder:
+class _PendingChunks:
     """Chunks that threads are parsing. A forked child has no such threads, so it starts again."""
 
     def __init__(self, parse: Callable[[list[Sentence]], list[Tree]], workers: int):

@@ -12,7 +12,7 @@ from treewright.errors import UsageError
 from treewright.files import PathLike
 from treewright.progress import log
 from treewright.scoring import pairs
-from treewright.scoring.pairs import NO_LABEL, Flat, Span, Trees
+from treewright.scoring.pairs import NO_LABEL, FlatBracket, FlatTree, Trees
 from treewright.trees.cleaning import basic_label
 
 
@@ -92,9 +92,9 @@ class Scores(BracketScores):
 
 
 class SentenceScore(NamedTuple):
-    matched: list[Span]
-    gold: list[Span]
-    predicted: list[Span]
+    matched: list[FlatBracket]
+    gold: list[FlatBracket]
+    predicted: list[FlatBracket]
     tagged: int
     tagged_right: int
 
@@ -121,7 +121,9 @@ def choose_convention(
     return Convention(tags, base.same_labels, ignored)
 
 
-def _counted(brackets: list[Span], kept: list[bool], convention: Convention) -> list[Span]:
+def _counted(
+    brackets: list[FlatBracket], kept: list[bool], convention: Convention
+) -> list[FlatBracket]:
     same, ignored = convention.same_labels, convention.ignore_labels
     return [
         (same.get(label, label), start, end)
@@ -130,7 +132,7 @@ def _counted(brackets: list[Span], kept: list[bool], convention: Convention) -> 
     ]
 
 
-def score_sentence(gold: Flat, predicted: Flat, convention: Convention) -> SentenceScore:
+def score_sentence(gold: FlatTree, predicted: FlatTree, convention: Convention) -> SentenceScore:
     kept = pairs.scored_words(gold, convention.punctuation_tags)
     tagged = [keep and tag != NO_LABEL for keep, tag in zip(kept, gold.tags, strict=True)]
     wanted = _counted(gold.brackets, kept, convention)
@@ -146,7 +148,7 @@ def score_sentence(gold: Flat, predicted: Flat, convention: Convention) -> Sente
     return SentenceScore(matched, wanted, found, len(right), sum(right))
 
 
-def _unlabel_like(wanted: list[Span], found: list[Span]) -> list[Span]:
+def _unlabel_like(wanted: list[FlatBracket], found: list[FlatBracket]) -> list[FlatBracket]:
     """Where a gold bracket has no label, take it off a predicted one that has no other match."""
     if all(label != NO_LABEL for label, _, _ in wanted):
         return found

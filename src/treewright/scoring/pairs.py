@@ -21,18 +21,19 @@ from treewright.trees.escapes import escape
 from treewright.trees.missing import missing_in
 
 Trees = PathLike | Tree | Iterable[PathLike] | Iterable[Tree]
-Span = tuple[str, int, int]
+FlatBracket = tuple[str, int, int]
+"""A `Bracket` as a plain tuple, which is quicker to make."""
 
 NO_LABEL = "(none)"
 """In a flat tree, a missing tag or label. No real one holds round brackets."""
 
 
-class Flat(NamedTuple):
+class FlatTree(NamedTuple):
     """A tree without traces, function tags or wrapper."""
 
     words: list[str]
     tags: list[str]
-    brackets: list[Span]
+    brackets: list[FlatBracket]
     place: str
     """Where the tree came from, for messages."""
     blank: bool = False
@@ -40,12 +41,12 @@ class Flat(NamedTuple):
     scheme: Scheme | None = None
 
 
-def flatten(tree: Tree, place: str, scheme: Scheme | None = None) -> Flat:
+def flatten(tree: Tree, place: str, scheme: Scheme | None = None) -> FlatTree:
     scheme = scheme or tree.scheme
     separators = scheme.separators
     words: list[str] = []
     tags: list[str] = []
-    brackets: list[Span] = []
+    brackets: list[FlatBracket] = []
     is_missing = missing_in(tree)
 
     def label(node: Tree) -> str:
@@ -63,14 +64,14 @@ def flatten(tree: Tree, place: str, scheme: Scheme | None = None) -> Flat:
         elif not is_trace(node.label, node.word):
             words.append(node.word)
             tags.append(label(node))
-    return Flat(words, tags, brackets, place, scheme=scheme)
+    return FlatTree(words, tags, brackets, place, scheme=scheme)
 
 
-def load(trees: Trees, encoding: str, scheme: PathLike | Scheme | None = None) -> list[Flat]:
+def load(trees: Trees, encoding: str, scheme: PathLike | Scheme | None = None) -> list[FlatTree]:
     return list(_flat_trees(trees, encoding, None if scheme is None else find_scheme(scheme)))
 
 
-def own_punctuation(*sides: Sequence[Flat]) -> frozenset[str] | None:
+def own_punctuation(*sides: Sequence[FlatTree]) -> frozenset[str] | None:
     """The punctuation tags of the first side whose scheme has others than Penn's."""
     for side in sides:
         scheme = next((tree.scheme for tree in side if tree.scheme), penn())
@@ -79,7 +80,7 @@ def own_punctuation(*sides: Sequence[Flat]) -> frozenset[str] | None:
     return None
 
 
-def _flat_trees(trees: Trees, encoding: str, scheme: Scheme | None) -> Iterator[Flat]:
+def _flat_trees(trees: Trees, encoding: str, scheme: Scheme | None) -> Iterator[FlatTree]:
     items = [trees] if isinstance(trees, str | os.PathLike | Tree) else trees
     for number, item in enumerate(items, 1):
         if isinstance(item, Tree):
@@ -88,7 +89,7 @@ def _flat_trees(trees: Trees, encoding: str, scheme: Scheme | None) -> Iterator[
             for tree, source, line in read_with_blanks(item, encoding=encoding):
                 place = f"{display_name(source)}, line {line}"
                 yield (
-                    Flat([], [], [], place, blank=True)
+                    FlatTree([], [], [], place, blank=True)
                     if tree is None
                     else flatten(tree, place, scheme)
                 )
@@ -100,7 +101,7 @@ def _spellings(words: list[str]) -> list[str]:
     return normalize_words(map(escape, words))
 
 
-def same_words(gold: Flat, predicted: Flat) -> bool:
+def same_words(gold: FlatTree, predicted: FlatTree) -> bool:
     """Whether the words differ at most in how quotes, dashes and brackets are spelled."""
     if gold.words == predicted.words:
         return True
@@ -108,7 +109,7 @@ def same_words(gold: Flat, predicted: Flat) -> bool:
     return same_length and _spellings(gold.words) == _spellings(predicted.words)
 
 
-def line_up(gold: list[Flat], predicted: list[Flat]) -> list[tuple[Flat, Flat]]:
+def line_up(gold: list[FlatTree], predicted: list[FlatTree]) -> list[tuple[FlatTree, FlatTree]]:
     """Pair each gold tree with its prediction, which may be a blank line.
 
     Blank lines may also just separate trees. So each way of reading them that gives every gold
@@ -130,14 +131,14 @@ def line_up(gold: list[Flat], predicted: list[Flat]) -> list[tuple[Flat, Flat]]:
     return best
 
 
-def _is_shifted(pairs: list[tuple[Flat, Flat]]) -> bool:
+def _is_shifted(pairs: list[tuple[FlatTree, FlatTree]]) -> bool:
     """Whether some predicted tree is that of another sentence, which itself got none that fits."""
     unfit = [pair for pair in pairs if not same_words(*pair)]
     wanted = {tuple(gold.words) for gold, _ in unfit if gold.words}
     return any(tuple(predicted.words) in wanted for _, predicted in unfit)
 
 
-def _unequal(gold: list[Flat], predicted: list[Flat]) -> str:
+def _unequal(gold: list[FlatTree], predicted: list[FlatTree]) -> str:
     apart = (pair for pair in zip(gold, predicted, strict=False) if not same_words(*pair))
     where = next((f" (they part at {g.place} and {p.place})" for g, p in apart), "")
     return (
@@ -147,7 +148,7 @@ def _unequal(gold: list[Flat], predicted: list[Flat]) -> str:
 
 
 def failures(
-    pairs: Sequence[tuple[Flat, Flat]], *, prefix: str = ""
+    pairs: Sequence[tuple[FlatTree, FlatTree]], *, prefix: str = ""
 ) -> tuple[list[int], list[int]]:
     """The numbers, from 1, of the missing trees and of those over other words. Warns of both."""
     missing: list[int] = []
@@ -171,13 +172,13 @@ def failures(
     return missing, mismatched
 
 
-def _first_difference(gold: Flat, predicted: Flat) -> str:
+def _first_difference(gold: FlatTree, predicted: FlatTree) -> str:
     words = zip_longest(gold.words, predicted.words, fillvalue="")
     one, other = next(pair for pair in words if len(set(_spellings([*pair]))) > 1 or "" in pair)
     return f"{predicted.place}: {excerpt(other)} for {excerpt(one)}"
 
 
-def scored_words(tree: Flat, punctuation_tags: frozenset[str]) -> list[bool]:
+def scored_words(tree: FlatTree, punctuation_tags: frozenset[str]) -> list[bool]:
     """Whether each word is other than punctuation. A word without a tag goes by its spelling."""
     return [
         any(map(str.isalnum, word))
@@ -187,7 +188,7 @@ def scored_words(tree: Flat, punctuation_tags: frozenset[str]) -> list[bool]:
     ]
 
 
-def without_words(brackets: Iterable[Span], kept: Iterable[bool]) -> list[Span]:
+def without_words(brackets: Iterable[FlatBracket], kept: Iterable[bool]) -> list[FlatBracket]:
     """The brackets that still cover a word when only the `kept` words are counted."""
     before = [0]
     for keep in kept:

@@ -11,7 +11,7 @@ from treewright.conventions import Scheme
 from treewright.files import PathLike
 from treewright.scoring import pairs
 from treewright.scoring.evaluation import label_set, percent
-from treewright.scoring.pairs import NO_LABEL, Span, Trees
+from treewright.scoring.pairs import NO_LABEL, FlatBracket, Trees
 
 PUNCTUATION_TAGS = frozenset({".", ",", ":", "-LRB-", "-RRB-", "``", "''", "#", "$"})
 
@@ -51,11 +51,11 @@ class UnlabelledScores(SpanScores):
 @dataclass(frozen=True)
 class _Gold:
     length: int
-    phrases: list[Span]
+    phrases: list[FlatBracket]
     spans: _Spans
 
 
-def _inner_spans(brackets: Iterable[Span], length: int) -> _Spans:
+def _inner_spans(brackets: Iterable[FlatBracket], length: int) -> _Spans:
     return {(start, end) for _, start, end in brackets if 1 < end - start < length}
 
 
@@ -131,7 +131,7 @@ def evaluate_unlabelled(
     )
 
 
-def _keeping(tree: pairs.Flat, kept: list[bool]) -> pairs.Flat:
+def _keeping(tree: pairs.FlatTree, kept: list[bool]) -> pairs.FlatTree:
     return tree._replace(
         words=[word for word, keep in zip(tree.words, kept, strict=True) if keep],
         tags=[tag for tag, keep in zip(tree.tags, kept, strict=True) if keep],

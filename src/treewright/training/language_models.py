@@ -14,9 +14,9 @@ from torch import Tensor
 from treewright.backends.torch_ops import TorchOps
 from treewright.charts.forest import padded
 from treewright.conventions.types import Tokenizer
-from treewright.models.language.lexicon import Lexicon
-from treewright.models.language.lstm import LSTM, LSTMConfig
-from treewright.models.language.network import Ids, LanguageNetwork, perplexity_of
+from treewright.models.language_model.lexicon import Lexicon
+from treewright.models.language_model.lstm import LSTM, LSTMConfig
+from treewright.models.language_model.network import Ids, LanguageNetwork, perplexity_of
 from treewright.models.pcfg.network import PCFG, PCFGConfig
 from treewright.models.rnng.network import RNNG, RNNGConfig
 from treewright.store.config import Amount, Count, Section, Size

@@ -29,8 +29,8 @@ def read_sentences(
     """The sentences that have words. It is an error if there are none."""
     sources, found = expand(paths), False
     for source in sources:
-        reading = InputOptions(input=input_form(source, input), encoding=encoding)
-        for piece in read_pieces(source, reading):
+        input_options = InputOptions(input=input_form(source, input), encoding=encoding)
+        for piece in read_pieces(source, input_options):
             for sentence in piece.sentences(language):
                 if sentence.words:
                     found = True

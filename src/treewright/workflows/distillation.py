@@ -77,8 +77,8 @@ def distill(
         own = {"system": _DEFAULT_STUDENT} | own
         ConventionChoice(parsers.configure_parser([own])[3])
     expand(() if dev is None else dev)
-    reading = InputOptions(input=input, text_field=text_field, encoding=encoding)
-    raw = RawText(text, reading, workers, scheduler)
+    input_options = InputOptions(input=input, text_field=text_field, encoding=encoding)
+    raw = RawText(text, input_options, workers, scheduler)
     if not any(raw.sentences()):
         raise raw.error("no silver trees, as it has no words; give running text")
 

@@ -16,7 +16,7 @@ from treewright.errors import InputError, UsageError, require_extra
 from treewright.files import PathLike, listed
 from treewright.models.base import Runtime, thread_count
 from treewright.models.induced.config import METHODS, InductionConfig, Method
-from treewright.models.induced.reading import Reader
+from treewright.models.induced.reading import ActivationReader
 from treewright.progress import log
 from treewright.store.config import configure, flatten
 from treewright.store.encoders import XLM_ROBERTA, bundle_encoder, resolve_encoder
@@ -27,7 +27,7 @@ from treewright.training.treebank import TreeReader
 from treewright.training.vocabulary import TreebankCounts
 
 if TYPE_CHECKING:
-    from treewright.workflows.induction_fitting import Case
+    from treewright.workflows.induction_fitting import GoldPassage
 
 _WITHOUT_TREES: Method = "beam"
 _WORRYING_UNKNOWN_SHARE = 5.0
@@ -67,8 +67,8 @@ def induce(
     """
     require_extra("train", "induction")
     from treewright.workflows import induction_fitting as fitting
-    from treewright.workflows.default_heads import read_default_heads
-    from treewright.workflows.head_picture import draw_heads, picture_format
+    from treewright.workflows.attention_head_picture import draw_heads, picture_format
+    from treewright.workflows.default_attention_heads import read_default_attention_heads
 
     paths, folder = [os.fspath(name) for name in listed(trees)], Path(out)
     method = method or ("weighted" if paths else _WITHOUT_TREES)
@@ -81,11 +81,13 @@ def induce(
     reader = TreeReader(choice.for_reading, limits.SENTENCE_WORDS, encoding)
     examples = [example for path in paths for example in reader.examples(path)]
     reader.report_removals()
-    cases = fitting.cases_of(examples)
-    _check_examples(cases, paths)
+    golds = fitting.gold_passages(examples)
+    _check_examples(golds, paths)
     encoders = _resolve([os.fspath(name) for name in listed(lm)])
     runtime = Runtime(threads=thread_count(threads), device=device)
-    models = [fitting.LanguageModel(s, partial(Reader, files, runtime)) for s, files in encoders]
+    models = [
+        fitting.FrozenModel(s, partial(ActivationReader, files, runtime)) for s, files in encoders
+    ]
     names = [model.source.name for model in models]
     manifest = Manifest(
         kind="induced",
@@ -96,7 +98,7 @@ def induce(
     with sole_writer(folder):
         require_empty(folder)
         if not paths:
-            shipped = read_default_heads()
+            shipped = read_default_attention_heads()
             fit = fitting.Fit.of_heads(method, shipped.chosen(names, method), config.extraction)
             manifest.data, manifest.credits = [shipped.data], shipped.credits
             log.warning(
@@ -104,9 +106,9 @@ def induce(
                 "English; a few trees in your language (--trees) give a much better parser"
             )
         elif method == "weighted":
-            fit = fitting.fit_weighted(models, cases, config)
+            fit = fitting.fit_weighted(models, golds, config)
         else:
-            fit = fitting.fit_heads(models, cases, method, config)
+            fit = fitting.fit_heads(models, golds, method, config)
 
         manifest.fitted, manifest.dev_score = msgspec.to_builtins(fit.fitted()), fit.f1
         manifest.vocabularies = fit.vocabularies
@@ -118,7 +120,7 @@ def induce(
 
     if picture is not None:
         if paths:
-            pool, _ = fitting.head_pool(models, cases, config.extraction)
+            pool, _ = fitting.head_pool(models, golds, config.extraction)
             scores = dict(zip(pool.heads, pool.head_f1, strict=True))
         else:
             scores = shipped.scores(names)
@@ -158,8 +160,8 @@ def _configure(
     return configure(InductionConfig, given), configure(ConventionSettings, named)
 
 
-def _check_examples(cases: Sequence[Case], paths: Sequence[str]) -> None:
-    if paths and not any(case.spans for case in cases):
+def _check_examples(golds: Sequence[GoldPassage], paths: Sequence[str]) -> None:
+    if paths and not any(case.spans for case in golds):
         raise InputError.at(
             ", ".join(paths),
             None,

@@ -20,11 +20,11 @@ from treewright.models.induced.evidence import (
     gather,
 )
 from treewright.models.induced.extraction import head_distances, head_vectors
-from treewright.models.induced.labels import Labelled, Labeller
+from treewright.models.induced.labels import LabelExample, Labeller
 from treewright.models.induced.passages import Passage, cut_passages, inner_spans
-from treewright.models.induced.reading import Reader, Reading
-from treewright.models.induced.selection import Head, Pool, choose_heads
-from treewright.models.induced.weighted import Lesson, fit_spans, standardise
+from treewright.models.induced.reading import ActivationReader, Activations
+from treewright.models.induced.selection import Head, HeadPool, choose_heads
+from treewright.models.induced.weighted import SpanExample, fit_spans, standardise
 from treewright.progress import log, progress_bar
 from treewright.store.cache import cached_file, digest
 from treewright.store.manifest import EncoderSource, Weights
@@ -36,13 +36,13 @@ _MOST_SPANS = 400_000
 _STRONGEST = 20
 
 
-class LanguageModel(NamedTuple):
+class FrozenModel(NamedTuple):
     source: EncoderSource
-    open: Callable[[], Reader]
+    open: Callable[[], ActivationReader]
     """Called only when the model has to run, so that one is in memory at a time."""
 
 
-class Case(NamedTuple):
+class GoldPassage(NamedTuple):
     """A passage of an example tree."""
 
     passage: Passage
@@ -83,24 +83,24 @@ class Fit:
         return Fitted(method=self.method, layers=list(self.layers.values()), heads=heads)
 
 
-def cases_of(examples: Iterable[TrainingTree]) -> list[Case]:
+def gold_passages(examples: Iterable[TrainingTree]) -> list[GoldPassage]:
     """A missing tag or label becomes an empty string."""
-    cases = []
+    golds = []
     for example in examples:
         tags = [tag or "" for tag in example.tags]
         brackets = [(label or "", start, end) for label, start, end in example.brackets]
         for passage in cut_passages(example.words):
             own_tags = tags[passage.start :][: len(passage.words)]
-            cases.append(Case(passage, passage.chains(brackets), own_tags))
-    return cases
+            golds.append(GoldPassage(passage, passage.chains(brackets), own_tags))
+    return golds
 
 
 def head_pool(
-    models: Sequence[LanguageModel], cases: Sequence[Case], extraction: Extraction
-) -> tuple[Pool, list[float]]:
+    models: Sequence[FrozenModel], golds: Sequence[GoldPassage], extraction: Extraction
+) -> tuple[HeadPool, list[float]]:
     """Every head's distances, from the cache if possible, and each model's unknown share."""
-    cases = [case for case in cases if case.has_choices]
-    sentences = [case.passage.kept_words for case in cases]
+    golds = [gold for gold in golds if gold.has_choices]
+    sentences = [gold.passage.kept_words for gold in golds]
     found = [_cached_distances(model, sentences, extraction) for model in models]
     heads = [
         Head(model, *place)
@@ -109,17 +109,17 @@ def head_pool(
     ]
     distances = np.concatenate([np.concatenate(stored["distances"]) for stored in found])
     ends = np.cumsum([len(words) - 1 for words in sentences])
-    pool = Pool(heads, np.split(distances, ends[:-1], axis=1), [case.spans for case in cases])
+    pool = HeadPool(heads, np.split(distances, ends[:-1], axis=1), [gold.spans for gold in golds])
     return pool, [stored["unknown"].item() for stored in found]
 
 
 def _cached_distances(
-    model: LanguageModel, sentences: list[list[str]], extraction: Extraction
+    model: FrozenModel, sentences: list[list[str]], extraction: Extraction
 ) -> Weights:
     def build() -> bytes:
         reader, found = model.open(), {}
-        for index, reading in _readings(model, reader, sentences, reader.layers):
-            vectors = head_vectors(reading, extraction)
+        for index, activations in _activations(model, reader, sentences, reader.layers):
+            vectors = head_vectors(activations, extraction)
             distances = head_distances(np.concatenate(vectors), extraction)
             found[index] = distances.reshape(*vectors.shape[:2], -1)
         joined = np.concatenate([found[index] for index in range(len(sentences))], axis=2)
@@ -131,21 +131,24 @@ def _cached_distances(
     return safetensors.numpy.load(stored if isinstance(stored, bytes) else stored.read_bytes())
 
 
-def _readings(
-    model: LanguageModel, reader: Reader, sentences: Sequence[Sequence[str]], layers: int
-) -> Iterable[tuple[int, Reading]]:
+def _activations(
+    model: FrozenModel, reader: ActivationReader, sentences: Sequence[Sequence[str]], layers: int
+) -> Iterable[tuple[int, Activations]]:
     log.info("Reading %d examples with %s", len(sentences), model.source.name)
     return progress_bar(reader.read(sentences, layers), total=len(sentences), unit=" sentences")
 
 
-def _unknown_share(reader: Reader, sentences: Iterable[Sequence[str]]) -> float:
+def _unknown_share(reader: ActivationReader, sentences: Iterable[Sequence[str]]) -> float:
     return 100 * statistics.fmean(reader.unknown([word for words in sentences for word in words]))
 
 
 def fit_heads(
-    models: Sequence[LanguageModel], cases: Sequence[Case], method: Method, config: InductionConfig
+    models: Sequence[FrozenModel],
+    golds: Sequence[GoldPassage],
+    method: Method,
+    config: InductionConfig,
 ) -> Fit:
-    pool, unknown = head_pool(models, cases, config.extraction)
+    pool, unknown = head_pool(models, golds, config.extraction)
 
     def trial(seen: Sequence[int], unseen: Sequence[int]) -> float:
         return pool.subset(unseen).f1(choose_heads(pool.subset(seen), method, config.choice))
@@ -157,51 +160,53 @@ def fit_heads(
 
 
 def fit_weighted(
-    models: Sequence[LanguageModel], cases: Sequence[Case], config: InductionConfig
+    models: Sequence[FrozenModel], golds: Sequence[GoldPassage], config: InductionConfig
 ) -> Fit:
-    cases, settings = _within_memory(cases), config.weighted
+    golds, settings = _within_memory(golds), config.weighted
     fit = Fit(method="weighted", layers={}, heads=[])
-    gathered: list[list[Evidence]] = [[] for _ in cases]
+    gathered: list[list[Evidence]] = [[] for _ in golds]
     heads: list[Head] = []
     for number, model in enumerate(models):
         reader = model.open()
         layers = fit.layers[number] = max(round(settings.depth * reader.layers), 1)
-        for index, reading in _readings(model, reader, [c.passage.words for c in cases], layers):
-            gathered[index].append(gather(cases[index].passage, reading))
-        heads += [Head(number, *place) for place in np.ndindex(reading.attention.shape[:2])]
-        fit.unknown.append(_unknown_share(reader, (case.passage.kept_words for case in cases)))
+        for index, activations in _activations(
+            model, reader, [c.passage.words for c in golds], layers
+        ):
+            gathered[index].append(gather(golds[index].passage, activations))
+        heads += [Head(number, *place) for place in np.ndindex(activations.attention.shape[:2])]
+        fit.unknown.append(_unknown_share(reader, (gold.passage.kept_words for gold in golds)))
         del reader
-    lessons, labelled = [], []
-    for case in reversed(cases):
-        evidence = combine(case.passage, gathered.pop())
-        labelled.append(Labelled(case.passage, evidence.vectors, case.chains, case.tags))
-        lessons += [Lesson(case.passage, evidence, case.spans)] if case.has_choices else []
+    examples, labelled = [], []
+    for gold in reversed(golds):
+        evidence = combine(gold.passage, gathered.pop())
+        labelled.append(LabelExample(gold.passage, evidence.vectors, gold.chains, gold.tags))
+        examples += [SpanExample(gold.passage, evidence, gold.spans)] if gold.has_choices else []
 
     def trial(seen: Sequence[int], unseen: Sequence[int]) -> float:
-        weights = fit_spans([lessons[index] for index in seen], settings.penalty)
+        weights = fit_spans([examples[index] for index in seen], settings.penalty)
         return statistics.fmean(
             _f1(set(weights.phrases(passage, evidence, settings.threshold)), spans)
-            for passage, evidence, spans in (lessons[index] for index in unseen)
+            for passage, evidence, spans in (examples[index] for index in unseen)
         )
 
-    span_weights = fit_spans(lessons, settings.penalty)
+    span_weights = fit_spans(examples, settings.penalty)
     fit.vocabularies, label_weights = Labeller.fit(labelled).stored()
     fit.weights = span_weights._asdict() | label_weights
-    fit.f1 = _cross_validate(trial, len(lessons), config.folds)
-    _, scale = standardise([lesson.evidence.votes for lesson in lessons])
+    fit.f1 = _cross_validate(trial, len(examples), config.folds)
+    _, scale = standardise([example.evidence.votes for example in examples])
     pulls = (span_weights.votes / scale)[:-SHAPE_FEATURES].reshape(-1, VOTES_A_HEAD)
     fit.heads = [heads[i] for i in np.argsort(-np.linalg.norm(pulls, axis=1))[:_STRONGEST]]
     return fit
 
 
-def _within_memory(cases: Sequence[Case]) -> Sequence[Case]:
-    order = np.random.default_rng(0).permutation(len(cases))
-    spans = np.cumsum([len(cases[index].passage.kept) ** 2 // 2 for index in order])
-    kept = [cases[index] for index in sorted(order[spans <= _MOST_SPANS])]
-    if len(kept) < len(cases):
+def _within_memory(golds: Sequence[GoldPassage]) -> Sequence[GoldPassage]:
+    order = np.random.default_rng(0).permutation(len(golds))
+    spans = np.cumsum([len(golds[index].passage.kept) ** 2 // 2 for index in order])
+    kept = [golds[index] for index in sorted(order[spans <= _MOST_SPANS])]
+    if len(kept) < len(golds):
         log.warning(
             "weighted votes use a sample of %d of the %d trees; `treewright train` uses them all",
-            *(len(kept), len(cases)),
+            *(len(kept), len(golds)),
         )
     return kept
 

@@ -14,7 +14,7 @@ from treewright.files import PathLike
 from treewright.formats.sources import Paths, display_name, expand
 from treewright.formats.treebank import read_trees
 from treewright.models.base import thread_count
-from treewright.models.language.lexicon import read_passages
+from treewright.models.language_model.lexicon import read_passages
 from treewright.progress import log, progress_bar
 from treewright.store.cache import digest
 from treewright.store.config import configure, flatten

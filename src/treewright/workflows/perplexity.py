@@ -18,7 +18,7 @@ from treewright.store.shipped import model_folder
 from treewright.training.sentences import read_sentences
 
 if TYPE_CHECKING:
-    from treewright.models.language.model import LanguageModel
+    from treewright.models.language_model.model import LanguageModel
 
 
 class SentenceScore(NamedTuple):
@@ -47,8 +47,8 @@ def load_language_model(
     require_extra("train", "a language model")
     folder = model_folder(model)
     manifest = read_manifest(folder)
-    from treewright.models.language.lstm import LSTM
-    from treewright.models.language.model import LanguageModel
+    from treewright.models.language_model.lstm import LSTM
+    from treewright.models.language_model.model import LanguageModel
     from treewright.models.pcfg.network import PCFG
     from treewright.models.rnng.network import RNNG
 
@@ -81,7 +81,7 @@ def perplexity(
     if samples < 1 or seed < 0:
         raise UsageError("samples must be at least 1, and the seed at least 0")
     loaded = load_language_model(model, thread_count(threads), device)
-    from treewright.models.language.network import lengths_of, perplexity_of
+    from treewright.models.language_model.network import lengths_of, perplexity_of
 
     language = loaded.manifest.conventions.language
     texts: list[str] = []

@@ -23,8 +23,10 @@ from treewright.store.manifest import MANIFEST, WEIGHTS
 class RawText:
     """Making one checks all that can be checked, since the parsing may be hours away."""
 
-    def __init__(self, paths: Paths, reading: InputOptions, workers: int, scheduler: str | None):
-        self._sources, self._reading = expand(paths), reading
+    def __init__(
+        self, paths: Paths, input_options: InputOptions, workers: int, scheduler: str | None
+    ):
+        self._sources, self._input_options = expand(paths), input_options
         self._workers, self._scheduler = workers, scheduler
         if not self._sources:
             raise UsageError("no raw text was named; give a file or folder of it")
@@ -44,25 +46,32 @@ class RawText:
     def sentences(self, language: Language | None = None) -> Iterator[Sequence[str]]:
         """Each sentence's words, by default split as in any language. Stops at a bad record."""
         for source in self._sources:
-            for piece in read_pieces(source, self._reading):
+            for piece in read_pieces(source, self._input_options):
                 found = piece.sentences(language or Language(), quiet=True)
                 yield from (sentence.words for sentence in found if sentence.words)
 
     def identity(self) -> str:
-        return digest([(source, stamp(source)) for source in self._sources], self._reading)
+        """Unfinished runs have this stored, so it must not follow the names in the code."""
+        own = self._input_options
+        options = (
+            f"Reading(input={own.input!r}, text_field={own.text_field!r}, "
+            f"id_field={own.id_field!r}, encoding={own.encoding!r})"
+        )
+        stamps = [(source, stamp(source)) for source in self._sources]
+        return digest(stamps, options.encode(errors="replace"))
 
     def parse(self, models: Sequence[Path], load: Callable[[], Parser], stage: Path) -> Path:
         """The file of this text's trees. The parser is loaded only if some are still missing."""
         folder = stage / digest(self.identity(), models_identity(models))
-        output, reading = folder / "trees.penn", self._reading
+        output, input_options = folder / "trees.penn", self._input_options
         if not output.exists():
             parse_files(
                 load(),
                 self._sources,
                 output,
-                input=reading.input,
-                text_field=reading.text_field,
-                encoding=reading.encoding,
+                input=input_options.input,
+                text_field=input_options.text_field,
+                encoding=input_options.encoding,
                 on_error="skip",
                 resume=True,
                 workers=self._workers,
@@ -75,7 +84,7 @@ class RawText:
 
     def recoded(self, trees: Path, stages: Path) -> Path:
         """A UTF-8 file in the text's encoding, since `train` reads all its files in one."""
-        if codecs.lookup(encoding := self._reading.encoding).name.startswith("utf-8"):
+        if codecs.lookup(encoding := self._input_options.encoding).name.startswith("utf-8"):
             return trees
         copy = stages / "recoded" / trees.name
         with replacing(copy) as scratch:

@@ -93,8 +93,8 @@ def self_train(
             f"the agreement {least}-{most} is no range of counts; with two ensembles of "
             f"{members}, give MIN-MAX within 0-{2 * members}"
         )
-    reading = InputOptions(input=input, text_field=text_field, encoding=encoding)
-    raw = RawText(text, reading, workers, scheduler)
+    input_options = InputOptions(input=input, text_field=text_field, encoding=encoding)
+    raw = RawText(text, input_options, workers, scheduler)
     if not any(map(is_prose, raw.sentences())):
         raise raw.error(_NO_PROSE)
     options: dict[str, Any] = {"dev": dev, "encoding": encoding, "resume": True}

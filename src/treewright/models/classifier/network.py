@@ -14,7 +14,7 @@ from treewright.backends.ops import Layout
 from treewright.backends.torch_ops import TorchOps
 from treewright.charts.forest import Forest, padded
 from treewright.models.classifier.vectors import Vectors
-from treewright.models.language.lexicon import Lexicon
+from treewright.models.language_model.lexicon import Lexicon
 from treewright.models.reading import length_batches
 from treewright.network.features import word_key
 from treewright.network.tree_lstm import tree_lstm

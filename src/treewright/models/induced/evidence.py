@@ -10,7 +10,7 @@ import numpy as np
 
 from treewright.models.induced.extraction import distributions
 from treewright.models.induced.passages import Passage
-from treewright.models.induced.reading import Reading
+from treewright.models.induced.reading import Activations
 
 VOTES_A_HEAD = 6
 SHAPE_FEATURES = 10
@@ -31,12 +31,12 @@ def candidates(length: int) -> tuple[np.ndarray, np.ndarray]:
     return starts[inner], ends[inner]
 
 
-def gather(passage: Passage, reading: Reading) -> Evidence:
-    """One model's evidence, from its reading of all the passage's words."""
+def gather(passage: Passage, activations: Activations) -> Evidence:
+    """One model's evidence, from its activations for all the passage's words."""
     kept = np.array(passage.kept)
-    attention = distributions(reading.attention[:, :, kept[:, None], kept])
+    attention = distributions(activations.attention[:, :, kept[:, None], kept])
     votes = _votes(attention.reshape(-1, len(kept), len(kept)).transpose(1, 2, 0))
-    return Evidence(votes, reading.states[len(reading.states) * 5 // 9 :].mean(axis=0))
+    return Evidence(votes, activations.states[len(activations.states) * 5 // 9 :].mean(axis=0))
 
 
 def combine(passage: Passage, models: Sequence[Evidence]) -> Evidence:

@@ -8,7 +8,7 @@ import numpy as np
 
 from treewright.charts.kernels import chart_distances
 from treewright.models.induced.config import Extraction
-from treewright.models.induced.reading import Reading
+from treewright.models.induced.reading import Activations
 
 Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From [head, a, size] and [head, b, size] vectors to [head, a, b] distances."""
@@ -20,9 +20,13 @@ def distributions(attention: np.ndarray) -> np.ndarray:
     return attention / attention.sum(axis=-1, keepdims=True)
 
 
-def head_vectors(reading: Reading, extraction: Extraction) -> np.ndarray:
+def head_vectors(activations: Activations, extraction: Extraction) -> np.ndarray:
     """[layer, head, word, size]: what each head holds for each word."""
-    return reading.states[:, None] if extraction.reads_states else distributions(reading.attention)
+    return (
+        activations.states[:, None]
+        if extraction.reads_states
+        else distributions(activations.attention)
+    )
 
 
 def head_distances(vectors: np.ndarray, extraction: Extraction) -> np.ndarray:
@@ -36,8 +40,8 @@ def head_distances(vectors: np.ndarray, extraction: Extraction) -> np.ndarray:
         costs = pair_costs if extraction.score == "pair" else characteristic_costs
         gaps = chart_distances(costs(vectors, distance))
     if extraction.right_bias and gaps.shape[1] > 1:
-        slope = np.linspace(extraction.right_bias, 0, gaps.shape[1], dtype=np.float32)
-        gaps = gaps + gaps.mean(axis=1, keepdims=True) * slope
+        part = np.linspace(extraction.right_bias, 0, gaps.shape[1], dtype=np.float32)
+        gaps = gaps + gaps.mean(axis=1, keepdims=True) * part
     return gaps
 
 

@@ -18,13 +18,13 @@ _PENALTY_A_FEATURE = 0.3
 _WHOLE_COPIES = 32
 
 
-class Classifier(NamedTuple):
+class RidgeClassifier(NamedTuple):
     names: list[str]
     matrix: np.ndarray
     """[feature, name], with the bias as the last row."""
 
     @classmethod
-    def fit(cls, features: np.ndarray, answers: Sequence[str]) -> Classifier:
+    def fit(cls, features: np.ndarray, answers: Sequence[str]) -> RidgeClassifier:
         names, classes = np.unique(answers, return_inverse=True)
         targets = np.eye(len(names), dtype=np.float32)[classes]
         prior = targets.mean(axis=0)
@@ -44,7 +44,7 @@ class Classifier(NamedTuple):
         return [(self.names[row.argmax()], float(row.max().clip(0, 1))) for row in scores]
 
 
-class Labelled(NamedTuple):
+class LabelExample(NamedTuple):
     """A passage to learn labels and tags from."""
 
     passage: Passage
@@ -57,11 +57,11 @@ class Labelled(NamedTuple):
 class Labeller:
     """What the examples did not teach comes out as X. A unary chain is one name, with spaces."""
 
-    def __init__(self, classifiers: Mapping[str, Classifier]):
+    def __init__(self, classifiers: Mapping[str, RidgeClassifier]):
         self._classifiers = classifiers
 
     @classmethod
-    def fit(cls, examples: Iterable[Labelled]) -> Labeller:
+    def fit(cls, examples: Iterable[LabelExample]) -> Labeller:
         rows: dict[str, list[tuple[np.ndarray, str]]] = {role: [] for role in _ROLES}
         for passage, vectors, chains, tags in examples:
             rows["tags"] += [(x, tag) for x, tag in zip(vectors, tags, strict=True) if tag]
@@ -78,7 +78,9 @@ class Labeller:
                     rows["one_word_phrases"].append((vectors[place], names.get(span, "")))
         return cls(
             {
-                role: Classifier.fit(np.stack([x for x, _ in found]), [name for _, name in found])
+                role: RidgeClassifier.fit(
+                    np.stack([x for x, _ in found]), [name for _, name in found]
+                )
                 for role, found in rows.items()
                 if found
             }
@@ -87,7 +89,7 @@ class Labeller:
     @classmethod
     def restore(cls, vocabularies: Mapping[str, list[str]], weights: Weights) -> Labeller:
         return cls(
-            {r: Classifier(vocabularies[r], weights[r]) for r in _ROLES if r in vocabularies}
+            {r: RidgeClassifier(vocabularies[r], weights[r]) for r in _ROLES if r in vocabularies}
         )
 
     def stored(self) -> tuple[dict[str, list[str]], Weights]:

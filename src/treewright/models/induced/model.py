@@ -18,7 +18,7 @@ from treewright.models.induced.evidence import Evidence, combine, gather
 from treewright.models.induced.extraction import head_distances, head_vectors
 from treewright.models.induced.labels import Labeller
 from treewright.models.induced.passages import Passage, cut_passages, inner_spans
-from treewright.models.induced.reading import Reader
+from treewright.models.induced.reading import ActivationReader
 from treewright.models.induced.weighted import SpanWeights
 from treewright.models.loading import loading
 from treewright.store.encoders import encoder_files
@@ -29,7 +29,7 @@ from treewright.trees import MISSING, NO_TAG, Sentence, Tree
 _SPANS_AT_ONCE = 40_000
 
 
-class Analysis(NamedTuple):
+class PassageParse(NamedTuple):
     """A passage's tags, and its phrases: label, span and confidence. The whole comes first."""
 
     tags: list[str]
@@ -40,7 +40,7 @@ class InducedModel(Model):
     abilities = frozenset({"confidence"})
     chunk_words = 3_000
 
-    def __init__(self, manifest: Manifest, readers: Sequence[Reader], weights: Weights):
+    def __init__(self, manifest: Manifest, readers: Sequence[ActivationReader], weights: Weights):
         self.manifest = manifest
         self._config = manifest.settings(InductionConfig)
         self._fitted = msgspec.convert(manifest.fitted, Fitted)
@@ -53,7 +53,7 @@ class InducedModel(Model):
         cut = [cut_passages(normalize_words(sentence.words)) for sentence in sentences]
         passages = [passage for own in cut for passage in own]
         analyse = self._weigh_votes if self._fitted.method == "weighted" else self._average_heads
-        analyses: dict[int, Analysis] = {}
+        analyses: dict[int, PassageParse] = {}
         for group in _groups(passages):
             analyses.update(zip(group, analyse([passages[index] for index in group]), strict=True))
         ordered = (analyses[index] for index in range(len(passages)))
@@ -62,26 +62,28 @@ class InducedModel(Model):
             for sentence, own in zip(sentences, cut, strict=True)
         ]
 
-    def _weigh_votes(self, passages: Sequence[Passage]) -> list[Analysis]:
+    def _weigh_votes(self, passages: Sequence[Passage]) -> list[PassageParse]:
         gathered: list[list[Evidence]] = [[] for _ in passages]
         for reader, layers in self._readers:
-            for index, reading in reader.read([passage.words for passage in passages], layers):
-                gathered[index].append(gather(passages[index], reading))
+            for index, activations in reader.read([passage.words for passage in passages], layers):
+                gathered[index].append(gather(passages[index], activations))
         analyses = []
         for passage, models in zip(passages, gathered, strict=True):
             evidence = combine(passage, models)
             inner = self._spans.phrases(passage, evidence, self._config.weighted.threshold)
             spans = {(0, len(passage.kept)): 1.0} | inner
             phrases = self._labeller.phrases(passage, evidence.vectors, spans)
-            analyses.append(Analysis(self._labeller.tags(evidence.vectors), phrases))
+            analyses.append(PassageParse(self._labeller.tags(evidence.vectors), phrases))
         return analyses
 
-    def _average_heads(self, passages: Sequence[Passage]) -> list[Analysis]:
+    def _average_heads(self, passages: Sequence[Passage]) -> list[PassageParse]:
         extraction = self._config.extraction
         gathered: list[list[np.ndarray]] = [[] for _ in passages]
         for (reader, layers), heads in zip(self._readers, self._fitted.heads, strict=True):
-            for index, reading in reader.read([passage.kept_words for passage in passages], layers):
-                chosen = head_vectors(reading, extraction)[tuple(zip(*heads, strict=True))]
+            for index, activations in reader.read(
+                [passage.kept_words for passage in passages], layers
+            ):
+                chosen = head_vectors(activations, extraction)[tuple(zip(*heads, strict=True))]
                 gathered[index].extend(head_distances(chosen, extraction))
         analyses = []
         for passage, distances in zip(passages, gathered, strict=True):
@@ -90,7 +92,7 @@ class InducedModel(Model):
             inner = inner_spans(distances_to_spans(np.sum(distances, axis=0)), length)
             phrases = [(MISSING, span, votes[span] / len(distances)) for span in sorted(inner)]
             tags = [NO_TAG] * len(passage.words)
-            analyses.append(Analysis(tags, [(MISSING, (0, length), 1.0), *phrases]))
+            analyses.append(PassageParse(tags, [(MISSING, (0, length), 1.0), *phrases]))
         return analyses
 
 
@@ -108,7 +110,7 @@ def _groups(passages: Sequence[Passage]) -> list[list[int]]:
 
 
 def _assemble(
-    sentence: Sentence, parts: Sequence[tuple[Passage, Analysis]], request: Request
+    sentence: Sentence, parts: Sequence[tuple[Passage, PassageParse]], request: Request
 ) -> Tree:
     """Punctuation goes under the lowest phrase that holds both its neighbours, or the top one."""
     sure: dict[tuple[str, int, int], float] = {}
@@ -129,7 +131,9 @@ def _assemble(
 
 def load(folder: Path, manifest: Manifest, runtime: Runtime) -> Model:
     with loading(folder):
-        readers = [Reader(encoder_files(source, folder), runtime) for source in manifest.encoders]
+        readers = [
+            ActivationReader(encoder_files(source, folder), runtime) for source in manifest.encoders
+        ]
         model = InducedModel(manifest, readers, read_weights(folder))
         model.parse([Sentence.from_words(["a", "b", "c"])], Request())
     return model

@@ -18,8 +18,8 @@ _LARGEST_WINDOW = 512
 _BATCH_PIECES = 800
 
 
-class Reading(NamedTuple):
-    """What one model makes of one sentence."""
+class Activations(NamedTuple):
+    """One model's attention and hidden states for one sentence."""
 
     attention: np.ndarray
     """[layer, head, word, word]. A row lacks what was paid to special tokens."""
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     """[layer, word, width]: each layer's output, averaged over the word's pieces."""
 
 
-class Reader:
+class ActivationReader:
     """Any `transformers` model that returns attention; of an encoder-decoder, the encoder."""
 
     def __init__(self, files: Path, runtime: Runtime):
@@ -60,8 +60,8 @@ class Reader:
 
     def read(
         self, sentences: Sequence[Sequence[str]], layers: int
-    ) -> Iterator[tuple[int, Reading]]:
-        """Each sentence's index and reading, in no set order. Only the first `layers` are run.
+    ) -> Iterator[tuple[int, Activations]]:
+        """Each sentence's index and activations, in no set order. Only the first `layers` are run.
 
         A sentence past the model's window is read in parts, which do not attend to each other.
         """
@@ -106,22 +106,22 @@ class Reader:
             verbose=False,
         )["input_ids"]
 
-    def _read_in_parts(self, words: list[list[int]]) -> Reading:
+    def _read_in_parts(self, words: list[list[int]]) -> Activations:
         parts: list[list[list[int]]] = [[]]
         for pieces in words:
             if sum(map(len, parts[-1])) + len(pieces) > self._room:
                 parts.append([])
             parts[-1].append(pieces)
-        readings = [self._run([part])[0] for part in parts]
-        attention = np.zeros((*readings[0].attention.shape[:2], len(words), len(words)), np.float32)
+        outputs = [self._run([part])[0] for part in parts]
+        attention = np.zeros((*outputs[0].attention.shape[:2], len(words), len(words)), np.float32)
         start = 0
-        for part, reading in zip(parts, readings, strict=True):
+        for part, activations in zip(parts, outputs, strict=True):
             own = slice(start, start + len(part))
-            attention[:, :, own, own] = reading.attention
+            attention[:, :, own, own] = activations.attention
             start = own.stop
-        return Reading(attention, np.concatenate([r.states for r in readings], axis=1))
+        return Activations(attention, np.concatenate([r.states for r in outputs], axis=1))
 
-    def _run(self, batch: list[list[list[int]]]) -> list[Reading]:
+    def _run(self, batch: list[list[list[int]]]) -> list[Activations]:
         import torch
 
         rows = [
@@ -145,7 +145,7 @@ class Reader:
                     f"{self._files}: this model does not return attention between all its "
                     "tokens; name another"
                 )
-            readings = []
+            outputs = []
             for row, words in enumerate(batch):
                 sizes = torch.tensor([len(pieces) for pieces in words], device=device)
                 sums = torch.eye(len(words), device=device).repeat_interleave(sizes, dim=1)
@@ -153,5 +153,5 @@ class Reader:
                 own = slice(len(self._opening), len(self._opening) + sums.shape[1])
                 attention = means @ torch.stack([a[row, :, own, own] for a in layers]) @ sums.T
                 states = means @ torch.stack([h[row, own] for h in output.hidden_states[1:]])
-                readings.append(Reading(attention.cpu().numpy(), states.cpu().numpy()))
-        return readings
+                outputs.append(Activations(attention.cpu().numpy(), states.cpu().numpy()))
+        return outputs

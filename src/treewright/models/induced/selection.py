@@ -22,7 +22,7 @@ class Head(NamedTuple):
     place: int
 
 
-class Pool:
+class HeadPool:
     """Every head's distances on some sentences of three words or more, and their gold spans.
 
     Sets of heads are lists of indices into `heads`.
@@ -47,9 +47,9 @@ class Pool:
     def __len__(self) -> int:
         return len(self._sentences)
 
-    def subset(self, sentences: Sequence[int]) -> Pool:
+    def subset(self, sentences: Sequence[int]) -> HeadPool:
         distances, gold = zip(*(self._sentences[index] for index in sentences), strict=True)
-        return Pool(self.heads, distances, gold)
+        return HeadPool(self.heads, distances, gold)
 
     def f1_with(self, total: np.ndarray, head: int) -> float:
         """Sentence F1, from 0 to 100, once this head joins those that sum to `total`."""
@@ -68,7 +68,7 @@ class Pool:
         return sorted(range(len(self.heads)), key=lambda head: -self.head_f1[head])
 
 
-def choose_heads(pool: Pool, method: Method, choice: Choice) -> list[int]:
+def choose_heads(pool: HeadPool, method: Method, choice: Choice) -> list[int]:
     several = pool.heads[0].model != pool.heads[-1].model
     if method == "single":
         return pool.ranking[:1]
@@ -86,7 +86,7 @@ def choose_heads(pool: Pool, method: Method, choice: Choice) -> list[int]:
     return max((_beam(pool, width) for width in widths), key=pool.f1)
 
 
-def _greedy(pool: Pool) -> list[int]:
+def _greedy(pool: HeadPool) -> list[int]:
     chosen, total, best = [], pool.nothing, -1.0
     for head in pool.ranking:
         if (score := pool.f1_with(total, head)) > best:
@@ -95,7 +95,7 @@ def _greedy(pool: Pool) -> list[int]:
     return chosen
 
 
-def _beam(pool: Pool, width: int) -> list[int]:
+def _beam(pool: HeadPool, width: int) -> list[int]:
     """The best set ever scored, and of equals the smallest. Sets are tuples of ranks."""
     ranking = pool.ranking
     beam: dict[tuple[int, ...], np.ndarray] = {(): pool.nothing}

@@ -20,7 +20,7 @@ _ITERATIONS = 40
 _EDGE_WORDS = 4
 
 
-class Lesson(NamedTuple):
+class SpanExample(NamedTuple):
     """A passage to learn from."""
 
     passage: Passage
@@ -60,13 +60,13 @@ class SpanWeights(NamedTuple):
         }
 
 
-def fit_spans(lessons: Sequence[Lesson], penalty: float) -> SpanWeights:
-    """Maximise the lessons' likelihood, less an L2 penalty on the standardised weights."""
+def fit_spans(examples: Sequence[SpanExample], penalty: float) -> SpanWeights:
+    """Maximise the examples' likelihood, less an L2 penalty on the standardised weights."""
     from scipy.optimize import minimize
 
-    vote_mean, vote_scale = standardise([lesson.evidence.votes for lesson in lessons])
+    vote_mean, vote_scale = standardise([example.evidence.votes for example in examples])
     vote_scale[-SHAPE_FEATURES:] = _SHAPE_SCALE
-    centre, vector_scale = standardise([e.vectors[passage.kept] for passage, e, _ in lessons])
+    centre, vector_scale = standardise([e.vectors[passage.kept] for passage, e, _ in examples])
     edge_scale = _VECTOR_SPREAD * vector_scale[:, None]
 
     def unpack(point: np.ndarray) -> SpanWeights:
@@ -77,10 +77,14 @@ def fit_spans(lessons: Sequence[Lesson], penalty: float) -> SpanWeights:
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         weights = unpack(point)
-        parts = (_loss_and_slopes(weights, lesson) for lesson in lessons)
+        parts = (_loss_and_gradients(weights, example) for example in examples)
         loss, votes, edges, bias = reduce(lambda a, b: tuple(map(np.add, a, b)), parts)
-        slopes = [(votes - bias * vote_mean) * vote_scale, edges * edge_scale, bias * _BIAS_SCALE]
-        gradient = np.concatenate([np.ravel(slope) for slope in slopes])
+        gradients = [
+            (votes - bias * vote_mean) * vote_scale,
+            edges * edge_scale,
+            bias * _BIAS_SCALE,
+        ]
+        gradient = np.concatenate([np.ravel(part) for part in gradients])
         return loss + penalty / 2 * point @ point, gradient + penalty * point
 
     start = np.zeros(len(vote_mean) + len(centre) * _EDGE_WORDS + 1)
@@ -90,9 +94,9 @@ def fit_spans(lessons: Sequence[Lesson], penalty: float) -> SpanWeights:
     return unpack(found.x)
 
 
-def _loss_and_slopes(weights: SpanWeights, lesson: Lesson) -> tuple[Any, ...]:
+def _loss_and_gradients(weights: SpanWeights, example: SpanExample) -> tuple[Any, ...]:
     """The negative log-likelihood, and its gradient for the votes, the edges and the bias."""
-    passage, evidence, spans = lesson
+    passage, evidence, spans = example
     scores = weights.scores(passage, evidence)
     loss, excess = phrase_marginals(scores)
     for span in spans:

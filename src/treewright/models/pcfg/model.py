@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from treewright.models.language.model import LanguageModel
+from treewright.models.language_model.model import LanguageModel
 from treewright.models.pcfg.network import PCFG
 
 load = functools.partial(LanguageModel, PCFG)

@@ -9,7 +9,7 @@ from torch import Tensor
 from treewright.backends.ops import Layout
 from treewright.charts.forest import padded
 from treewright.charts.inside import Inside
-from treewright.models.language.network import Analysis, Ids, LanguageNetwork, lengths_of
+from treewright.models.language_model.network import BinaryParse, Ids, LanguageNetwork, lengths_of
 from treewright.store.config import Amount, Count, Section, Size
 
 
@@ -107,10 +107,10 @@ class PCFG(LanguageNetwork):
         likelihood = self.grammar(repeated, latent.flatten(0, 1)).log_partition()
         return likelihood.view(-1, samples) + prior_over_proposal
 
-    def analyse(self, sentences: Ids) -> list[Analysis]:
+    def analyse(self, sentences: Ids) -> list[BinaryParse]:
         latent = None if self.is_exact else self._posterior(sentences)[0]
         best = self.grammar(sentences, latent).best()
         return [
-            Analysis(tree[: len(ids) - 1], [f"N{n}" for n in labels], [f"T{t}" for t in tags])
+            BinaryParse(tree[: len(ids) - 1], [f"N{n}" for n in labels], [f"T{t}" for t in tags])
             for ids, tree, labels, tags in zip(sentences, *best, strict=True)
         ]

@@ -11,8 +11,8 @@ from treewright.backends.ops import Layout
 from treewright.charts.forest import Forest, padded
 from treewright.charts.span_crf import SpanCRF, spans_by_width
 from treewright.models.induced.passages import LONGEST_PASSAGE
-from treewright.models.language.lstm import LSTM, LSTMConfig
-from treewright.models.language.network import Analysis, Ids, lengths_of
+from treewright.models.language_model.lstm import LSTM, LSTMConfig
+from treewright.models.language_model.network import BinaryParse, Ids, lengths_of
 from treewright.network.features import END, START
 from treewright.network.tree_lstm import tree_lstm
 from treewright.store.config import Size
@@ -113,9 +113,11 @@ class RNNG(LSTM):
         proposed = proposal.score(trees) - proposal.log_partition()[:, None]
         return self.log_joint(sentences, trees) - proposed
 
-    def analyse(self, sentences: Ids) -> list[Analysis]:
+    def analyse(self, sentences: Ids) -> list[BinaryParse]:
         trees = self.parser(sentences).best()
-        return [Analysis(tree[: len(ids) - 1]) for tree, ids in zip(trees, sentences, strict=True)]
+        return [
+            BinaryParse(tree[: len(ids) - 1]) for tree, ids in zip(trees, sentences, strict=True)
+        ]
 
     def supervised_bound(self, sentences: Ids, trees: np.ndarray) -> Tensor:
         """log p(words, tree) + log q(tree | words), for trees shaped [sentence, gap, 2]."""

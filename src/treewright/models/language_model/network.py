@@ -18,7 +18,7 @@ Ids = Sequence[np.ndarray]
 _CPU_BATCH_ROWS, _GPU_BATCH_ROWS = 4_000, 60_000
 
 
-class Analysis(NamedTuple):
+class BinaryParse(NamedTuple):
     tree: np.ndarray
     """[gap, 2], as in `charts.span_crf`."""
     labels: Sequence[str] | None = None
@@ -41,7 +41,7 @@ class LanguageNetwork:
         """Whether one sample is the probability itself."""
         raise NotImplementedError
 
-    def analyse(self, sentences: Ids) -> list[Analysis]:
+    def analyse(self, sentences: Ids) -> list[BinaryParse]:
         """Each sentence's best tree."""
         raise NotImplementedError
 

@@ -1,4 +1,7 @@
-"""The head sets for users without trees. benchmarks/induction.py chooses them, on MASC."""
+"""The attention heads that `induce` uses without trees.
+
+benchmarks/induction.py chooses them, on MASC.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ class ModelHeads(msgspec.Struct):
     sets: dict[Method, list[tuple[int, int]]]
 
 
-class DefaultHeads(msgspec.Struct, kw_only=True):
+class DefaultAttentionHeads(msgspec.Struct, kw_only=True):
     format: int = 1
     data: str
     credits: str
@@ -51,8 +54,8 @@ class DefaultHeads(msgspec.Struct, kw_only=True):
         }
 
 
-def read_default_heads() -> DefaultHeads:
-    return msgspec.json.decode(FILE.read_bytes(), type=DefaultHeads)
+def read_default_attention_heads() -> DefaultAttentionHeads:
+    return msgspec.json.decode(FILE.read_bytes(), type=DefaultAttentionHeads)
 
 
 def _plain(name: str) -> str:

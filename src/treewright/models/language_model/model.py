@@ -11,8 +11,8 @@ import numpy as np
 from treewright.backends.torch_ops import TorchOps, torch_device
 from treewright.models.base import Model, Request, Runtime
 from treewright.models.induced.passages import Passage
-from treewright.models.language.lexicon import Lexicon, read_passages
-from treewright.models.language.network import Analysis, LanguageNetwork
+from treewright.models.language_model.lexicon import Lexicon, read_passages
+from treewright.models.language_model.network import BinaryParse, LanguageNetwork
 from treewright.models.loading import loading
 from treewright.store.manifest import Manifest, read_weights
 from treewright.trees import MISSING, NO_TAG, Sentence, Tree
@@ -43,7 +43,7 @@ class LanguageModel(Model):
     def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
         cut = [self.read(sentence.words) for sentence in sentences]
         ids = [self.lexicon.ids(passage.kept_words) for own in cut for passage in own]
-        found: dict[int, Analysis] = {}
+        found: dict[int, BinaryParse] = {}
         with self.network.ops.inference():
             for batch in self.network.batches(ids):
                 found.update(zip(batch, self.network.analyse([ids[i] for i in batch]), strict=True))
@@ -54,7 +54,7 @@ class LanguageModel(Model):
         ]
 
 
-def _tree(sentence: Sentence, parts: list[tuple[Passage, Analysis]]) -> Tree:
+def _tree(sentence: Sentence, parts: list[tuple[Passage, BinaryParse]]) -> Tree:
     """Punctuation that was not read goes under the lowest phrase that surrounds it."""
     tags, whole = [NO_TAG] * len(sentence.words), (0, len(sentence.words))
     labels = {whole: MISSING}

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from treewright.backends.ops import Layout
-from treewright.models.language.network import Ids, LanguageNetwork, lengths_of
+from treewright.models.language_model.network import Ids, LanguageNetwork, lengths_of
 from treewright.network.features import END, START
 from treewright.store.config import Rate, Section, Size
 
