@@ -7,6 +7,7 @@ import pytest
 import treewright
 from treewright import InputError, Tree
 from treewright.api import engine_of
+from treewright.conventions import Scheme
 
 spacy = pytest.importorskip("spacy")
 from spacy.tokens import Doc, DocBin  # noqa: E402
@@ -204,3 +205,12 @@ def test_a_fresh_process_finds_the_component_and_workers_agree(nlp, tiny_model, 
     assert done.stdout.splitlines() == [str([strings(nlp(text)) for text in TEXTS])] * 2, (
         done.stderr
     )
+
+
+@pytest.mark.parametrize("scheme", ["icon", Scheme(name="own", punctuation=("PUN",))])
+def test_a_saved_tree_keeps_its_scheme(blank, scheme):
+    register_attributes()
+    doc, tree = blank("rumah besar"), Tree.from_string("(ROOT (NP (NNO rumah) (ADJ besar)))")
+    tree.scheme = scheme
+    store_trees(doc, [(list(doc), tree)])
+    assert Doc(blank.vocab).from_bytes(doc.to_bytes())[:]._.tree.scheme == tree.scheme
