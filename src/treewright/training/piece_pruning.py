@@ -18,8 +18,8 @@ def prune_pieces(path: Path, most: int, sentences: Sequence[Words]) -> tuple[str
 
     A word whose piece is gone is split into smaller ones, so the single characters stay too.
     """
-    text = path.read_text(encoding="utf-8")
-    tokenizer = Tokenizer.from_str(text)
+    tokenizer = Tokenizer.from_file(str(path))
+    text = tokenizer.to_str()  # In today's layout, which the file may be older than.
     tokenizer.no_padding()
     size = tokenizer.get_vocab_size()
     if size <= most:
