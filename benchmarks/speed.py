@@ -28,11 +28,13 @@ from unittest import mock
 
 import numpy as np
 import stanza_peer
+from first_release import FirstRelease
 
 import treewright
 from treewright.api import engine_of
 from treewright.models.base import thread_count
 from treewright.models.reading import length_batches
+from treewright.store.encoders import MINILM
 from treewright.text.normalize import normalize_words
 from treewright.transitions.spans import tree_spans
 from treewright.trees.cleaning import preprocess
@@ -102,12 +104,16 @@ class Benchmark:
         self.words = sum(map(len, self.sentences))
         gc.freeze()  # The gold trees are not the parser's to collect.
         self.parser = treewright.load(self.model, threads=self.threads)
-        self.encoder = engine_of(self.parser).manifest.encoders[0].name
+        self.encoder = arguments.encoder
         self.work.mkdir(parents=True, exist_ok=True)
         self.tokens, self.text = self.work / "tokens.txt", self.work / "text.txt"
         lines = (" ".join(word.replace(" ", "_") for word in words) for words in self.sentences)
         self.tokens.write_text("\n".join(lines) + "\n", encoding="utf-8")
         self.text.write_text("\n".join(map(untokenised, self.gold)) + "\n", encoding="utf-8")
+
+    @cached_property
+    def first_release(self) -> FirstRelease:
+        return FirstRelease(self.work, self.model, self.threads)
 
     @cached_property
     def training_trees(self) -> list[treewright.Tree]:
@@ -134,10 +140,12 @@ class Benchmark:
             treewright.load(self.model, threads=1),
         )
         batches, stanza_sized = self.batches(reader.batch_rows), self.at_stanza_sizes()
+        first = self.first_release
         with ThreadPoolExecutor(self.threads) as pool:
             whole: dict[str, Turn] = {
                 "tokens": lambda _: self.parse(self.parser),
                 "raw text": lambda _: self.parse(self.parser, "paragraphs"),
+                "first release": lambda _: first.parse_file(self.text, self.work / "trees.mrg"),
                 "one thread": lambda _: self.parse(alone),
                 "int8 encoder": lambda _: list(pool.map(reader.encoder.states, batches)),
             }
@@ -232,22 +240,26 @@ class Benchmark:
 
     def latency(self) -> Figures:
         twenty = [words for words in self.sentences if len(words) == 20]
-        medians = [
-            statistics.median(seconds(partial(self.parse_all, [words])) for words in twenty)
-            for _ in range(3 * ROUNDS)
-        ]
-        yield "20 words, median ms", 1000 * statistics.median(medians)
-        yield "20 words, median ms in the best round", 1000 * min(medians)
-        starts = (self.command("--text", "The otter swam away.")[0] for _ in range(5))
-        yield "start to first tree, median s", statistics.median(starts)
+        first, times = self.first_release, defaultdict[str, list[float]](list)
+        for words in twenty * ROUNDS:
+            times["20 words, ms"] += [1000 * seconds(partial(self.parse_all, [words]))]
+            times["first release, ms"] += [1000 * seconds(partial(first.parse_words, words))]
+        for name, environment in [("now", None), ("first release", first.environment)] * 5:
+            took, memory = self.command("--text", "The otter swam away.", environment=environment)
+            times[f"{name}: start to first tree, s"] += [took]
+            times[f"{name}: MB for one tree"] += [memory]
+        yield from ((name, statistics.median(own)) for name, own in times.items())
 
-    def command(self, *words: object) -> tuple[float, float]:
+    def command(
+        self, *words: object, environment: dict[str, str] | None = None
+    ) -> tuple[float, float]:
         """The seconds, and the most megabytes, that a `parse` command takes."""
         report = "print([l.split()[1] for l in open('/proc/self/status') if 'VmHWM' in l][0])"
         program = f"from treewright.cli.main import main; assert not main(); {report}"
         flags = ["parse", "--model", self.model, "--threads", self.threads, "--quiet", *words]
         start = time.perf_counter()
-        out = subprocess.check_output([sys.executable, "-c", program, *map(str, flags)])
+        command = [sys.executable, "-c", program, *map(str, flags)]
+        out = subprocess.check_output(command, env=environment)
         return time.perf_counter() - start, int(out.split()[-1]) / 1024
 
     def scaling(self) -> Figures:
@@ -290,6 +302,9 @@ RATIOS = [
     ("tokens", "float encoder"),
     ("tokens", "int8 encoder"),
     ("raw text", "tokens"),
+    ("raw text", "Stanza"),
+    ("raw text", "first release"),
+    ("first release, ms", "20 words, ms"),
     ("tokens", "one thread"),
     ("en-accurate", "en"),
     ("en-mini", "en"),
@@ -305,9 +320,9 @@ def plot(figures: dict[str, float], path: Path) -> None:
     bars = {
         "Stanza": "Stanza",
         "Stanza's sizes": "treewright at Stanza's sizes",
-        "float encoder": "The encoder alone, float PyTorch",
-        "tokens": "treewright",
-        "int8 encoder": "The encoder alone, our int8",
+        "float encoder": "MiniLM alone, float PyTorch",
+        "first release": "treewright 0.1",
+        "raw text": "treewright",
     }
     figure = Figure(figsize=(7, 2.4), layout="constrained")
     axes = figure.subplots()
@@ -325,6 +340,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     options.add_argument("data", type=Path)
     options.add_argument("work", type=Path)
     options.add_argument("--model", default="en")
+    options.add_argument("--encoder", default=MINILM, help="for Stanza, and for training")
     options.add_argument("--threads", type=int, default=thread_count())
     options.add_argument("--only", action="append", choices=PARTS)
     options.add_argument("--training-seconds", type=float, default=15)
