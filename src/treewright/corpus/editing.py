@@ -42,8 +42,10 @@ def edit(
     if not all(isinstance(script, Script) for script in scripts):
         raise UsageError("edit takes scripts; make one with Script(text) or Script.from_file(name)")
     check_name(output, "brackets")
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
-    corpus = Corpus(sources, reading, parser, scheme)
+    input_options = InputOptions(
+        input=input, text_field=text_field, id_field=id_field, encoding=encoding
+    )
+    corpus = Corpus(sources, input_options, parser, scheme)
     script_files = [script._path for script in scripts if script._path]
     # Only the first rule is sure to see the trees as they come; later ones may use its labels.
     suggestions = Suggestions(scripts[0]._first_literals if scripts else ())
