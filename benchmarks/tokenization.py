@@ -1,14 +1,16 @@
-"""Token and sentence F1 on raw text, and the tokeniser's speed.
+"""Token and sentence F1 on raw text, and the time that splitting takes.
 
     python benchmarks/tokenization.py DATA/tokenization/ewt-dev.conllu.gz
 
 Each paragraph's sentences are joined by a space and split again. A token or sentence is right
-when both of its ends are.
+when both of its ends are. `growth` is the time for ten copies of the text over that for one,
+with its paragraphs kept, and with all of it in one paragraph of short lines.
 """
 
 import argparse
 import gzip
 import json
+import textwrap
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -49,6 +51,17 @@ def f1(gold: list[set], found: list[set]) -> float:
     return round(200 * right / sum(map(len, gold + found)), 2)
 
 
+def seconds_to_split(text: str) -> float:
+    started = time.process_time()
+    for _ in split_sentences(text, find_language("en")):
+        pass
+    return time.process_time() - started
+
+
+def growth(text: str) -> float:
+    return round(seconds_to_split(text * 10) / min(seconds_to_split(text) for _ in range(3)), 1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("conllu")
@@ -59,10 +72,12 @@ def main() -> None:
     seconds = time.process_time() - started
     tokens = [{span for spans in paragraph for span in spans} for paragraph in found]
     sentences = [{(spans[0][0], spans[-1][1]) for spans in paragraph} for paragraph in found]
+    sample = "\n\n".join(p.text for p in gold)[:100_000]
     figures = {
         "token_f1": f1([p.tokens for p in gold], tokens),
         "sentence_f1": f1([p.sentences for p in gold], sentences),
-        "words_per_cpu_second": round(sum(map(len, tokens)) / seconds),
+        "microseconds_per_word": round(1e6 * seconds / sum(map(len, tokens)), 1),
+        "growth": [growth(sample), growth(textwrap.fill(sample))],
     }
     print(json.dumps(figures))
 

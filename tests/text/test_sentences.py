@@ -1,4 +1,5 @@
 import logging
+import re
 import unicodedata
 from typing import get_args
 
@@ -124,10 +125,17 @@ fragments = st.sampled_from(
         "Mr",
         "www.",
         "re-",
+        "in-\n",
+        "\n1. ",
+        "[2]",
         "The ",
     ]
 )
 texts = st.text() | st.lists(fragments | st.characters(), max_size=30).map("".join)
+
+
+def unbroken(word):
+    return re.sub(r"[-‐\xad]\s*", "", word)
 
 
 @given(texts, st.sampled_from(get_args(Tokenizer)))
@@ -137,7 +145,8 @@ def test_tokens_are_slices_that_cover_all_that_is_visible(text, style):
         assert sentence.text == text[sentence.char_spans[0][0] : sentence.char_spans[-1][1]]
         for word, (start, end) in zip(sentence.words, sentence.char_spans, strict=True):
             assert position <= start < end
-            assert word == text[start:end] == word.strip()
+            assert word == word.strip()
+            assert word == text[start:end] or unbroken(word) == unbroken(text[start:end]) != ""
             between += text[position:start]
             position = end
     left_out = set(between + text[position:]) - set("\u115f\u1160\u3164\uffa0\u2800")

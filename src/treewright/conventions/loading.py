@@ -40,6 +40,14 @@ def built_in_language(code: str) -> Language:
 
 
 @functools.cache
+def known_words(code: str) -> frozenset[str]:
+    """A built-in language's common words, if it lists them. `self-` and `-based` take hyphens."""
+    file = _LANGUAGES / f"{code}.words"
+    is_listed = code in language_codes() and file.is_file()
+    return frozenset(file.read_text(encoding="utf-8").split() if is_listed else ())
+
+
+@functools.cache
 def built_in_scheme(name: str) -> Scheme:
     return _read_scheme(_SCHEMES / f"{name}.toml")
 
@@ -70,7 +78,9 @@ def with_tokenizer(code: str, tokenizer: Tokenizer) -> Language:
     if tokenizer == "plain":
         return Language(code=code)
     model = built_in_language("en" if tokenizer == "penn" else "id")
-    return model if model.code == code else replace(model, code=code, name="", common_words=())
+    if model.code == code:
+        return model
+    return replace(model, code=code, name="", common_words=(), openers=())
 
 
 def find_scheme(name: str | os.PathLike[str] | Scheme) -> Scheme:

@@ -60,6 +60,18 @@ class Language(_Data, frozen=True, kw_only=True, cache_hash=True):
     suffixes: Words = ()
     units: Words = ()
     """Parted from the number before them."""
+    before_letters: Words = ()
+    """After these, a capital letter is a label and no initial: "vitamin C"."""
+
+    # For the ends of sentences, under Penn's rules.
+    openers: Words = ()
+    """Words that have a capital only at the start of a sentence."""
+    never_last: Words = ()
+    """Words that do not end a sentence that has no stop."""
+    speech_verbs: Words = ()
+    """With their speaker, these belong to the quotation before them."""
+    sign_offs: Words = ()
+    """With a comma, these end a letter."""
 
 
 class Heads(_Data, frozen=True, kw_only=True):

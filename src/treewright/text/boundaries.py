@@ -1,74 +1,120 @@
-"""Where a passage's sentences end: sentencex proposes, and the tokens have the last word."""
+"""Where a passage's sentences end.
+
+English has rules of its own, and sentencex proposes the stops of other languages. In all of
+them, a stop takes along the closing marks after it, and a list's items are sentences.
+"""
 
 from __future__ import annotations
 
 import bisect
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from treewright.conventions import Language
+from treewright.text.english import STOPS, English
+from treewright.text.lists import Lists
 from treewright.text.normalize import DOUBLE_QUOTES, SINGLE_QUOTES
-from treewright.text.tokens import Span
+from treewright.text.shapes import SYMBOL
+from treewright.text.tokens import CITED_NUMBERS, EMOTICON
 
-_CLOSERS = ")]}」』）】》〉"
-# sentencex never splits inside quotes or brackets, is quadratic on unmatched ones, and panics on
-# some white space, so it sees all of these as spaces.
+_CLOSERS = re.escape(")]}」』）】》〉")
+_NOTE = r"\^?\d{1,3}(?:[-–,; ]{1,3}\d{1,3}){0,20}|[a-z]|(?:note|nb|n)\ \d{1,3}|[a-z ]{1,30}needed"
+_TRAILING = re.compile(
+    rf"""(?:
+        \ *+[{_CLOSERS}]
+      | (?:['"]++|[*_~†‡]++)(?!\w)                       # A quote or emphasis that touches.
+      | \ *+\[(?:{_NOTE})\] (?!\ *+[a-z])                # "[2] showed" is a subject.
+      | \[[\w ,:-]{{1,30}}\]
+      | (?<![\d ]\.)(?:{CITED_NUMBERS}|\(\d{{1,3}}\))(?=\ ++[^a-z]|\ *+\Z)
+      | [⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,˒⁻–-]*+
+      | \ *+(?:{EMOTICON}|{SYMBOL})
+    )*+""",
+    re.VERBOSE,
+)
+# sentencex never splits inside quotes or brackets, is quadratic on unmatched ones, panics on some
+# white space, and wants a space after a stop, so it sees all of these as spaces.
 _MASKED = re.compile(
-    rf"[^\S ]|[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b-\u200f\u2060\ufeff"
-    rf"'\"{SINGLE_QUOTES}{DOUBLE_QUOTES}(\[{{「『（【《〈<>{re.escape(_CLOSERS)}]"
-)
-# sentencex takes "art." or the "t." of "can't." for an abbreviation, and needs a space after.
-_PLAIN_ENGLISH_END = re.compile(
-    r"""[.?!](?<=[a-z'][a-z].)[?!]*+(?=[A-Z][a-z]|[AI] |["')]* ++["'(]*[A-Z])"""
+    rf"\[(?:{_NOTE})\]|[^\S ]|[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b-\u200f\u2060\ufeff*_⁰¹²³⁴-⁹"
+    rf"'\"{SINGLE_QUOTES}{DOUBLE_QUOTES}(\[{{「『（【《〈<>{_CLOSERS}]"
+    rf"|(?<=[^\W\d]{{2}}\.){CITED_NUMBERS}(?=\s++[^a-z\d])"
 )
 
 
-def sentence_ends(text: str, shaped: str, spans: Sequence[Span], language: Language) -> list[int]:
+def sentence_ends(text: str, shaped: str, lists: Lists, language: Language) -> list[int]:
     """For each sentence, the index of the token after its last."""
+    passage = _Passage(shaped, lists)
+    if language.rules == "penn" and (language.code == "en" or language.openers):
+        ends = set(_english_ends(passage, language))
+    else:
+        ends = set(_sentencex_ends(text, passage, language))
+    return sorted(ends | lists.breaks | {len(lists.spans)})
+
+
+class _Passage:
+    def __init__(self, shaped: str, lists: Lists) -> None:
+        self.shaped = shaped
+        self.spans, self.markers, self.breaks = lists
+        self.words = [shaped[start:end] for start, end in self.spans]
+        self._last_word = next(
+            (
+                at
+                for at in reversed(range(len(self.words)))
+                if any(map(str.isalnum, self.words[at]))
+            ),
+            -1,
+        )
+
+    def after_stop(self, stop: int) -> int | None:
+        """The token that would start the next sentence, unless the text plainly goes on."""
+        if stop in self.markers:
+            return None
+        position = self.spans[stop][1]
+        trailing = _TRAILING.match(self.shaped, position)
+        assert trailing
+        at = stop + 1
+        while at < len(self.spans) and self.spans[at][1] <= trailing.end():
+            if at in self.breaks:
+                return at
+            at += 1
+        if at > self._last_word:
+            return None  # A stray quote after the last sentence is part of it.
+        following = self.words[at][0]
+        touches = self.spans[at][0] == position
+        runs_on = touches or self.words[at - 1][0] in "\"')]*_"
+        if following in ",;:.?!" or (runs_on and following.islower()):
+            return None  # "Why?" she asked.
+        return None if touches and following.isdecimal() and self.words[stop] in "?!" else at
+
+
+def _english_ends(passage: _Passage, language: Language) -> Iterator[int]:
+    words, spans = passage.words, passage.spans
+    rules = English(words, language)
+    start = 0
+    for at, last in enumerate(words[:-1], 1):
+        if at in passage.breaks:
+            start = max(start, at)
+        if at <= start or at - 1 in passage.markers:
+            continue
+        if last[-1] in STOPS:
+            after = passage.after_stop(at - 1)
+            if after and rules.ends_at_stop(start, at - 1, after):
+                yield (start := after)
+        elif last.isalpha() and words[at].islower():
+            continue  # Most places are like this, and need no more thought.
+        elif spans[at - 1][1] < spans[at][0] and rules.ends_without_stop(start, at):
+            yield (start := at)
+
+
+def _sentencex_ends(text: str, passage: _Passage, language: Language) -> Iterator[int]:
     import sentencex
 
-    masked = _MASKED.sub(" ", text)
-    stops = {
-        found["start_index"] + len(found["text"].rstrip())
-        for found in sentencex.get_sentence_boundaries(language.code, masked)
-    }
-    if language.rules == "penn":
-        for match in _PLAIN_ENGLISH_END.finditer(shaped):
-            index = bisect.bisect_left(spans, match.span())
-            if match.span() in spans[index : index + 1] and _can_end(shaped, spans[index - 1]):
-                stops.add(match.end())
-    last_word = next((at for at in reversed(range(len(text))) if shaped[at].isalnum()), -1)
-    ends = set()
-    for stop in stops:
-        end = bisect.bisect_left(spans, (stop, 0))
-        if not end or spans[end - 1][1] != stop:
+    masked = _MASKED.sub(lambda match: " " * len(match[0]), text)
+    for found in sentencex.get_sentence_boundaries(language.code, masked):
+        position = found["start_index"] + len(found["text"].rstrip())
+        stop = bisect.bisect_left(passage.spans, (position, 0)) - 1
+        if stop < 0 or passage.spans[stop][1] != position:
             continue  # Inside a token, such as an address.
-        if shaped[stop - 1] == "." and shaped[spans[end - 1][0] : stop - 1] in language.titles:
+        if passage.words[stop].removesuffix(".") in language.titles:
             continue
-        closed = _after_closers(shaped, spans, end)
-        if closed >= len(spans) or spans[closed][0] > last_word:
-            continue  # A stray quote or an emoji after the last sentence is part of it.
-        following = shaped[spans[closed][0]]
-        runs_on = closed > end or spans[closed][0] == stop
-        if following in ",;" or (runs_on and following.islower()):
-            continue  # "Why?" she asked.
-        ends.add(closed)
-    return sorted(ends | {len(spans)})
-
-
-def _can_end(shaped: str, word: Span) -> bool:
-    start, end = word
-    # With a space after the stop, a capitalised word may be an abbreviation that is not listed.
-    return shaped[start:end].islower() or " " not in shaped[end : end + 2]
-
-
-def _after_closers(shaped: str, spans: Sequence[Span], end: int) -> int:
-    """A closing quote or bracket belongs to the sentence before it, an opening one to the next."""
-    while end < len(spans):
-        start, stop = spans[end]
-        touches_last, touches_next = spans[end - 1][1] == start, shaped[stop : stop + 1].isalnum()
-        quote = shaped[start:stop] in ("'", '"', "''")
-        if not (shaped[start] in _CLOSERS or (quote and touches_last and not touches_next)):
-            break
-        end += 1
-    return end
+        if after := passage.after_stop(stop):
+            yield after

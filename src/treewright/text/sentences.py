@@ -12,6 +12,8 @@ from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.progress import log
 from treewright.text.boundaries import sentence_ends
+from treewright.text.hyphenation import mended_tokens
+from treewright.text.lists import find_lists
 from treewright.text.normalize import restore_brackets
 from treewright.text.passages import lines_of, passages
 from treewright.text.shapes import shape
@@ -59,13 +61,14 @@ def split_passage(
             f"{limits.UNBROKEN_CHARACTERS:,} characters without a space, so it is not running "
             "text; remove that part, or change --input"
         )
-    spans = token_spans(shaped, language)
+    spans, spellings = mended_tokens(text, shaped, language)
     if len(text) > limits.TOKEN_CHARACTERS:
         spans = _cut_long_tokens(spans, offset, warn)
     if not spans:
         return
-    start = 0
-    for end in sentence_ends(text, shaped, spans, language):
+    lists = find_lists(text, spans)
+    spans, start = lists.spans, 0
+    for end in sentence_ends(text, shaped, lists, language):
         if end - start > limits.SENTENCE_WORDS:
             warn(
                 f"the sentence at character {offset + spans[start][0]:,} is over the limit of "
@@ -73,9 +76,9 @@ def split_passage(
             )
         while end - start > limits.SENTENCE_WORDS:
             cut = _last_punctuation(shaped, spans, start + limits.SENTENCE_WORDS)
-            yield _sentence(text, spans[start:cut], offset)
+            yield _sentence(text, spans[start:cut], offset, spellings)
             start = cut
-        yield _sentence(text, spans[start:end], offset)
+        yield _sentence(text, spans[start:end], offset, spellings)
         start = end
 
 
@@ -103,10 +106,14 @@ def _last_punctuation(shaped: str, spans: Sequence[Span], limit: int) -> int:
     return limit
 
 
-def _sentence(text: str, spans: list[Span], offset: int = 0) -> Sentence:
+def _sentence(
+    text: str, spans: list[Span], offset: int = 0, spellings: dict[Span, str] | None = None
+) -> Sentence:
     if not spans:
         return Sentence.from_words([])
     words = [text[start:end] for start, end in spans]
+    if spellings:
+        words = list(map(spellings.get, spans, words))
     own_text = text[spans[0][0] : spans[-1][1]]
     if offset:
         spans = [(start + offset, end + offset) for start, end in spans]
@@ -116,6 +123,8 @@ def _sentence(text: str, spans: list[Span], offset: int = 0) -> Sentence:
 def sentence_from_line(line: str, language: Language) -> Sentence:
     """A line as one sentence, tokenised."""
     spans = token_spans(shape(line), language, most=limits.SENTENCE_WORDS + 1)
+    if len(spans) <= limits.SENTENCE_WORDS:
+        spans = find_lists(line, spans).spans
     return _within_limits(_sentence(line, spans), "the sentence")
 
 

@@ -22,37 +22,58 @@ def _any_of(words: Iterable[str]) -> str:
 
 _DOMAINS = ("com", "org", "net", "edu", "gov", "mil", "info", "io", "co", "uk")
 _LETTER = r"[^\W\d_]"
+EMOTICON = r"(?:[:;=]-?(?:\)++|[(DPp])|<3)(?!\w)"
+CITED_NUMBERS = r"\d{1,3}(?:[-–,]\d{1,3}){0,20}+"
+# The stop in "fever.12 It", which is no part of a word.
+_CITING_STOP = rf"(?<={_LETTER}{{2}})\.{CITED_NUMBERS}(?:\ ++[^a-z\d]|\ *+\Z)"
 _ADDRESS = rf"""
-    (?:(?:https?|ftp|file)://|www\.|mailto:)
+    (?i:(?:https?|ftp|file)://|www\.|mailto:)
         (?:[.,;:!?']{{0,3}}+(?:[^ <>()\[\]{{}}".,;:!?'…—。、，{SYMBOL_CODES}]|\(\w{{1,50}}\)))++
   | \w[\w.+'-]{{0,63}}+@\w[\w-]*+(?:\.(?![A-Z][a-z]+\ )\w[\w-]*+)*+
+"""
+# What follows an abbreviation that is not listed: "Hab. 2:4," or "Dist. Ct. 1995".
+_REFERENCE = r"""
+    (?:\ [A-Z][a-z]{0,4}\.){1,3}\ \d++(?!\.\ )
+  | \ ++\d++(?:[.:–-]\d++){0,5}+[a-z]?(?:[,;]\ |\)|\.\Z|\ (?:in|and|for|is|shows|gives|lists)\b)
 """
 _NOT_A_WORD = rf"""
     {SYMBOL} | \.(?:\ \.){{2,}}+(?![\w.]) | [.?!]++ | -++ | '' | (?P<run>[*=_~+\#<>/$])(?P=run)*+
   | [^ ]
 """
 # Dashes, ellipses and East Asian punctuation part words even where no space is written.
-_INNER = rf"(?!--|\.\.)[^\w —…。、，！？「」『』（）{SYMBOL_CODES}]"
+_INNER = rf"""
+    (?!--|\.\.|{_CITING_STOP}|[.?!]['")]?[\[⁰¹²³⁴-⁹])[^\w —…。、，！？「」『』（）{SYMBOL_CODES}]
+"""
 
 
 # In both sets of rules the first alternative that matches wins. Every repeat is possessive or
 # bounded, so that the time is linear in the length of the text.
 
 
+def titles(language: Language) -> list[str]:
+    """With their spellings in capitals, unless those are likely to be acronyms."""
+    return [*language.titles, *(t.upper() for t in language.titles if len(t) > 2 and t.istitle())]
+
+
 def _penn_rules(language: Language) -> str:
-    abbreviations = (*language.titles, *language.abbreviations)
+    abbreviations = (*titles(language), *language.abbreviations)
     clitic = rf"(?i:{_any_of(language.clitics)})(?!\w)"
     # The shortcut for long words before a stop must leave "approx." to the later rules.
     long_ending = (
         "|".join(re.escape(word[-4:]) for word in abbreviations if _is_long(word)) or _NEVER
     )
+    opener = rf"{_any_of(language.openers)}(?:n't|(?![\w.-]))"
+    lowercase = [word.lower() for word in language.openers]
+    lowercase_opener = rf"{_any_of(w for w in lowercase if w not in language.never_last)}\b"
+    not_a_label = "".join(rf"(?<!\b(?i:{_any_of([w])})\ )" for w in language.before_letters)
+    not_a_label += r"(?!(?<=[\d°]\ )[CF])"
     return rf"""
     # Nine tokens in ten need none of the rules below.
     [A-Za-z]++(?=[ ,]|\Z)(?<!nnot|onna|anna|otta) | [,"()] | \.(?=\ ++[^.]|\Z)
   | [a-z]{{5,}}+(?=[.;:?!)"]\ )(?<!nnot|onna|anna|otta)(?<!{long_ending})
     # Addresses.
   | {_ADDRESS}
-  | (?:\w[\w-]{{0,62}}+\.){{1,5}}{_any_of(_DOMAINS)}\b(?:\.[a-z]{{2}}\b)?
+  | (?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{_any_of(_DOMAINS)})\b(?:\.[a-z]{{2}}\b)?
         (?:/(?:[./?=&%~\#-]*+\w)*+)?
     # Contractions.
   | (?i:can(?=not\b)|gon(?=na\b)|wan(?=na\b)|got(?=ta\b))
@@ -60,8 +81,20 @@ def _penn_rules(language: Language) -> str:
   | (?<!\w)'(?:\d\ds?|em|til|cause|n')(?![\w'])
     # Abbreviations.
   | (?:{_any_of(abbreviations)}|(?:[A-Za-z]\.){{1,9}}[A-Za-z])\.(?![a-z]|\.\.)
-  | [A-Z]\.(?=\ *+[A-Z]|\ ++[a-z]{{3}})
-  | {_any_of(language.before_numbers)}\.(?=\ *+\d)
+  | {_any_of(language.before_numbers)}\.(?=\ *+(?:[(\#§]|[A-Z]\.?)?\d|\ ++[IVX]{{2,}}\b)
+    # Initials, and short words whose stop is unlikely to be a sentence's.
+  | (?=[A-HJ-Z]\.){not_a_label}[A-Z]\.(?=\ *+(?!{opener})[A-Z])
+  | [A-Z]\.(?=-|\ ++(?:[a-z]{{2}}|\(?\d|[&§]|[A-Z][a-z]{{0,3}}\.)) | [a-z]\.(?=\ [a-z]\.)
+  | (?:(?<=[(,])|(?<=,\ ))[A-Z]\.(?=\)) | [A-Za-z]{{1,6}}\.(?=[,;:])
+  | (?<=\()[A-Za-z]{{1,3}}\.(?=\ ++(?!{opener}))
+  | (?:[A-Z][a-z]{{1,3}}|[b-df-hj-np-tv-xz]{{2,5}})\.(?=\ ++(?!{lowercase_opener})[a-z])
+  | (?:(?<=\d\ )[a-z]{{1,3}}|(?:°|\d{{1,4}})[CF])\.(?=\ ++[a-z])
+  | [A-Z][a-z]{{1,4}}\.(?={_REFERENCE})
+    # Names with stops inside, unless a space was left out after a sentence: "tea.My aunt".
+  | (?![a-z]++\.[A-Z][a-z]*+(?![\w(]|\.\w))
+        \w{{1,40}}+(?:\.[a-z]\w{{0,40}}+){{0,9}}+(?<!\d)(?:\.(?!{opener})[A-Z]\w{{1,40}}+)
+        (?:\.(?!{opener})\w{{1,40}}+){{0,9}}+
+  | (?<![^ (])\.(?:[A-Z]{{2,9}}|[a-z]{{2,9}})\b
   | (?i:b/c|w/o|c/o|n/a|w/(?=\ ))(?!\w) | °[CF]\b | (?:US|[ACS]|HK|NZ)\$ | C\+\+ | [CF]\#(?!\w)
     # Telephone numbers, postal codes and dates; then numbers, without their units.
   | (?:\d{{3}}[-/])?\d{{3}}-\d{{4}}\b | \d{{5}}-\d{{4}}\b | \d{{4}}-\d\d-\d\d\b
@@ -72,13 +105,13 @@ def _penn_rules(language: Language) -> str:
         (?i:{_any_of(language.prefixes)}-(?=\w))*+
         \w(?:(?!{clitic})\w)*+
         (?:
-            (?: (?!{clitic})'(?={_LETTER}) | (?<=[A-Z])&(?=[A-Z]) | \.(?=[a-z\d])
+            (?: (?!{clitic})'(?={_LETTER}) | (?<=[A-Z])&(?=[A-Z]) | (?!{_CITING_STOP})\.(?=[a-z\d])
               | -(?={_any_of(language.suffixes)}\b) )
             (?:(?!{clitic})\w)++
         )*+
         (?:\(s\))?
     # Emoticons.
-  | (?<![^ .!?])(?:[:;=]-?(?:\)++|[(DPp])|<3)(?!\w)
+  | (?<![^ .!?]){EMOTICON}
   | {_NOT_A_WORD}
 """
 
