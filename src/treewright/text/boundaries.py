@@ -38,6 +38,8 @@ _MASKED = re.compile(
     rf"'\"{SINGLE_QUOTES}{DOUBLE_QUOTES}(\[{{「『（【《〈<>{_CLOSERS}]"
     rf"|(?<=[^\W\d]{{2}}\.){CITED_NUMBERS}(?=\s++[^a-z\d])"
 )
+# It is also quadratic in scripts without spaces, so it sees only so many characters at a time.
+_WINDOW, _CONTEXT = 2_000, 200
 
 
 def sentence_ends(text: str, shaped: str, lists: Lists, language: Language) -> list[int]:
@@ -106,11 +108,7 @@ def _english_ends(passage: _Passage, language: Language) -> Iterator[int]:
 
 
 def _sentencex_ends(text: str, passage: _Passage, language: Language) -> Iterator[int]:
-    import sentencex
-
-    masked = _MASKED.sub(lambda match: " " * len(match[0]), text)
-    for found in sentencex.get_sentence_boundaries(language.code, masked):
-        position = found["start_index"] + len(found["text"].rstrip())
+    for position in _sentencex_stops(text, language.code):
         stop = bisect.bisect_left(passage.spans, (position, 0)) - 1
         if stop < 0 or passage.spans[stop][1] != position:
             continue  # Inside a token, such as an address.
@@ -118,3 +116,16 @@ def _sentencex_ends(text: str, passage: _Passage, language: Language) -> Iterato
             continue
         if after := passage.after_stop(stop):
             yield after
+
+
+def _sentencex_stops(text: str, code: str) -> Iterator[int]:
+    import sentencex
+
+    masked = _MASKED.sub(lambda match: " " * len(match[0]), text)
+    for start in range(0, len(masked), _WINDOW):
+        origin = max(0, start - _CONTEXT)
+        window = masked[origin : start + _WINDOW + _CONTEXT]
+        for found in sentencex.get_sentence_boundaries(code, window):
+            position = origin + found["start_index"] + len(found["text"].rstrip())
+            if start < position <= start + _WINDOW:
+                yield position
