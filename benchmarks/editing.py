@@ -4,7 +4,9 @@ python benchmarks/editing.py DATA
 """
 
 import argparse
+import gc
 import gzip
+import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -26,13 +28,20 @@ RULES = {
 SENTENCES = 15
 
 
-def least_seconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+def seconds(work: Callable[[], object]) -> float:
+    gc.collect()  # Or one side would pay for the other's garbage.
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def ratio(work: Callable[[], object], baseline: Callable[[], object], repeats: int) -> float:
+    """The two take turns, so that a busy machine slows both alike."""
+    return statistics.median(seconds(work) / seconds(baseline) for _ in range(repeats))
+
+
+def apply_to_each(script: Script, trees: list[Tree]) -> list[Tree]:
+    return [script.apply(tree) for tree in trees]
 
 
 def main() -> None:
@@ -42,10 +51,11 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with gzip.open(arguments.data / "masc" / "train.mrg.gz", "rt", encoding="utf-8") as stream:
-        lines = stream.readlines()[: arguments.trees]
+        lines = stream.readlines()
     # Sentences from all over the corpus as one tree, and the same ones ten times over.
     clauses = [Tree.from_string(line).children[0] for line in lines[:: len(lines) // SENTENCES]]
     short, long = (Tree("ROOT", [Tree("S", clauses * times)]) for times in (1, 10))
+    lines = lines[: arguments.trees]
     print(f"{len(lines):,} trees; then one of {len(short.words):,} words and {len(long.words):,}")
     print(f"{'rule':<22}{'trees edited':>14}{'time / convert':>16}{'long / short':>14}")
     with tempfile.TemporaryDirectory() as folder:
@@ -55,10 +65,10 @@ def main() -> None:
             script = Script([rule])
             edit = partial(treewright.edit, script, source, output)
             edited = edit()
-            convert = least_seconds(partial(treewright.convert, source, output), arguments.repeats)
-            ratio = least_seconds(edit, arguments.repeats) / convert
-            few, many = (least_seconds(partial(script.apply, tree), 20) for tree in (short, long))
-            print(f"{name:<22}{edited:>14,}{ratio:>16.2f}{many / few:>14.1f}")
+            slower = ratio(edit, partial(treewright.convert, source, output), arguments.repeats)
+            ten_short = partial(apply_to_each, script, [short] * 10)
+            longer = 10 * ratio(partial(script.apply, long), ten_short, 9)
+            print(f"{name:<22}{edited:>14,}{slower:>16.2f}{longer:>14.1f}")
 
 
 if __name__ == "__main__":
