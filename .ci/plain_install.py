@@ -35,6 +35,10 @@ def main(work: Path) -> None:
     assert gzip.decompress((work / "all.mrg.gz").read_bytes()) == TREE.encode()
     assert run("search", "--format", "text", "/^NP/", "all.mrg.gz") == "The café\n"
     assert "café" in run("draw", "all.mrg.gz")
+    (work / "a.md").write_text("# The *café* closed.\n", "utf-8")
+    assert run("parse", "--model", "en-mini", "a.md") == TREE
+    run("parse", "--model", "en-mini", "a.md", "-o", "a.xlsx")
+    assert run("parse", "--model", "en-mini", "a.xlsx") == TREE
     print("the plain install works")
 
 

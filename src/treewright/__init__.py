@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from treewright.formats.conversion import convert
+    from treewright.formats.documents.extraction import extract
     from treewright.formats.treebank import read_trees
     from treewright.network.composition import register_composition
     from treewright.query.heads import HeadRules
@@ -66,6 +67,7 @@ __all__ = [
     "evaluate",
     "evaluate_unlabelled",
     "export",
+    "extract",
     "induce",
     "load",
     "load_classifier",
@@ -97,6 +99,7 @@ _HOMES = {
     "MissingExtraError": "errors",
     "read_trees": "formats.treebank",
     "convert": "formats.conversion",
+    "extract": "formats.documents.extraction",
     "evaluate": "scoring.evaluation",
     "evaluate_unlabelled": "scoring.unlabelled",
     "evalb": "scoring.evalb",

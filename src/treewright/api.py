@@ -7,14 +7,15 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from treewright.errors import InputError, UsageError, require_several
 from treewright.files import PathLike, listed
+from treewright.formats.documents.strings import StringForm, sentences_of
 from treewright.models.base import Request, Runtime, thread_count
 from treewright.models.engine import Engine
 from treewright.store.shipped import model_folder
-from treewright.text.sentences import sentence_from_tokens, split_sentences
+from treewright.text.sentences import sentence_from_tokens
 from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.constraints import required_brackets
 
@@ -51,8 +52,19 @@ class Parser:
     def __reduce__(self) -> tuple[Any, ...]:
         return Parser, (self._engine.folders, self._engine.runtime, type(self._engine))
 
-    def parse(self, text: str | None, *, confidence: bool = False, k_best: int = 1) -> list[Tree]:
-        """The trees of one document's sentences."""
+    def parse(
+        self,
+        text: str | None,
+        *,
+        input: StringForm = "text",
+        confidence: bool = False,
+        k_best: int = 1,
+    ) -> list[Tree]:
+        """The trees of one document's sentences.
+
+        `input` is "paragraphs" if every line break ends a sentence, "lines" if each line is one,
+        or "markdown" or "html". Offsets point into `text` in every case.
+        """
         if isinstance(text, os.PathLike):
             raise InputError("parse takes text, not a path; read the file, or use parse_files")
         if isinstance(text, Iterable) and not isinstance(text, str | bytes):
@@ -60,15 +72,25 @@ class Parser:
                 f"parse takes one string, not {type(text).__name__}; "
                 "use parse_many for several documents, or parse_tokens for words"
             )
-        return next(self.parse_many([text], confidence=confidence, k_best=k_best))
+        return next(self.parse_many([text], input=input, confidence=confidence, k_best=k_best))
 
     def parse_many(
-        self, texts: Iterable[str | None], *, confidence: bool = False, k_best: int = 1
+        self,
+        texts: Iterable[str | None],
+        *,
+        input: StringForm = "text",
+        confidence: bool = False,
+        k_best: int = 1,
     ) -> Iterator[list[Tree]]:
         """A list of trees for each document, streamed. A missing value gives an empty list."""
         require_several(texts, "parse_many takes several documents", "for one string, use parse")
+        if input not in get_args(StringForm):
+            raise UsageError(
+                f"input must be one of {', '.join(get_args(StringForm))}, not {input!r}; "
+                "for a file of another form, use parse_files"
+            )
         language = self._engine.language
-        documents = (split_sentences(text, language) for text in texts)
+        documents = (sentences_of(text, input, language) for text in texts)
         return self._engine.parse_documents(
             documents, Request(confidence=confidence, k_best=k_best)
         )

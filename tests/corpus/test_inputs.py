@@ -10,6 +10,7 @@ import pytest
 import treewright
 from treewright import Tree, limits
 from treewright.corpus.parsing import parse_documents
+from treewright.formats.documents import InputOptions
 
 
 def write(name, content):
@@ -225,8 +226,8 @@ def test_parse_documents_gives_every_document_its_trees(parse):
     parser = treewright.load(parse.model_folder)
     write("a.csv", "id,text\nx,Hi there. Bye now.\nx,\n")
     write("b.txt", "One.\n\nTwo.\n")
-    found = parse_documents(parser, ["a.csv", "b.txt", "b.txt"], id_field="id")
-    assert [(document.name, [tree.text for tree in trees]) for document, trees in found] == [
+    found = parse_documents(parser, ["a.csv", "b.txt", "b.txt"], InputOptions(id_field="id"))
+    assert [(document.name, [tree.text for tree in trees]) for document, trees, _ in found] == [
         ("x", ["Hi there.", "Bye now."]),
         ("x", []),
         ("b.txt", ["One.", "Two."]),

@@ -24,10 +24,19 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         "--text-field",
         default="text",
         metavar="NAME",
-        help="the JSONL field or CSV column to parse (default: text)",
+        help="the JSONL field or table's column to parse (default: text)",
     )
     parser.add_argument("--id-field", metavar="NAME", help="the field that names each document")
     add_encoding(parser)
+
+
+def add_on_error(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--on-error",
+        choices=("stop", "skip"),
+        default="stop",
+        help="what to do at a bad file or record (default: stop)",
+    )
 
 
 def input_options(arguments: argparse.Namespace) -> dict[str, Any]:

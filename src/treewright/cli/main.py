@@ -25,6 +25,7 @@ COMMANDS = {
         "measure": "measure each document's syntactic complexity",
         "draw": "draw trees as text, SVG, PNG, PDF or LaTeX",
         "convert": "rewrite a treebank as Penn brackets",
+        "extract": "show the prose of a Word file, PDF or web page",
         "serve": "run the web page and JSON API",
     },
     "Score": {

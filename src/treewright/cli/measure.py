@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="files, folders or globs (default: standard input)"
     )
-    parser.add_argument("-o", "--output", metavar="OUT", help="a .csv or .tsv file")
+    parser.add_argument("-o", "--output", metavar="OUT", help="a .csv, .tsv or .xlsx file")
     parser.add_argument(
         "--pattern",
         action="append",
@@ -53,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_scheme(parser)
     inputs.add_inputs(parser)
+    inputs.add_on_error(parser)
     options.add_model(parser)
 
 
@@ -67,5 +68,6 @@ def run(arguments: argparse.Namespace) -> None:
         l2sca=not arguments.no_l2sca,
         scheme=arguments.scheme,
         parser=partial(options.load_parser, arguments),
+        on_error=arguments.on_error,
         **inputs.input_options(arguments),
     ).write(arguments.output)

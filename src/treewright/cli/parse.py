@@ -12,7 +12,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from treewright.cli.inputs import add_inputs, input_options
+from treewright.cli.inputs import add_inputs, add_on_error, input_options
 from treewright.cli.options import add_model, load_parser, positive
 from treewright.errors import InputError
 from treewright.formats.outputs import EXTENSIONS
@@ -48,12 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     corpus = parser.add_argument_group("large corpora")
     corpus.add_argument("--resume", action="store_true", help="continue an unfinished run into OUT")
-    corpus.add_argument(
-        "--on-error",
-        choices=("stop", "skip"),
-        default="stop",
-        help="what to do at a bad record (default: stop)",
-    )
+    add_on_error(corpus)
     corpus.add_argument(
         "--workers", type=positive, default=1, metavar="N", help="processes that share the threads"
     )

@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="files, folders or globs (default: standard input)"
     )
-    parser.add_argument("-o", "--output", metavar="OUT", help="a .csv or .tsv file is a table")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="a .csv, .tsv or .xlsx file is a table"
+    )
     parser.add_argument(
         "--format",
         choices=FORMATS,
@@ -50,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_head_rules(parser)
     options.add_scheme(parser)
     inputs.add_inputs(parser)
+    inputs.add_on_error(parser)
     options.add_model(parser)
 
 
@@ -65,6 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
         concordance=arguments.concordance,
         scheme=arguments.scheme,
         parser=partial(options.load_parser, arguments),
+        on_error=arguments.on_error,
         **inputs.input_options(arguments),
     )
     if one_number:

@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treewright.conventions import Scheme, find_scheme
 from treewright.errors import InputError, UsageError, require_several
-from treewright.files import PathLike
+from treewright.files import PathLike, is_device
 from treewright.formats.documents import InputOptions
 from treewright.formats.documents.detection import content_of
 from treewright.formats.sources import Paths, display_name, expand, read_lines
-from treewright.formats.treebank import read_trees
+from treewright.formats.treebank import OnError, file_entries, read_trees
 from treewright.formats.treebank.records import read_record
-from treewright.progress import progress_bar
+from treewright.progress import log, progress_bar
 from treewright.query.search import check_patterns
 from treewright.trees import Tree
+from treewright.trees.cleaning import under_root
 
 if TYPE_CHECKING:
     from treewright.api import Parser
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 Sources = Paths | Iterable[Iterable[Tree]]
 """Files, folders and globs; or documents, each a list of trees."""
 
+REASON = "skipped_or_cut"
+"""The column that says why a document is not all there."""
+_MOST_REASONS = 3
 _FOR_TEXTS = "In Python, strings name files; for texts, give parser.parse_many(texts)"
 
 
@@ -36,6 +40,8 @@ class Analysed(NamedTuple):
     """The other columns or fields of its CSV or JSONL record."""
     trees: Iterable[tuple[int, Tree]]
     """Each with its sentence's number. Use them before taking the next document."""
+    reasons: Sequence[str] = ()
+    """Why any of it was skipped or cut. They are known once the trees have been used."""
 
 
 class Corpus:
@@ -47,7 +53,11 @@ class Corpus:
         reading: InputOptions,
         parser: Parser | Callable[[], Parser] | None,
         scheme: PathLike | Scheme | None = None,
+        on_error: OnError = "stop",
     ) -> None:
+        if on_error not in ("stop", "skip"):
+            raise UsageError(f'on_error must be "stop" or "skip", not {on_error!r}')
+        self.skipping = on_error == "skip"
         self._scheme = None if scheme is None else find_scheme(scheme)
         if self._scheme:
             check_patterns(self._scheme)
@@ -81,6 +91,13 @@ class Corpus:
                     )
                 yield document
 
+    def reason_cell(self, document: Analysed) -> dict[str, str | None]:
+        """A run that skips always has this column, and another only if a document was cut."""
+        text = " | ".join(document.reasons[:_MOST_REASONS])
+        if len(document.reasons) > _MOST_REASONS:
+            text += f" | and {len(document.reasons) - _MOST_REASONS} more"
+        return {REASON: text or None} if text or self.skipping else {}
+
     def _in_scheme(
         self, trees: Iterable[tuple[int, Tree]], scheme: Scheme
     ) -> Iterator[tuple[int, Tree]]:
@@ -100,32 +117,54 @@ class Corpus:
                 raise UsageError("a document is a list of trees; for one document, give [trees]")
             self._used_up |= not (_can_be_reread(self._given) and _can_be_reread(trees))
             yield Analysed(number, {}, enumerate(_only_trees(trees, number)))
-        reading = self._reading
-        for kind, files in itertools.groupby(self._files, lambda file: content_of(file, reading)):
+        for kind, files in itertools.groupby(self._files, self._content_of):
             if kind == "text":
                 yield from self._parsed(list(files))
                 continue
             for file in files:
                 if kind == "records":
-                    yield from _stored(file, reading)
+                    yield from _stored(file, self._reading, self.skipping)
+                elif self.skipping:
+                    reasons: list[str] = []
+                    readable = _readable_trees(file, self._reading.encoding, reasons)
+                    yield Analysed(file, {}, readable, reasons)
                 else:
-                    yield Analysed(file, {}, enumerate(read_trees(file, encoding=reading.encoding)))
+                    found = read_trees(file, encoding=self._reading.encoding)
+                    yield Analysed(file, {}, enumerate(found))
+
+    def _content_of(self, file: str) -> str:
+        try:
+            return content_of(file, self._reading)
+        except InputError:
+            if not self.skipping or is_device(file):
+                raise
+            return "text"  # Its reader will meet the same fault, and give it a row.
 
     def _parsed(self, files: list[str]) -> Iterator[Analysed]:
         from treewright.corpus.parsing import parse_documents
 
-        reading = self._reading
-        documents = parse_documents(
-            self._parser(),
-            files,
-            input=reading.input,
-            text_field=reading.text_field,
-            id_field=reading.id_field,
-            encoding=reading.encoding,
-        )
-        for document, trees in documents:
-            fields = _without(document.fields or {}, reading.text_field)
-            yield Analysed(document.name, fields, enumerate(trees))
+        documents = parse_documents(self._parser(), files, self._reading, skipping=self.skipping)
+        for document, trees, reasons in documents:
+            fields = _without(document.fields or {}, self._reading.text_field)
+            yield Analysed(document.name, fields, enumerate(trees), reasons)
+
+
+def _skipped(error: InputError) -> str:
+    log.warning("skipped %s", error)
+    return str(error)
+
+
+def _readable_trees(file: str, encoding: str, reasons: list[str]) -> Iterator[tuple[int, Tree]]:
+    """A broken tree keeps its number."""
+    try:
+        entries = (found for found, _ in file_entries(file, encoding, None) if found is not None)
+        for number, found in enumerate(entries):
+            if isinstance(found, InputError):
+                reasons.append(_skipped(found))
+            else:
+                yield number, under_root(found)
+    except InputError as error:
+        reasons.append(_skipped(error))
 
 
 def _can_be_reread(items: object) -> bool:
@@ -150,26 +189,46 @@ def _without(fields: Mapping[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name not in names}
 
 
-def _stored(source: str, reading: InputOptions) -> Iterator[Analysed]:
-    """The documents in the JSONL that `parse` writes: nested, or a record for each sentence."""
-    sentences = _stored_records(source, reading)
+def _stored(source: str, reading: InputOptions, skipping: bool) -> Iterator[Analysed]:
+    """The documents in the JSONL that `parse` writes: nested, or a record for each sentence.
+
+    What is skipped may belong to any of them, so it is reported in a last row, the file's own.
+    """
+    reasons: list[str] = []
+
+    def on_error(error: InputError) -> None:
+        if not skipping:
+            raise error from None
+        reasons.append(_skipped(error))
+
+    sentences = _stored_records(source, reading, on_error)
     for (_, name, fields), group in itertools.groupby(sentences, lambda found: found[0]):
         yield Analysed(name, fields, (pair for _, trees in group for pair in trees))
+    if reasons:
+        yield Analysed(source, {}, (), reasons)
+
+
+def _lines(source: str, encoding: str, on_error: Callable[[InputError], None]) -> Iterator[str]:
+    try:
+        yield from read_lines(source, encoding, on_bad_line=on_error)
+    except InputError as error:
+        on_error(error)
 
 
 def _stored_records(
-    source: str, reading: InputOptions
+    source: str, reading: InputOptions, on_error: Callable[[InputError], None]
 ) -> Iterator[tuple[tuple[int, Any, dict[str, Any]], list[tuple[int, Tree]]]]:
     """Each record's trees, under a key that is the same throughout a document."""
     started = previous = 0
-    for line, text in enumerate(read_lines(source, reading.encoding), 1):
+    for line, text in enumerate(_lines(source, reading.encoding, on_error), 1):
         if text.isspace():
             continue
         try:
             record, trees, nested = read_record(text)
         except InputError as error:
             message = f"{error}; for records of raw text, give --input jsonl"
-            raise InputError.at(display_name(source), line, message) from None
+            on_error(InputError.at(display_name(source), line, message))
+            continue
         if nested:
             name = record.get(reading.id_field) if reading.id_field else None
             name = f"{source}:{line}" if name in (None, "") else name

@@ -13,6 +13,7 @@ from typing import TextIO
 import msgspec
 
 from treewright.corpus.jobs import Position
+from treewright.corpus.sentence_rows import write_sentence_rows
 from treewright.corpus.targets import Targets
 from treewright.errors import InputError, TreewrightError
 from treewright.files import (
@@ -88,6 +89,7 @@ class Resumable:
     def __init__(self, targets: Targets, identity: dict[str, str]) -> None:
         self.report = targets.report
         self._files, self._work, self._packed_as = targets.files, targets.work, targets.packed_as
+        self._as_workbook = targets.as_workbook
         self._state_file = targets.work / "state.json"
         self._report_part = targets.work / "skipped.partial"
         self._state = _State(_FORMAT, identity, Tally())
@@ -166,7 +168,8 @@ class Resumable:
         while state.part < min(file, len(self._files) - 1):
             self._append(self._part(state.part), b"")  # An empty input is mirrored too.
             state.part += 1
-        state.part_size = self._append(self._part(state.part), encoded(text), self._packed_as)
+        packed_as = "" if self._as_workbook else self._packed_as
+        state.part_size = self._append(self._part(state.part), encoded(text), packed_as)
 
     def note_skipped(self, message: str) -> None:
         self._state.report_size = self._append(self._report_part, encoded(f"{message}\n"))
@@ -201,6 +204,11 @@ class Resumable:
             self._save()
         moves = [(self._part(index), file) for index, file in enumerate(self._files)]
         with self._writing():
+            if self._as_workbook:
+                workbook = self._work / "workbook.partial"
+                write_sentence_rows(self._part(0), workbook, self._packed_as)
+                sync(workbook)
+                moves = [(workbook, self._files[0])]
             if self.tally.skipped:
                 moves.insert(0, (self._report_part, self.report))
             else:

@@ -12,6 +12,7 @@ from treewright.files import PathLike
 from treewright.formats.documents import InputOptions
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
+from treewright.formats.treebank import OnError
 from treewright.measures.document import (
     COLUMNS,
     COLUMNS_WITHOUT_L2SCA,
@@ -39,6 +40,7 @@ def measure(
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
+    on_error: OnError = "stop",
 ) -> Measures:
     """Measure the syntactic complexity of each document.
 
@@ -50,7 +52,7 @@ def measure(
         raise UsageError(f'frazier must be "standard" or "roark", not {frazier!r}')
     compiled = {n: Pattern(p) if isinstance(p, str) else p for n, p in (patterns or {}).items()}
     reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
-    return Measures(Corpus(sources, reading, parser, scheme), compiled, frazier, l2sca)
+    return Measures(Corpus(sources, reading, parser, scheme, on_error), compiled, frazier, l2sca)
 
 
 class Measures:
@@ -82,7 +84,10 @@ class Measures:
                     "%s has no T-units; if its labels are not the Penn Treebank's, give --scheme",
                     document.name,
                 )
-            yield spreadsheet.document_row(document.name, document.fields, results)
+            if document.reasons and not results["W"]:
+                results = dict.fromkeys(results)  # Zeros would lower an average.
+            cells = results | self._corpus.reason_cell(document)
+            yield spreadsheet.document_row(document.name, document.fields, cells)
         suggestions.warn(matched=matched)
 
     def write(self, output: PathLike | None = None) -> None:

@@ -7,42 +7,53 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from treewright.api import Parser, engine_of
+from treewright.errors import InputError
 from treewright.formats.documents import Document, InputOptions, Piece, read_pieces
-from treewright.formats.sources import Paths, expand
 from treewright.models.base import Request
+from treewright.progress import log
 from treewright.trees import Sentence, Tree
+
+_Parsed = tuple[tuple[int, Document], list[Tree], list[str]]
 
 
 def parse_documents(
-    parser: Parser,
-    paths: Paths,
-    *,
-    input: str | None = None,
-    text_field: str = "text",
-    id_field: str | None = None,
-    encoding: str = "utf-8",
-) -> Iterator[tuple[Document, Iterator[Tree]]]:
-    """Each document with its trees. As with `itertools.groupby`, use them before moving on."""
-    input_options = InputOptions(
-        input=input, text_field=text_field, id_field=id_field, encoding=encoding
-    )
-    pieces = (piece for source in expand(paths) for piece in read_pieces(source, input_options))
-    for (_, document), group in itertools.groupby(_parsed(parser, pieces), lambda pair: pair[0]):
-        yield document, (tree for _, trees in group for tree in trees)
+    parser: Parser, sources: Iterable[str], options: InputOptions, *, skipping: bool = False
+) -> Iterator[tuple[Document, Iterator[Tree], list[str]]]:
+    """Each document with its trees, and why any of it was skipped or cut.
+
+    As with `itertools.groupby`, use the trees before moving on. The reasons come as they are used.
+    """
+
+    def trees_of(group: Iterable[_Parsed], reasons: list[str]) -> Iterator[Tree]:
+        for _, trees, own in group:
+            reasons += own
+            yield from trees
+
+    pieces = (piece for name in sources for piece in read_pieces(name, options, skipping=skipping))
+    parsed = _parsed(parser, pieces, skipping)
+    for (_, document), group in itertools.groupby(parsed, lambda found: found[0]):
+        reasons: list[str] = []
+        yield document, trees_of(group, reasons), reasons
 
 
-def _parsed(
-    parser: Parser, pieces: Iterable[Piece]
-) -> Iterator[tuple[tuple[int, Document], list[Tree]]]:
+def _parsed(parser: Parser, pieces: Iterable[Piece], skipping: bool) -> Iterator[_Parsed]:
     engine = engine_of(parser)
-    waiting: deque[Piece] = deque()
+    waiting: deque[tuple[Piece, list[str]]] = deque()
 
     def sentences(piece: Piece) -> list[Sentence]:
-        waiting.append(piece)
-        return piece.sentences(engine.language)
+        reasons: list[str] = []
+        waiting.append((piece, reasons))
+        try:
+            return piece.sentences(engine.language, warnings=reasons)
+        except InputError as error:
+            if not skipping:
+                raise
+            log.warning("skipped %s", error)
+            reasons.append(str(error))
+            return []
 
     number = 0
     for trees in engine.parse_documents(map(sentences, pieces), Request()):
-        piece = waiting.popleft()
-        yield (number, piece.document), trees
+        piece, reasons = waiting.popleft()
+        yield (number, piece.document), trees, reasons
         number += piece.last

@@ -72,9 +72,12 @@ def parse_files(
     input_options = InputOptions(
         input=input, text_field=text_field, id_field=id_field, encoding=encoding
     )
-    format = format or _default_format(output, least_confident)
     to_files = output is not None and not is_device(output)
     to_folder = to_files and output is not None and targets.is_folder(output, names)
+    # A workbook has a column for the tree, and none for scores.
+    is_plain = not (format or confidence or least_confident or k_best > 1)
+    as_workbook = is_plain and to_files and not to_folder and output_extension(output) == ".xlsx"
+    format = format or ("jsonl" if as_workbook else _default_format(output, least_confident))
     _refuse(
         (format not in EXTENSIONS, f"the format must be one of {', '.join(EXTENSIONS)}"),
         (on_error not in ("stop", "skip"), "on_error must be 'stop' or 'skip'"),
@@ -87,7 +90,7 @@ def parse_files(
         (to_folder and text is not None, "an output folder mirrors input files; give -o a file"),
         (output and is_url(os.fspath(output)), "-o must be local; copy the output afterwards"),
     )
-    if not to_folder:
+    if not (to_folder or as_workbook):
         check_name(output, "JSON Lines" if format == "jsonl" else "brackets")
     request = Request(confidence=confidence or bool(least_confident), k_best=k_best)
     engine = engine_of(parser)
@@ -103,7 +106,7 @@ def parse_files(
         if to_folder:
             planned = targets.folder_targets(output, names, sources, EXTENSIONS[format])
         else:
-            planned = targets.file_targets(output)
+            planned = targets.file_targets(output)._replace(as_workbook=as_workbook)
             sources = targets.outside_work(sources, planned)
             refuse_overwriting(output, sources if text is None else ())
         refuse_overwriting(planned.report, sources)

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
 from treewright.conventions import Scheme
-from treewright.corpus.analysed import Analysed, Corpus, Sources
+from treewright.corpus.analysed import REASON, Analysed, Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
 from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name, output_extension
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
+from treewright.formats.treebank import OnError
 from treewright.measures.document import count_words, per_1000_words
 from treewright.progress import log
 from treewright.query.search import Match, Pattern
@@ -39,13 +40,15 @@ def search(
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
+    on_error: OnError = "stop",
 ) -> Matches:
     """Search treebanks, our JSONL, raw text, or documents that are lists of trees.
 
     Text is parsed by `parser`, or by what it returns if it is a function; by default, by "en".
     `per_document` gives a row of counts for each document, in place of a row for each match, and
     `concordance` adds the text `left` and `right` of a match. `scheme`, a name or a TOML file,
-    replaces the trees' own: their parser's, or Penn's for files. Nothing is read until the result
+    replaces the trees' own: their parser's, or Penn's for files. With `on_error="skip"`, what
+    cannot be read gets a row with the reason in `skipped_or_cut`. Nothing is read until the result
     is used.
     """
     if per_document and concordance:
@@ -53,7 +56,11 @@ def search(
     compiled = Pattern(pattern) if isinstance(pattern, str) else pattern
     reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
     return Matches(
-        compiled, Corpus(sources, reading, parser, scheme), all_matches, per_document, concordance
+        compiled,
+        Corpus(sources, reading, parser, scheme, on_error),
+        all_matches,
+        per_document,
+        concordance,
     )
 
 
@@ -77,11 +84,19 @@ class Matches:
 
     def __iter__(self) -> Iterator[Row]:
         for document, cells in self._counts() if self._per_document else self._descriptions():
-            results = dict(zip(self._columns, cells, strict=True))
+            results = dict(zip(self._columns, cells or [None] * len(self._columns), strict=True))
+            if self._per_document or not cells:
+                results |= self._corpus.reason_cell(document)
+            elif self._corpus.skipping:
+                results[REASON] = None  # The reason has a row of its own, after the matches.
             yield spreadsheet.document_row(document.name, document.fields, results)
 
     def _descriptions(self) -> Iterator[tuple[Analysed, tuple[object, ...]]]:
-        for document, number, (node, names) in self._found():
+        for document, number, match in self._found():
+            if match is None:
+                yield document, ()
+                continue
+            node, names = match
             sentence, (start, end) = node.sentence, node.span
             last = len(sentence.words)
             parts = [(0, start), (start, end), (end, last)] if self._concordance else [(start, end)]
@@ -98,11 +113,12 @@ class Matches:
                 words += count_words(tree)
                 count += sum(1 for _ in self._pattern.matches(tree, all_matches=self._all_matches))
             total += count
-            yield document, (words, count, per_1000_words(count, words))
+            is_unread = document.reasons and not words
+            yield document, () if is_unread else (words, count, per_1000_words(count, words))
         suggestions.warn(matched=total > 0)
 
     def count(self) -> int:
-        return sum(1 for _ in self._found())
+        return sum(1 for _ in self._matches())
 
     def write(
         self,
@@ -129,19 +145,27 @@ class Matches:
             check_name(output, "brackets" if format == "penn" else "plain text")
             count = 0
             with open_output(output, self._corpus.paths) as stream:
-                for _, _, (node, _) in self._found():
+                for node, _ in self._matches():
                     stream.write(f"{node if format == 'penn' else _one_line(node.text)}\n")
                     count += 1
         if output not in (None, "-"):
             rows = "documents" if self._per_document else "matches"
-            log.info("%s written to %s: %d", rows, output, count)
+            log.info(
+                "%s written to %s: %d", "rows" if self._corpus.skipping else rows, output, count
+            )
 
-    def _found(self) -> Iterator[tuple[Analysed, int, Match]]:
+    def _matches(self) -> Iterator[Match]:
+        return (match for _, _, match in self._found() if match is not None)
+
+    def _found(self) -> Iterator[tuple[Analysed, int, Match | None]]:
+        """None follows the matches of a document that was skipped, in whole or in part."""
         suggestions, match = Suggestions(self._pattern._literals), None
         for document in self._corpus:
             for number, tree in suggestions.watch(document.trees):
                 for match in self._pattern.matches(tree, all_matches=self._all_matches):
                     yield document, number, match
+            if document.reasons and self._corpus.skipping:
+                yield document, 0, None
         suggestions.warn(matched=match is not None)
 
 

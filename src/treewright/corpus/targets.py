@@ -23,6 +23,8 @@ class Targets(NamedTuple):
     """The folder that holds all of these until the run has finished."""
     packed_as: PathLike = ""
     """The name that says how to compress, which is the user's even if that is a link."""
+    as_workbook: bool = False
+    """Whether the run writes JSONL, which becomes a workbook at its end."""
 
 
 def is_folder(output: PathLike, paths: Sequence[str]) -> bool:

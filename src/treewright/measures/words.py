@@ -11,14 +11,13 @@ def word_leaves(tree: Tree) -> list[Tree]:
     """A leaf for each word: no punctuation, and only the first part of `well-known`."""
     leaves = tree.leaves()
     sentence = tree.sentence
-    spans = sentence.char_spans
     spacing_is_known = sentence.text != " ".join(sentence.words)
 
     def joins(index: int) -> bool:
         if index < 1 or leaves[index].word not in _HYPHENS or not _is_word(leaves[index - 1]):
             return False
         if spacing_is_known:
-            return spans[index] == (spans[index - 1][1], spans[index + 1][0])
+            return not (sentence.gap_before(index) or sentence.gap_before(index + 1))
         return leaves[index].label == "HYPH"
 
     return [leaf for index, leaf in enumerate(leaves) if _is_word(leaf) and not joins(index - 1)]

@@ -1,4 +1,4 @@
-"""The sentence of an edited tree: new text, over words that keep their old offsets."""
+"""A sentence with new text, over words that keep their old offsets: edited, or rid of markup."""
 
 from __future__ import annotations
 

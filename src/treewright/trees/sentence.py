@@ -54,3 +54,15 @@ class Sentence:
             return ""
         origin = self.char_spans[0][0]
         return self.text[self.char_spans[start][0] - origin : self.char_spans[end - 1][1] - origin]
+
+
+def spans_in(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
+    """Each word's place, or nothing unless the text starts with these words and white space."""
+    spans, end = [], 0
+    for word in words:
+        start = text.find(word, end)
+        if start < 0 or text[end:start].strip():
+            return []
+        end = start + len(word)
+        spans.append((start, end))
+    return spans

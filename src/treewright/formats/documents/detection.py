@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from treewright.errors import InputError
-from treewright.formats.documents.forms import InputOptions, form_of
-from treewright.formats.sources import STDIN, read_lines
+from treewright.formats.documents.forms import FORMS, InputOptions, form_of
+from treewright.formats.sources import STDIN, read_lines, read_start
+from treewright.formats.sources.streams import marked_encoding
 from treewright.formats.treebank.detection import is_surely_treebank
 
 _HEAD_CHARACTERS = 4096
@@ -19,6 +20,10 @@ _HEAD_CHARACTERS = 4096
 def content_of(source: str, options: InputOptions) -> Literal["text", "trees", "records"]:
     """Whether a file holds text to parse, a treebank, or the JSONL that `parse` writes."""
     form = form_of(source, options)
+    if options.input is None and (FORMS[form].is_formatted or form == "xlsx"):
+        # `parse` writes brackets under any name.
+        start = read_start(source)
+        return "trees" if start.startswith("(") and is_surely_treebank(start) else "text"
     if options.input not in (None, "trees") or form not in ("text", "jsonl", "trees"):
         return "text"
     if form == "trees" and options.input is None:
@@ -42,7 +47,8 @@ def _head(source: str, encoding: str) -> str:
         if not hasattr(stream, "peek"):
             stream = io.BufferedReader(io.BytesIO(stream.getvalue()))
         try:
-            head = stream.peek(_HEAD_CHARACTERS).decode(encoding, errors="replace")
+            start = stream.peek(_HEAD_CHARACTERS)
+            head = start.decode(marked_encoding(start) or encoding, errors="replace")
         except LookupError:
             return ""  # The reader will say that the encoding is unknown.
         return head.removeprefix("\ufeff").lstrip()

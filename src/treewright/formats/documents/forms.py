@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from treewright.errors import UsageError
-from treewright.formats.sources import extension
+from treewright.formats.sources import extension, read_start
 
 
 class Form(NamedTuple):
@@ -14,9 +15,11 @@ class Form(NamedTuple):
     """As "module:function" in this package, which is imported when a file needs it.
 
     It takes the file as a `Document`, its `Lines` and the `InputOptions`, and yields `Piece`s.
-    The lines are read only if it asks: a binary format uses `sources.open_bytes` instead.
+    The lines are read only if it asks: a binary format takes `lines.as_bytes()` instead.
     """
     extensions: str = ""
+    is_formatted: bool = False
+    """Whether it is a document whose prose must be told from its markup."""
 
 
 FORMS = {
@@ -30,8 +33,28 @@ FORMS = {
     "conllu": Form("conllu:read", ".conllu"),
     "jsonl": Form("records:read_jsonl", ".jsonl .ndjson .json"),
     "csv": Form("records:read_csv", ".csv .tsv"),
+    "xlsx": Form("records:read_xlsx", ".xlsx .xlsm"),
+    "markdown": Form("markdown:read", ".md .markdown", is_formatted=True),
+    "html": Form("html:read", ".html .htm .xhtml", is_formatted=True),
+    "docx": Form("docx:read", ".docx .docm", is_formatted=True),
+    "odt": Form("odt:read", ".odt .fodt", is_formatted=True),
+    "rtf": Form("rtf:read", ".rtf", is_formatted=True),
+    "pdf": Form("pdf:read", ".pdf", is_formatted=True),
+    "epub": Form("epub:read", ".epub", is_formatted=True),
+    "tei": Form("tei:read", ".tei", is_formatted=True),
 }
 _FORM_OF_EXTENSION = {end: name for name, form in FORMS.items() for end in form.extensions.split()}
+
+_PROLOGUE = r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\])?\s*>)"
+_XML_ROOT = rf"(?s)\s*+(?:{_PROLOGUE}\s*+)*+<(?:\w+:)?"
+_NO_TREE = r"(?!.*\(\s*[A-Z]+\s*\(\s*[A-Z]+[\s(])"
+_OFFICE = r"PK\x03\x04|\ufffd\ufffd\x11"  # The second is the old format, which the reader names.
+_FORM_BY_START = {
+    ".xml": {"tei": rf"{_XML_ROOT}(?:TEI|teiCorpus)\b{_NO_TREE}"},
+    ".doc": {"docx": _OFFICE, "rtf": r"\{\\rtf", "html": rf"(?i){_XML_ROOT}html\b"},
+    ".xls": {"xlsx": _OFFICE},
+}
+"""Extensions that several formats share, and how each of those starts."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,4 +74,10 @@ class InputOptions:
 
 
 def form_of(source: str, options: InputOptions) -> str:
-    return options.input or _FORM_OF_EXTENSION.get(extension(source), "text")
+    if options.input:
+        return options.input
+    end = extension(source)
+    for form, pattern in _FORM_BY_START.get(end, {}).items():
+        if re.match(pattern, read_start(source)):
+            return form
+    return _FORM_OF_EXTENSION.get(end, "text")

@@ -6,8 +6,10 @@ import itertools
 from collections.abc import Iterator
 from typing import IO
 
+from treewright import limits
 from treewright.errors import InputError
-from treewright.formats.sources import read_lines
+from treewright.formats.sources import display_name, read_lines
+from treewright.formats.sources.archives import read_whole, too_much_markup
 from treewright.text.passages import lines_of
 
 _OPENING_CHARACTERS = 5_000
@@ -21,6 +23,8 @@ class Lines:
         """By line number. Readers take an error out when they report it."""
         self.given = text
         """The text that stands in for the file, if any."""
+        self.name = display_name(source)
+        self._source = source
         self._count = 0
         self._stream: IO[bytes] | None = None
         self._position = 0
@@ -33,6 +37,24 @@ class Lines:
 
     def __iter__(self) -> Iterator[str]:
         return self._lines
+
+    def joined(self) -> str:
+        """All the text, for markup, in which a lost line could change what the rest means."""
+        parts, size = [], 0
+        for line in self._lines:
+            parts.append(line)
+            size += len(line)
+            if self.bad:
+                raise next(iter(self.bad.values()))
+            if size > limits.MARKUP_BYTES:
+                raise too_much_markup(self.name)
+        return "".join(parts)
+
+    def as_bytes(self) -> bytes:
+        """The whole file, for a format that is binary or declares its own encoding."""
+        if self.given is not None:
+            return self.given.encode(errors="replace")
+        return read_whole(self._source)
 
     def _counted(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:

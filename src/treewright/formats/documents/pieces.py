@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,10 @@ from treewright.text.sentences import (
     split_passage,
 )
 from treewright.trees import Sentence
+from treewright.trees.edited import EditedSentence
+from treewright.trees.sentence import spans_in
+
+NO_PROSE = "holds no prose; pictures, code and deleted text are left out"
 
 
 class Document(NamedTuple):
@@ -37,6 +42,27 @@ class Document(NamedTuple):
         return InputError.at(display_name(self.source), self.line, str(cause))
 
 
+class Origins(NamedTuple):
+    """Where each character of some text starts and ends in the markup that it came from."""
+
+    starts: array[int]
+    ends: array[int]
+
+    def only(self, parts: Iterable[slice]) -> Origins:
+        starts, ends = array("q"), array("q")
+        for part in parts:
+            starts += self.starts[part]
+            ends += self.ends[part]
+        return Origins(starts, ends)
+
+    def place(self, sentence: Sentence, offset: int) -> Sentence:
+        """Point a sentence of that text, which starts at `offset`, into the markup."""
+        spans, first = sentence.char_spans, sentence.char_spans[0][0]
+        in_markup = [(self.starts[a - offset], self.ends[b - offset - 1]) for a, b in spans]
+        in_text = [(start - first, end - first) for start, end in spans]
+        return EditedSentence(sentence.words, in_markup, sentence.text, text_spans=in_text)
+
+
 class Content(NamedTuple):
     """What a worker needs to make a piece's sentences."""
 
@@ -44,10 +70,16 @@ class Content(NamedTuple):
     text: str = ""
     offset: int = 0
     words: tuple[str, ...] = ()
+    origins: Origins | None = None
+    warning: str = ""
+    """What the reader had to leave out."""
 
     def sentences(self, language: Language, warn: Callable[[str], object]) -> list[Sentence]:
+        if self.warning:
+            warn(self.warning)
         if self.kind == "passage":
-            return list(split_passage(self.text, self.offset, language, warn))
+            found = split_passage(self.text, self.offset, language, warn)
+            return [self.origins.place(s, self.offset) if self.origins else s for s in found]
         if self.kind == "words":
             return [_aligned(sentence_from_tokens(self.words), self.text)]
         if self.kind == "lines":
@@ -59,14 +91,8 @@ class Content(NamedTuple):
 
 def _aligned(sentence: Sentence, text: str) -> Sentence:
     """Place the words in the original text, if it is known and they are slices of it."""
-    spans, end = [], 0
-    for word in sentence.words:
-        start = text.find(word, end)
-        if start < 0 or text[end:start].strip():
-            return sentence
-        end = start + len(word)
-        spans.append((start, end))
-    return Sentence(sentence.words, spans, text[spans[0][0] : end]) if spans else sentence
+    spans = spans_in(text, sentence.words)
+    return Sentence(sentence.words, spans, text[spans[0][0] : spans[-1][1]]) if spans else sentence
 
 
 class Piece(NamedTuple):
@@ -80,10 +106,14 @@ class Piece(NamedTuple):
     bytes_read: int = 0
     """About how far into its file it ends."""
 
-    def sentences(self, language: Language, *, quiet: bool = False) -> list[Sentence]:
+    def sentences(
+        self, language: Language, *, quiet: bool = False, warnings: list[str] | None = None
+    ) -> list[Sentence]:
         """For readers that stop at a bad record. Errors and warnings name the place."""
 
         def warn(message: str) -> None:
+            if warnings is not None:
+                warnings.append(message)
             if not quiet:
                 log.warning("%s", self.document.error(message))
 

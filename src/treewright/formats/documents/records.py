@@ -1,4 +1,4 @@
-"""CSV rows and JSONL records, each a document whose text is in one field."""
+"""Table rows and JSONL records, each a document whose text is in one field."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from typing import Any
 from treewright.formats.documents.forms import InputOptions
 from treewright.formats.documents.lines import Lines
 from treewright.formats.documents.pieces import Document, Piece, passage_pieces
-from treewright.formats.sources import display_name
 from treewright.formats.tables.header import choices
 from treewright.formats.tables.reading import parse_table
+from treewright.formats.tables.workbook import read_workbook
 from treewright.text.passages import lines_of
 
 _DEEPEST_RECORD = 100
@@ -23,14 +23,22 @@ def read_csv(whole: Document, lines: Lines, options: InputOptions) -> Iterator[P
         for number, error in lines.take_bad(before):
             yield Piece(whole.at(number, fields={}), error=error)
 
-    columns = [options.text_field, *filter(None, [options.id_field])]
-    for row in parse_table(lines, display_name(whole.source), columns):
+    for row in parse_table(lines, lines.name, _columns(options)):
         yield from unreadable(row.line)
         if row.error:
             yield Piece(whole.at(row.line, fields={}), error=row.error)
         else:
             yield from _record(whole, row.line, row.cells, options)
     yield from unreadable(float("inf"))
+
+
+def read_xlsx(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece]:
+    for number, cells in read_workbook(lines.as_bytes(), lines.name, _columns(options)):
+        yield from _record(whole, number, cells, options)
+
+
+def _columns(options: InputOptions) -> list[str]:
+    return [options.text_field, *filter(None, [options.id_field])]
 
 
 def read_jsonl(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece]:

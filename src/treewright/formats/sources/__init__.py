@@ -6,6 +6,7 @@ from treewright.formats.sources.streams import (
     open_bytes,
     read_blocks,
     read_lines,
+    read_start,
     uncompressed_name,
 )
 
@@ -19,5 +20,6 @@ __all__ = [
     "open_bytes",
     "read_blocks",
     "read_lines",
+    "read_start",
     "uncompressed_name",
 ]

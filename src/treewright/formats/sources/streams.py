@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import json
 import lzma
 import os
 import re
@@ -114,6 +115,29 @@ def read_blocks(source: PathLike) -> Iterator[bytes]:
             yield block
 
 
+def marked_encoding(start: bytes) -> str | None:
+    """The encoding that a byte-order mark names."""
+    found = json.detect_encoding(start)  # Its other answers are guesses.
+    return found if found in ("utf-8-sig", "utf-16", "utf-32") else None
+
+
+def read_start(source: str) -> str:
+    """A file's start, roughly decoded. Nothing for a pipe, which would lose it."""
+    if is_url(source) or Path(source).is_file():
+        with suppress(InputError), open_bytes(source) as stream:  # Its reader will say why.
+            start = stream.read(1 << 13)
+            return start.decode(marked_encoding(start) or "utf-8", errors="replace")
+    return ""
+
+
+def _peek(stream: IO[bytes]) -> bytes:
+    if hasattr(stream, "peek"):
+        return bytes(stream.peek(4)[:4])
+    start = stream.read(4)
+    stream.seek(0)
+    return start
+
+
 def read_lines(
     source: PathLike,
     encoding: str = "utf-8",
@@ -143,11 +167,12 @@ def _checked_lines(
 ) -> Iterator[tuple[str, str]]:
     """Each line, and what is wrong with it if anything."""
     most = limits.LINE_CHARACTERS
-    undecodable = (
-        f"does not decode as {encoding}; if it is text, save it as UTF-8, "
-        "or name its encoding with --encoding (such as cp1252 or utf-16)"
-    )
     with open_bytes(source, on_open) as stream:
+        encoding = (marked_encoding(_peek(stream)) or encoding).removesuffix("-sig")
+        undecodable = (
+            f"does not decode as {encoding}; if it is text, save it as UTF-8, "
+            "or name its encoding with --encoding (such as cp1252 or utf-16)"
+        )
         try:
             text = io.TextIOWrapper(stream, encoding=encoding, errors="surrogateescape")
         except LookupError as error:

@@ -1,1 +1,1 @@
-"""CSV and TSV files: finding the header, reading the rows, and writing for spreadsheets."""
+"""CSV, TSV and Excel files: finding the header, reading the rows, and writing for spreadsheets."""

@@ -13,6 +13,7 @@ from treewright.progress import log
 ONE_COLUMN = "\0"
 """A delimiter that no line holds: a lone column's commas are text."""
 
+SEARCHED_LINES = 200
 _SEARCHED_RECORDS = 20
 
 

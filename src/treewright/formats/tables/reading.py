@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from treewright import limits
 from treewright.errors import InputError
 from treewright.files import PathLike
-from treewright.formats.sources import display_name, read_lines
-from treewright.formats.tables.header import ONE_COLUMN, Header, find_header
+from treewright.formats.sources import display_name, extension, read_lines
+from treewright.formats.sources.archives import read_whole
+from treewright.formats.tables.header import ONE_COLUMN, SEARCHED_LINES, Header, find_header
+from treewright.formats.tables.workbook import read_workbook
 from treewright.progress import log
 
-_HEADER_SEARCH_LINES = 200
 _SAMPLE_CHARACTERS = 1_000_000
 _REMEDY = 'quote the whole cell, and write " in it as ""'
 
@@ -35,13 +36,16 @@ def read_table(
     source: PathLike, columns: Sequence[str], *, encoding: str = "utf-8"
 ) -> Iterator[Row]:
     """The rows under the header that has these columns, whatever their case."""
+    if extension(source) == ".xlsx":
+        rows = read_workbook(read_whole(str(source)), display_name(source), columns)
+        return (Row(*row) for row in rows)
     return parse_table(read_lines(source, encoding), display_name(source), columns)
 
 
 def parse_table(lines: Iterable[str], name: str, columns: Sequence[str]) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     rest = enumerate(lines, 1)
-    head = list(islice(rest, _HEADER_SEARCH_LINES))
+    head = list(islice(rest, SEARCHED_LINES))
     header = find_header([line for _, line in head], name, columns)
     if header is None:
         return

@@ -11,6 +11,8 @@ from treewright.errors import InputError
 from treewright.formats.treebank.brackets import parse_tree
 from treewright.formats.treebank.nesting import Entry
 from treewright.trees import Sentence, Tree
+from treewright.trees.edited import EditedSentence
+from treewright.trees.sentence import spans_in
 
 _DECIMALS = 4
 
@@ -74,7 +76,7 @@ def tree_from_record(record: Mapping[str, Any]) -> Tree:
         typed = all(type(offset) is int for span in spans for offset in span)
         if not typed or not all(isinstance(text, str) for text in [record["text"], *words]):
             return bare
-        sentence = Sentence(words, spans, record["text"])
+        sentence = _sentence(words, spans, record["text"])
         tree = Tree.from_brackets(sentence, bare.tags, bare.brackets())
         confidences = {
             (phrase["label"], phrase["start"], phrase["end"]): float(phrase["confidence"])
@@ -89,6 +91,14 @@ def tree_from_record(record: Mapping[str, Any]) -> Tree:
         return bare
     _restore_alternatives(tree, record)
     return tree
+
+
+def _sentence(words: list[str], spans: list[tuple[int, int]], text: str) -> Sentence:
+    """The offsets of HTML and Markdown cover markup, which the text lacks."""
+    has_markup = spans and spans[-1][1] - spans[0][0] > len(text)
+    if has_markup and (in_text := spans_in(text, words)):
+        return EditedSentence(words, spans, text, text_spans=in_text)
+    return Sentence(words, spans, text)
 
 
 def _restore_alternatives(tree: Tree, record: Mapping[str, Any]) -> None:

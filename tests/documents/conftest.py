@@ -1,0 +1,33 @@
+import io
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import treewright
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def paragraphs():
+    """Write a file, of text, bytes or a zip's members, and give its paragraphs."""
+
+    def read(name, content):
+        if isinstance(content, dict):
+            with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+                for member, text in content.items():
+                    archive.writestr(member, text)
+            content = stream.getvalue()
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return [" ".join(part.split()) for part in treewright.extract(name).split("\n\n") if part]
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def parser():
+    return treewright.load("en-mini", threads=1)
