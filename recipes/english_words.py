@@ -34,6 +34,8 @@ def main(texts: Path, output: Path) -> None:
         # A short string is often a syllable or an abbreviation, so it must be commoner.
         if count >= WORD_COUNT * 4 ** max(0, 5 - len(word)) and "-" not in word
     } - rarer
+    # Some words, such as "grained", hardly occur outside compounds.
+    words |= {b for a, b in pairs if len(b) > 5 and counts[f"{a}-{b}"] > 1 and a + b not in counts}
     entries = words | {f"{part}-" for part in _hyphenated(pairs, 0, counts)}
     entries |= {f"-{part}" for part in _hyphenated(pairs, 1, counts)}
     output.write_text("".join(f"{entry}\n" for entry in sorted(entries)), encoding="utf-8")

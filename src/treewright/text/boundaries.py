@@ -22,10 +22,10 @@ _NOTE = r"\^?\d{1,3}(?:[-–,; ]{1,3}\d{1,3}){0,20}|[a-z]|(?:note|nb|n)\ \d{1,3}
 _TRAILING = re.compile(
     rf"""(?:
         \ *+[{_CLOSERS}]
-      | (?:['"]++|[*_~†‡]++)(?!\w)                       # A quote or emphasis that touches.
-      | \ *+\[(?:{_NOTE})\] (?!\ *+[a-z])                # "[2] showed" is a subject.
+      | ['"*_~†‡]++(?![^\W\d⁰¹²³⁴-⁹]|\d++(?!\Z|[-–,]\d|\ [^a-z]))  # Quotes or emphasis.
+      | \ *+\[(?:{_NOTE})\] (?!\ *+[a-z])  # "[2] showed" is a subject.
       | \[[\w ,:-]{{1,30}}\]
-      | (?<![\d ]\.)(?:{CITED_NUMBERS}|\(\d{{1,3}}\))(?=\ ++[^a-z]|\ *+\Z)
+      | (?<!\ \.)(?:{CITED_NUMBERS}|\(\d{{1,3}}\))(?=\ ++[^a-z]|\ *+\Z)
       | [⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,˒⁻–-]*+
       | \ *+(?:{EMOTICON}|{SYMBOL})
     )*+""",

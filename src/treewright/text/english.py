@@ -21,6 +21,7 @@ _PART_OF_A_TIME = re.compile(r"[AP]M|[A-Z]{2,3}T|UTC|\w+days?|Eastern|Central|Mo
 _SHORT_OPENING = 5
 """The most tokens in a greeting, or in a phrase such as "In the U.S."."""
 _LONGEST_SPEAKER = 6
+_WANTED_TO_KNOW = ["wanted", "to", "know"]
 
 
 class _Lists(NamedTuple):
@@ -58,6 +59,7 @@ class English:
         mark = words[stop]
         if mark == ".":
             return True
+        # The first word may stand behind a quote or a bracket.
         first = next((i for i in range(at, min(at + 3, len(words))) if words[i][0].isalnum()), at)
         following = words[first]
         if mark[0] not in STOPS:
@@ -79,7 +81,7 @@ class English:
             return False
         if stop - start < _SHORT_OPENING and words[start].lower() in lists.never_last:
             return following in lists.openers and following != "I"
-        if following in lists.openers:
+        if following in lists.openers or (words[at - 1] == "]" and following.istitle()):
             return True
         if not following.istitle() or _PART_OF_A_TIME.fullmatch(following):
             return False
@@ -97,7 +99,7 @@ class English:
             return False
         for index in range(at + 1, min(at + _LONGEST_SPEAKER + 1, len(words))):
             word = words[index]
-            if word in self._lists.speech_verbs:
+            if word in self._lists.speech_verbs or words[index : index + 3] == _WANTED_TO_KNOW:
                 return not {"nothing", "that", "no"}.intersection(words[index + 1 : index + 2])
             names_speaker = word[0].isupper() or "'s" in (word, words[index - 1])
             if not (names_speaker or word.endswith("ly") or word in ("and", "-", "had", "would")):

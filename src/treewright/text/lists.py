@@ -15,6 +15,7 @@ _MARKER = re.compile(
         (?P<bullet>[{_BULLETS}]|[-*+–—·](?=[^\S\r\n]))
       | (?P<open>[(\[])?(?P<label>{_LABEL})
             (?P<close>(?(open)[)\]]|(?:\.?\)|\.)))(?=\s|(?<=\d\.)[A-Z][a-z])
+      | (?P<section>\d{{1,2}}(?:\.\d{{1,2}}){{1,5}})(?=[ \t]++[A-Z][a-z])
     )(?=\s*+\S)""",
     re.VERBOSE,
 )
@@ -24,6 +25,7 @@ _ROMAN = [
     for units in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ]
 _LINE_BREAK = re.compile(r"\r\n?|[\n\u2028]")
+_LONG_WORD = re.compile(r"\w{5}\.\s+\Z")
 _SHORT_LINE = 0.6
 """A line under this share of the longest was ended by its writer, not by the margin."""
 
@@ -103,7 +105,7 @@ def _candidates(text: str, spans: list[Span]) -> list[_Candidate]:
 
 def _places(match: re.Match[str]) -> list[_Place]:
     """More than one for `i.`, which is the ninth letter and the first numeral."""
-    label, close = match["label"], match["close"]
+    label, close = match["label"] or match["section"], match["close"]
     if not label:
         return [(match[0], 0)]
     if label[0].isdecimal():
@@ -125,7 +127,9 @@ def _is_marker(found: _Candidate, before: str, in_series: bool, lines: _Lines) -
         if match["close"] != ".":
             return False  # "(a)" and "1)" do no harm inside a sentence.
         if before == ".":
-            return in_series or match["label"][0].isdecimal()
+            # A short word may be an abbreviation that is not listed: "S. 12."
+            recent = match.string[max(0, match.start() - 9) : match.start()]
+            return in_series or bool(match["label"][0].isdecimal() and _LONG_WORD.search(recent))
         return in_series and before in (":", ";", ",", "!", "?", ")", "and", "or")
     if is_citation:
         return in_series and before != "]"

@@ -36,6 +36,7 @@ _REFERENCE = r"""
     (?:\ [A-Z][a-z]{0,4}\.){1,3}\ \d++(?!\.\ )
   | \ ++\d++(?:[.:–-]\d++){0,5}+[a-z]?(?:[,;]\ |\)|\.\Z|\ (?:in|and|for|is|shows|gives|lists)\b)
 """
+_AFTER_A_NAME = "|".join(rf"(?<=[A-Z][a-z]{{{letters}}}\ )" for letters in range(2, 9))
 _NOT_A_WORD = rf"""
     {SYMBOL} | \.(?:\ \.){{2,}}+(?![\w.]) | [.?!]++ | -++ | '' | (?P<run>[*=_~+\#<>/$])(?P=run)*+
   | [^ ]
@@ -80,25 +81,27 @@ def _penn_rules(language: Language) -> str:
   | (?:(?<=\w)|(?<=\w[.)])|(?<=\ )(?='s\ |'s\Z|n't)){clitic}
   | (?<!\w)'(?:\d\ds?|em|til|cause|n')(?![\w'])
     # Abbreviations.
-  | (?:{_any_of(abbreviations)}|(?:[A-Za-z]\.){{1,9}}[A-Za-z])\.(?![a-z]|\.\.)
+  | (?:[A-Z]\.){{1,9}}+[A-Z](?![\w.])
+  | (?:{_any_of(abbreviations)}|(?:[A-Za-z]\.){{1,9}}[A-Za-z]|[A-Z][A-Za-z]\.[A-Z])\.(?![a-z]|\.\.)
   | {_any_of(language.before_numbers)}\.(?=\ *+(?:[(\#§]|[A-Z]\.?)?\d|\ ++[IVX]{{2,}}\b)
     # Initials, and short words whose stop is unlikely to be a sentence's.
-  | (?=[A-HJ-Z]\.){not_a_label}[A-Z]\.(?=\ *+(?!{opener})[A-Z])
-  | [A-Z]\.(?=-|\ ++(?:[a-z]{{2}}|\(?\d|[&§]|[A-Z][a-z]{{0,3}}\.)) | [a-z]\.(?=\ [a-z]\.)
+  | (?=[A-Z]\.){not_a_label}(?:(?!I)|{_AFTER_A_NAME})[A-Z]\.(?=\ *+(?!{opener})[A-Z])
+  | [A-Z]\.(?=-|\ ++(?:[a-z]{{2}}|\(?\d|[&§]|[A-Z][a-z]{{0,3}}\.)) | [A-Za-z]\.(?=\ [a-z]\.)
   | (?:(?<=[(,])|(?<=,\ ))[A-Z]\.(?=\)) | [A-Za-z]{{1,6}}\.(?=[,;:])
   | (?<=\()[A-Za-z]{{1,3}}\.(?=\ ++(?!{opener}))
   | (?:[A-Z][a-z]{{1,3}}|[b-df-hj-np-tv-xz]{{2,5}})\.(?=\ ++(?!{lowercase_opener})[a-z])
   | (?:(?<=\d\ )[a-z]{{1,3}}|(?:°|\d{{1,4}})[CF])\.(?=\ ++[a-z])
-  | [A-Z][a-z]{{1,4}}\.(?={_REFERENCE})
+  | (?:[A-Z][a-z]{{1,4}}|[b-df-hj-np-tv-xz]{{2,5}})\.(?={_REFERENCE})
     # Names with stops inside, unless a space was left out after a sentence: "tea.My aunt".
   | (?![a-z]++\.[A-Z][a-z]*+(?![\w(]|\.\w))
         \w{{1,40}}+(?:\.[a-z]\w{{0,40}}+){{0,9}}+(?<!\d)(?:\.(?!{opener})[A-Z]\w{{1,40}}+)
         (?:\.(?!{opener})\w{{1,40}}+){{0,9}}+
   | (?<![^ (])\.(?:[A-Z]{{2,9}}|[a-z]{{2,9}})\b
   | (?i:b/c|w/o|c/o|n/a|w/(?=\ ))(?!\w) | °[CF]\b | (?:US|[ACS]|HK|NZ)\$ | C\+\+ | [CF]\#(?!\w)
-    # Telephone numbers, postal codes and dates; then numbers, without their units.
+    # Telephone numbers, postal codes, dates, a year before a citation; numbers without their units.
   | (?:\d{{3}}[-/])?\d{{3}}-\d{{4}}\b | \d{{5}}-\d{{4}}\b | \d{{4}}-\d\d-\d\d\b
-  | (?:\d++|(?<![\w.])(?=\.\d))(?:[.,:/]\d++){{0,30}}+
+  | (?:1[5-9]|20)\d\d(?=\.{CITED_NUMBERS}\ ++{opener})
+  | (?:\d++|(?<![\w.)\]%])(?<!\w")(?=\.\d))(?:[.,:/]\d++){{0,30}}+
         (?:(?={_any_of(language.units)}\b)|'?s\b|-fold\b|(?!\w))
     # Words, with what may stand inside them.
   | (?:(?<!\w)[@\#](?={_LETTER}))?
