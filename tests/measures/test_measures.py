@@ -99,6 +99,7 @@ def test_punctuation_traces_and_function_tags_change_nothing():
         ("mother-in-law isn't", "mother - in - law is n't", 3),
         ("yes - no.", "yes - no .", 2),
         ("pre- and post-war", "pre - and post - war", 3),
+        ("well-\nknown pre-\nand post-war", "well - known pre - and post - war", 4),
         ("-x $5 :-)", "- x $ 5 :-)", 2),
     ],
 )

@@ -17,7 +17,10 @@ def word_leaves(tree: Tree) -> list[Tree]:
         if index < 1 or leaves[index].word not in _HYPHENS or not _is_word(leaves[index - 1]):
             return False
         if spacing_is_known:
-            return not (sentence.gap_before(index) or sentence.gap_before(index + 1))
+            gap = sentence.gap_before(index + 1)
+            # A compound may be broken at a line's end, but "pre- and post-war" is no compound.
+            wraps = ("\n" in gap or "\r" in gap) and leaves[index + 1].word not in ("and", "or")
+            return not sentence.gap_before(index) and (wraps or not gap)
         return leaves[index].label == "HYPH"
 
     return [leaf for index, leaf in enumerate(leaves) if _is_word(leaf) and not joins(index - 1)]

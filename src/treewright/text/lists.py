@@ -32,6 +32,9 @@ _SHORT_LINE = 0.6
 _Place = tuple[str, int]
 """A kind of list, such as "(a)", and a position in it, from 1. A bullet's position is 0."""
 
+_SECOND = {0: 0, 1: 2}
+"""For each position that can open a list, the one that comes next."""
+
 
 class Lists(NamedTuple):
     spans: list[Span]
@@ -57,8 +60,9 @@ def find_lists(text: str, spans: list[Span]) -> Lists:
     if not candidates:
         return Lists(spans, set(), set())
     lines = _Lines(text)
-    # For each place, the last candidate that could follow an earlier one.
-    last = {
+    # A candidate is in a series if it follows a marker that was taken, or if it is a bullet or a
+    # first item and a later candidate goes on from it.
+    last: dict[tuple[tuple[str, int | None], bool], int] = {
         (place, found.starts_line): found.first for found in candidates for place in found.places
     }
     taken: set[_Place] = set()
@@ -68,10 +72,7 @@ def find_lists(text: str, spans: list[Span]) -> Lists:
         before = text[slice(*spans[found.first - 1])] if found.first else ""
         in_series = any(
             (kind, max(position - 1, 0)) in taken
-            or (
-                position <= 1
-                and last.get(((kind, position and 2), found.starts_line), 0) > found.first
-            )
+            or last.get(((kind, _SECOND.get(position)), found.starts_line), 0) > found.first
             for kind, position in found.places
         )
         if found.first < done or not _is_marker(found, before, in_series, lines):
@@ -119,10 +120,10 @@ def _places(match: re.Match[str]) -> list[_Place]:
 
 
 def _is_marker(found: _Candidate, before: str, in_series: bool, lines: _Lines) -> bool:
+    """`before` is the token before it, or empty at the passage's start."""
     match = found.match
     if not before or match[0] in _BULLETS:
         return True
-    is_citation = match["open"] == "["
     if not found.starts_line:
         if match["close"] != ".":
             return False  # "(a)" and "1)" do no harm inside a sentence.
@@ -131,7 +132,7 @@ def _is_marker(found: _Candidate, before: str, in_series: bool, lines: _Lines) -
             recent = match.string[max(0, match.start() - 9) : match.start()]
             return in_series or bool(match["label"][0].isdecimal() and _LONG_WORD.search(recent))
         return in_series and before in (":", ";", ",", "!", "?", ")", "and", "or")
-    if is_citation:
+    if match["open"] == "[":  # More often a citation that has wrapped.
         return in_series and before != "]"
     if in_series or before in (":", ".", "?", "!"):
         return True
