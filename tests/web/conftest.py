@@ -1,7 +1,10 @@
+import shutil
 import socket
 import threading
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
+import httpx
 import pytest
 
 from treewright import Tree, api
@@ -9,14 +12,21 @@ from treewright.conventions import Conventions, find_language, penn
 from treewright.models.base import Model, Runtime
 from treewright.store.manifest import Manifest
 
+PATIENCE_MS = 90_000
 TAGS = {"the": "DT", "a": "DT", ".": ".", "saw": "VBD", "fell": "VBD"}
+
+
+def crosses(bracket, start, end):
+    return start < bracket[1] < end < bracket[2] or bracket[1] < start < bracket[2] < end
 
 
 class RuleModel(Model):
     """Subject, verb, object: trees that a test can know in advance."""
 
-    def __init__(self, abilities):
-        self.abilities = frozenset(abilities)
+    phrase_labels = frozenset({"S", "NP", "VP", "PP"})
+
+    def __init__(self, abilities, top):
+        self.abilities, self.top = frozenset(abilities), top
         self.manifest = Manifest(
             kind="transition",
             conventions=Conventions(language=find_language("en"), scheme=penn()),
@@ -33,22 +43,28 @@ class RuleModel(Model):
         brackets = []
         if "VBD" in tags:
             verb, end = tags.index("VBD"), len(tags) - (tags[-1] == ".")
-            brackets = [("S", 0, len(tags)), ("NP", 0, verb), ("VP", verb, end)]
+            brackets = [(self.top, 0, len(tags)), ("NP", 0, verb), ("VP", verb, end)]
             brackets.append(("NP", verb + 1, end))
+        for label, start, end in sentence.constraints:
+            brackets = [b for b in brackets if not crosses(b, start, end) and b[1:] != (start, end)]
+            brackets.append((label or "PP", start, end))
         tree = Tree.from_brackets(sentence, tags, [b for b in brackets if b[1] < b[2]])
         for phrase in tree.phrases() if request.confidence else ():
             phrase.confidence = 0.42 if phrase.label == "VP" else 0.9
         if request.k_best > 1:
-            tree.alternatives = (Tree.from_brackets(sentence, tags, []),)
+            flat = [(label or "PP", start, end) for label, start, end in sentence.constraints]
+            tree.alternatives = (Tree.from_brackets(sentence, tags, flat),)
             tree.score, tree.alternatives[0].score = -1.0, -2.0
         return tree
 
 
 @pytest.fixture(scope="session")
 def make_parser():
-    def make(abilities=("confidence", "k_best")):
+    def make(abilities=("confidence", "k_best", "constraints"), top="S"):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("treewright.models.engine._load_model", lambda *_: RuleModel(abilities))
+            patch.setattr(
+                "treewright.models.engine._load_model", lambda *_: RuleModel(abilities, top)
+            )
             return api.Parser([], Runtime(threads=1))
 
     return make
@@ -63,9 +79,10 @@ def serving():
     from treewright.web.app import make_app
 
     @contextmanager
-    def serve(parser):
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            server = uvicorn.Server(uvicorn.Config(make_app(parser), log_config=None))
+    def serve(parser, *offer, port=0):
+        with socket.create_server(("127.0.0.1", port)) as listener:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            server = uvicorn.Server(uvicorn.Config(make_app(parser, offer), log_config=None))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             try:
@@ -81,3 +98,59 @@ def serving():
 def url(serving, make_parser):
     with serving(make_parser()) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def http():
+    with httpx.Client(trust_env=False, timeout=120) as client:
+        yield client
+
+
+@pytest.fixture
+def post(http, url):
+    return lambda route, at=url, **body: http.post(f"{at}/api/{route}", json=body)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: while Playwright runs, no other test could start an event loop."""
+    sync_api = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("Chromium is not on PATH")
+    sync_api.expect.set_options(timeout=PATIENCE_MS)
+    with sync_api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, url):
+    """Open the page with a text, in a new profile or `beside` a page.
+
+    No script may fail, and no other site may be asked.
+    """
+    from playwright.sync_api import expect
+
+    contexts, faults = [], []
+
+    def visit(text=None, *, at=url, narrow=False, beside=None, before=lambda page: None):
+        if beside is None:
+            size = {"width": 360, "height": 700} if narrow else {"width": 1280, "height": 800}
+            contexts.append(browser.new_context(viewport=size, has_touch=narrow))
+        page = (beside.context if beside else contexts[-1]).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
+        page.on("request", lambda r: at in r.url or faults.append(r.url))
+        before(page)
+        page.goto(at if text is None else f"{at}/#{urlencode({'text': text})}")
+        expect(page.locator("#text-status")).to_contain_text("token")
+        expect(page.locator("article:not(.has-problem):not(:has(svg))")).to_have_count(0)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []

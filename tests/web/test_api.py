@@ -3,10 +3,10 @@ import socket
 import subprocess
 import sys
 import threading
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import pytest
 
 import treewright
@@ -20,17 +20,6 @@ service = pytest.importorskip("treewright.web.service")
 
 TEXT = "🎉 Rain fell. The otter saw a clam."
 SLOW = {"text": "a" * 60 + "b fell.", "pattern": "/^(a|aa)+$/"}
-
-
-@pytest.fixture(scope="module")
-def http():
-    with httpx.Client(trust_env=False, timeout=120) as client:
-        yield client
-
-
-@pytest.fixture
-def post(http, url):
-    return lambda route, at=url, **body: http.post(f"{at}/api/{route}", json=body)
 
 
 @pytest.mark.parametrize("options", [{}, {"confidence": True}, {"k_best": 2}])
@@ -96,6 +85,24 @@ def test_a_request_without_a_length_is_limited_too(http, url):
     assert http.post(f"{url}/api/parse", content=iter([b" " * 60_000] * 2)).status_code == 413
 
 
+@pytest.mark.parametrize(("route", "status"), [("parse", 413), ("page/read", 413), ("none", 404)])
+def test_a_client_that_is_still_sending_gets_the_refusal(url, route, status):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with pytest.raises(urllib.error.HTTPError) as refusal:
+        opener.open(f"{url}/api/{route}", b" " * 6_000_000)
+    assert refusal.value.status == status
+
+
+def test_an_offered_model_is_chosen_by_name(http, post, serving, make_parser):
+    with serving(make_parser(), make_parser(top="SQ")) as at:
+        first, second = http.get(f"{at}/api/model").json()["offered"]
+        replies = [post(f"parse?model={name}", at, text="Rain fell") for name in (first, second)]
+        unknown = post("parse?model=other", at, text="Rain fell")
+    assert [r.json()["sentences"][0]["phrases"][0]["label"] for r in replies] == ["S", "SQ"]
+    assert unknown.status_code == 400
+    assert f"choose from {first}, {second}" in unknown.json()["detail"]
+
+
 def test_an_ability_that_the_model_lacks_is_explained(http, post, serving, make_parser):
     with serving(make_parser(abilities=())) as at:
         assert http.get(f"{at}/api/model").json()["abilities"] == []
@@ -156,15 +163,18 @@ def test_openapi_describes_the_routes_and_no_page_loads_from_elsewhere(http, url
     assert "default-src 'self'" in http.get(url).headers["Content-Security-Policy"]
 
 
-def test_the_command_serves_a_real_model_on_loopback(post, tiny_model):
+def test_the_command_serves_a_real_model_on_loopback(http, post, tiny_model):
     command = [sys.executable, "-m", "treewright", "serve", "--port", "0", "--model", tiny_model]
+    command += ["--offer", Path(__file__).parents[1] / "promises" / "stored" / "chart-1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             notice = next(line for line in server.stderr if "serving at" in line)
             at = re.search(r"http://127\.0\.0\.1:\d+", notice)[0]
             sentences = post("parse", at, text=TEXT).json()["sentences"]
+            offered = http.get(f"{at}/api/model").json()["offered"]
         finally:
             server.kill()
+    assert offered == [Path(tiny_model).name, "chart-1"]
     assert [s["tree"] for s in sentences] == list(map(str, treewright.load(tiny_model).parse(TEXT)))
 
 

@@ -1,4 +1,4 @@
-"""Run a web page for trying the parser, and a JSON API. Needs treewright[web].
+"""Run a web page for parsing and correcting trees, and a JSON API. Needs treewright[web].
 
   treewright serve --port 8000
 
@@ -17,10 +17,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     options.add_model(parser)
+    parser.add_argument(
+        "--offer",
+        action="append",
+        default=[],
+        metavar="NAME|DIR",
+        help="another model that visitors may choose; may be repeated",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     from treewright.web.server import serve
 
     require_extra("web", "serving")  # Before a model that may take a while to load.
-    serve(options.load_parser(arguments), host=arguments.host, port=arguments.port)
+    parser = options.load_parser(arguments)
+    offer = [
+        options.load_parser(argparse.Namespace(**vars(arguments) | {"model": name}))
+        for name in arguments.offer
+    ]
+    serve(parser, host=arguments.host, port=arguments.port, offer=offer)

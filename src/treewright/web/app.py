@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +12,19 @@ from fastapi.responses import JSONResponse, Response
 
 from treewright import limits
 from treewright.api import Parser, engine_of
-from treewright.errors import InputError, UsageError
+from treewright.errors import InputError, MissingExtraError, UsageError
 from treewright.models.base import Request
-from treewright.models.engine import Engine
-from treewright.web import schemas
+from treewright.web import page_routes, schemas
+from treewright.web.choice import Chosen, named_services
 from treewright.web.guard import Guard
 from treewright.web.service import Service
 
 # Listed with their types, since Windows's registry can call a script plain text.
-_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
 }
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"model": schemas.Refusal, "description": "Text, a pattern or an option that won't do"},
@@ -33,22 +33,24 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def make_app(parser: Parser) -> FastAPI:
+def make_app(parser: Parser, offer: Iterable[Parser] = ()) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from another site.
     app = FastAPI(title="treewright", version=schemas.API_VERSION, docs_url=None, redoc_url=None)
     app.add_middleware(Guard)
-    for kind in (InputError, UsageError):
+    for kind in (InputError, UsageError, MissingExtraError):
         app.add_exception_handler(kind, lambda _, error: _refuse(400, str(error)))
     app.add_exception_handler(RequestValidationError, _malformed)
-    for route, (name, media_type) in _FILES.items():
-        app.add_api_route(route, _file(name, media_type), include_in_schema=False)
-    engine = engine_of(parser)
-    service, description = Service(engine), _describe(engine)
+    for path in (Path(__file__).parent / "static").iterdir():
+        if path.suffix in _MEDIA_TYPES:
+            route = "/" if path.name == "index.html" else f"/{path.name}"
+            app.add_api_route(route, _file(path), include_in_schema=False)
+    app.state.services = services = named_services(map(engine_of, [parser, *offer]))
+    app.include_router(page_routes.router)
 
-    @app.get("/api/model", operation_id="model")
-    async def model() -> schemas.ModelReply:
+    @app.get("/api/model", operation_id="model", responses=_REFUSALS)
+    async def model(service: Chosen) -> schemas.ModelReply:
         """What the model can do, and what its labels mean."""
-        return description
+        return _describe(service, list(services))
 
     @app.post(
         "/api/parse",
@@ -57,7 +59,7 @@ def make_app(parser: Parser) -> FastAPI:
         response_model_exclude_none=True,
         responses=_REFUSALS,
     )
-    async def parse(asked: schemas.ParseRequest) -> dict[str, Any]:
+    async def parse(asked: schemas.ParseRequest, service: Chosen) -> dict[str, Any]:
         """A tree for each sentence of the text."""
         request = Request(confidence=asked.confidence, k_best=asked.k_best)
         return {"sentences": await service.parse(asked.text, request, svg=asked.svg)}
@@ -68,20 +70,22 @@ def make_app(parser: Parser) -> FastAPI:
         response_model=schemas.SearchReply,
         responses=_REFUSALS,
     )
-    async def search(asked: schemas.SearchRequest) -> dict[str, Any]:
+    async def search(asked: schemas.SearchRequest, service: Chosen) -> dict[str, Any]:
         """The nodes that match a pattern, in the trees that `parse` gives for the same text."""
         return await service.search(asked.text, asked.pattern)
 
     return app
 
 
-def _describe(engine: Engine) -> schemas.ModelReply:
-    manifest = engine.manifest
-    scheme = manifest.conventions.scheme
+def _describe(service: Service, offered: list[str]) -> schemas.ModelReply:
+    model, scheme = service.engine.model, service.scheme
     return schemas.ModelReply(
-        kind=manifest.kind,
-        language=manifest.conventions.language.code,
-        abilities=sorted(engine.model.abilities & {"confidence", "k_best"}),
+        name=service.name,
+        offered=offered,
+        kind=model.manifest.kind,
+        language=service.engine.language.code,
+        abilities=sorted(model.abilities & {"confidence", "k_best"}),
+        constraint_labels=sorted(model.phrase_labels if "constraints" in model.abilities else ()),
         phrase_labels=dict(scheme.phrases),
         tags=dict(scheme.tags),
         patterns=list(scheme.patterns),
@@ -89,9 +93,9 @@ def _describe(engine: Engine) -> schemas.ModelReply:
     )
 
 
-def _file(name: str, media_type: str) -> Callable[[], Response]:
-    content = (Path(__file__).parent / "static" / name).read_bytes()
-    return lambda: Response(content, media_type=media_type)
+def _file(path: Path) -> Callable[[], Response]:
+    content = path.read_bytes()
+    return lambda: Response(content, media_type=_MEDIA_TYPES[path.suffix])
 
 
 def _refuse(status: int, detail: str) -> JSONResponse:

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import secrets
+
+from anyio import move_on_after
 from fastapi import HTTPException
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from treewright import limits
+
+PAGE_ROUTES = "/api/page"
+UPLOAD_BYTES = 5_000_000
+"""The limit on the page's own routes, which take files and whole treebanks."""
+_DISCARDING_SECONDS = 5
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'",
@@ -18,26 +26,37 @@ _HEADERS = {
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        # By this an open page learns of a restart, which may have brought another model.
+        self._headers = _HEADERS | {"Treewright-Run": secrets.token_hex(8)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        most = UPLOAD_BYTES if f"{PAGE_ROUTES}/" in scope["path"] else limits.REQUEST_BYTES
+        received, has_more = 0, True
 
         async def counting() -> Message:
             # Counted as it arrives, since a chunked request declares no length.
-            nonlocal received
+            nonlocal received, has_more
             message = await receive()
             received += len(message.get("body", b""))
-            if received > limits.REQUEST_BYTES:
+            has_more = message.get("more_body", False)
+            if received > most:
                 raise HTTPException(
                     413,
-                    f"the request is over the limit of {limits.REQUEST_BYTES:,} bytes; "
+                    f"the request is over the limit of {most:,} bytes; "
                     "send less text, or use `treewright parse`",
                 )
             return message
 
         async def with_headers(message: Message) -> None:
+            nonlocal has_more
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                # A client that is still sending would get a reset connection, and not the reply.
+                with move_on_after(_DISCARDING_SECONDS):
+                    while has_more:
+                        has_more = (await receive()).get("more_body", False)
+                MutableHeaders(scope=message).update(self._headers)
             await send(message)
 
-        await self._app(scope, counting, with_headers)
+        return await self._app(scope, counting, with_headers)

@@ -83,9 +83,12 @@ class SearchReply(BaseModel):
 
 
 class ModelReply(BaseModel):
+    name: str
+    offered: list[str] = Field(description="The name of each model that the server has.")
     kind: str
     language: str
     abilities: list[str] = Field(description="Which of `confidence` and `k_best` may be asked.")
+    constraint_labels: list[str] = Field(description="Empty unless it parses under constraints.")
     phrase_labels: dict[str, str] = Field(description="What each label means.")
     tags: dict[str, str] = Field(description="What each tag means.")
     patterns: list[str] = Field(description="The named patterns that fit this model.")

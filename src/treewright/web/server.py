@@ -4,21 +4,34 @@ from __future__ import annotations
 
 import ipaddress
 import socket
+from collections.abc import Iterable
 
 from treewright.api import Parser, load
 from treewright.errors import InputError, UsageError, require_extra
 from treewright.progress import log
 
 
-def serve(parser: Parser | None = None, *, host: str = "127.0.0.1", port: int = 8000) -> None:
-    """Serve the page and the JSON API. The default parser is "en"; port 0 picks a free one."""
+def serve(
+    parser: Parser | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    offer: Iterable[Parser] = (),
+) -> None:
+    """Serve the page and the JSON API. The default parser is "en"; port 0 picks a free one.
+
+    `offer` holds further parsers, which a visitor may choose instead.
+    """
+    offered = list(offer) if isinstance(offer, Iterable) else [offer]
+    if not all(isinstance(each, Parser) for each in offered):
+        raise UsageError("offer takes parsers, such as [treewright.load('en-mini')]")
     require_extra("web", "serving")
     import uvicorn
 
     from treewright.web.app import make_app
 
     with _listen(host, port) as listener:
-        app = make_app(parser or load())
+        app = make_app(parser or load(), offered)
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
             log.warning("other machines can reach this server, and it asks for no password")

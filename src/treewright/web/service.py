@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
@@ -27,54 +28,83 @@ _FIRST_TRY_SECONDS = 0.1
 _WORDS_A_TURN = 250
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+_Result = TypeVar("_Result")
+
 
 class Service:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, name: str) -> None:
+        self.engine, self.name = engine, name
+        self.scheme = engine.manifest.conventions.scheme
         # A limiter serves in order of arrival: after its turn, a long text queues again.
         self._parsing = CapacityLimiter(engine.model.workers)
-        # A search that outlasts its first try starts again in a lane where only its like wait.
-        self._quick_searches, self._slow_searches = CapacityLimiter(2), CapacityLimiter(1)
+        # A search that outlasts its first try starts again in a lane where only slow work waits.
+        self._quick_searches, self._slow_work = CapacityLimiter(2), CapacityLimiter(1)
 
     async def parse(self, text: str, request: Request, *, svg: bool) -> list[dict[str, Any]]:
-        trees = await self._trees(text, request)
+        trees = await self._trees_of_text(text, request)
         return await to_thread.run_sync(_records, trees, svg)
 
     async def search(self, text: str, pattern: str) -> dict[str, Any]:
-        compiled = await to_thread.run_sync(Pattern, pattern, limiter=self._quick_searches)
-        find = partial(_matches, compiled, await self._trees(text, Request()))
+        compiled = await self.pattern(pattern)
+        found = await self.find(compiled, await self._trees_of_text(text, Request()))
+        return await to_thread.run_sync(summary, found)
+
+    async def pattern(self, text: str) -> Pattern:
+        return await to_thread.run_sync(Pattern, text, limiter=self._quick_searches)
+
+    async def find(self, pattern: Pattern, trees: list[Tree]) -> list[list[Tree]]:
+        """Each tree's matching nodes."""
+        find = partial(_matches, pattern, trees)
         with suppress(InputError):
             return await to_thread.run_sync(find, _FIRST_TRY_SECONDS, limiter=self._quick_searches)
-        return await to_thread.run_sync(find, PATTERN_SECONDS, limiter=self._slow_searches)
+        return await self.slowly(find, PATTERN_SECONDS)
 
-    async def _trees(self, text: str, request: Request) -> list[Tree]:
-        self._engine.check(request)
+    async def trees(self, sentences: Iterable[Sentence], request: Request) -> list[Tree]:
         trees = []
-        for turn in await to_thread.run_sync(lambda: list(self._turns(text, request))):
-            trees += await to_thread.run_sync(self._parse, turn, request, limiter=self._parsing)
+        for turn in _turns(sentences, request):
+            trees += await self.in_turn(self.engine.parse_chunk, turn, request)
         return trees
 
-    def _turns(self, text: str, request: Request) -> Iterator[list[Sentence]]:
-        if half := _SURROGATE.search(text):  # JSON can spell one, but UTF-8 cannot.
-            raise InputError(f"character {half.start():,} is half a surrogate pair; remove it")
-        turn: list[Sentence] = []
-        words = 0
-        for sentence in split_sentences(text, self._engine.language):
+    async def in_turn(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        """Do work that uses the parser."""
+        return await to_thread.run_sync(work, *arguments, limiter=self._parsing)
+
+    async def slowly(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        """Do work that may take seconds, one piece at a time."""
+        return await to_thread.run_sync(work, *arguments, limiter=self._slow_work)
+
+    async def _trees_of_text(self, text: str, request: Request) -> list[Tree]:
+        self.engine.check(request)
+        return await self.trees(await to_thread.run_sync(self._sentences, text), request)
+
+    def _sentences(self, text: str) -> list[Sentence]:
+        check_encodable(text)
+        sentences = list(split_sentences(text, self.engine.language))
+        for sentence in sentences:
             if len(sentence.words) > SENTENCE_WORDS:
                 raise InputError(
                     f"the sentence at character {sentence.char_spans[0][0]:,} is over the "
                     f"server's limit of {SENTENCE_WORDS} words; split it, or use `treewright parse`"
                 )
-            turn.append(sentence)
-            words += len(sentence.words) * request.k_best
-            if words >= _WORDS_A_TURN:
-                yield turn
-                turn, words = [], 0
-        if turn:
-            yield turn
+        return sentences
 
-    def _parse(self, sentences: list[Sentence], request: Request) -> list[Tree]:
-        return self._engine.parse_chunk(sentences, request)
+
+def check_encodable(text: str) -> None:
+    if half := _SURROGATE.search(text):  # JSON can spell one, but UTF-8 cannot.
+        raise InputError(f"character {half.start():,} is half a surrogate pair; remove it")
+
+
+def _turns(sentences: Iterable[Sentence], request: Request) -> Iterator[list[Sentence]]:
+    turn: list[Sentence] = []
+    words = 0
+    for sentence in sentences:
+        turn.append(sentence)
+        words += len(sentence.words) * request.k_best
+        if words >= _WORDS_A_TURN:
+            yield turn
+            turn, words = [], 0
+    if turn:
+        yield turn
 
 
 def _records(trees: list[Tree], svg: bool) -> list[dict[str, Any]]:
@@ -84,27 +114,29 @@ def _records(trees: list[Tree], svg: bool) -> list[dict[str, Any]]:
     ]
 
 
-def _matches(pattern: Pattern, trees: list[Tree], seconds: float) -> dict[str, Any]:
+def _matches(pattern: Pattern, trees: list[Tree], seconds: float) -> list[list[Tree]]:
     deadline = time.monotonic() + seconds
-    count = 0
-    listed: list[dict[str, Any]] = []
-    for sentence, tree in enumerate(trees):
-        found = pattern.search(tree, timeout=deadline - time.monotonic())
-        count += len(found)
-        numbers = {id(node): number for number, node in enumerate(tree.nodes())} if found else {}
-        for node in found[: LISTED_MATCHES - len(listed)]:
+    return [pattern.search(tree, timeout=deadline - time.monotonic()) for tree in trees]
+
+
+def summary(found: list[list[Tree]]) -> dict[str, Any]:
+    listed = itertools.islice(match_records(found), LISTED_MATCHES)
+    return {"count": sum(map(len, found)), "matches": list(listed)}
+
+
+def match_records(found: list[list[Tree]]) -> Iterator[dict[str, Any]]:
+    for sentence, nodes in enumerate(found):
+        numbers = {id(n): number for number, n in enumerate(nodes[0].root.nodes())} if nodes else {}
+        for node in nodes:
             (start, end), (start_char, end_char) = node.span, node.char_span
-            listed.append(
-                {
-                    "sentence": sentence,
-                    "node": numbers[id(node)],
-                    "label": node.label,
-                    "start": start,
-                    "end": end,
-                    "start_char": start_char,
-                    "end_char": end_char,
-                    "text": node.text,
-                    "tree": str(node),
-                }
-            )
-    return {"count": count, "matches": listed}
+            yield {
+                "sentence": sentence,
+                "node": numbers[id(node)],
+                "label": node.label,
+                "start": start,
+                "end": end,
+                "start_char": start_char,
+                "end_char": end_char,
+                "text": node.text,
+                "tree": str(node),
+            }
