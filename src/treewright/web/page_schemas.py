@@ -60,8 +60,7 @@ class Analysis(_Strict):
     tree: str
     confidences: list[float | None] = []
     """One for each phrase, outer before inner."""
-    required: _Gaps = list[Literal["", " "]]
-_Brackets = []
+    required: _Brackets = []
     closed: list[tuple[int, int]] = Field([], max_length=_MOST_NODES)
 
     @classmethod
@@ -90,8 +89,7 @@ class DrawRequest(_Strict):
     analysis: Analysis
     gaps: _Gaps = []
     annotations: bool = True
-    triangles: _Gaps = list[Literal["", " "]]
-_Brackets = []
+    triangles: _Brackets = []
 
 
 class CorrectRequest(_Strict):
