@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -92,6 +94,10 @@ def test_the_extract_command(cli):
     assert cli("extract", "a.txt").status == 2
 
 
+def test_a_backslash_before_any_line_end_ends_an_rtf_paragraph(paragraphs):
+    assert paragraphs("a.rtf", "{\\rtf1 a\\\nb\\\r\nc\r\nd}") == ["a", "b", "cd"]
+
+
 def test_tei_may_declare_its_encoding(paragraphs):
     source = '<?xml version="1.0" encoding="ISO-8859-1"?><TEI><text>Café</text></TEI>'
     assert paragraphs("a.tei", source.encode("latin-1")) == ["Café"]
@@ -101,6 +107,20 @@ def test_trees_stay_trees_whatever_the_name():
     for name in ("a.md", "a.docx", "a.xlsx"):
         Path(name).write_text("(ROOT (S (XX (NN Ice))))\n")
         assert treewright.search("XX", name).count() == 1
+
+
+def test_no_reader_is_imported_until_a_file_needs_it():
+    libraries = {"mammoth", "openpyxl", "pypdfium2", "pyromark", "striprtf"}
+    program = (
+        "import sys, treewright as t; t.parse_files, t.search, t.measure, t.extract; "
+        f"sys.exit(len({libraries} & set(sys.modules)))"
+    )
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", program], cwd=Path(treewright.__file__).parents[1]
+        ).returncode
+        == 0
+    )
 
 
 ENTITY = '<!DOCTYPE d [<!ENTITY e SYSTEM "secret.txt">]>'

@@ -45,10 +45,22 @@ def test_a_sentence_goes_on_past_a_footnote_and_running_lines(paragraphs):
     assert found == ["Floods", f"{FULL} {FULL} them Arle on Sunday.", "A note"]
 
 
+def test_a_sentence_that_opens_every_page_is_no_header(paragraphs):
+    page = line("It rained.", 700) + column(FULL, "them.", y=650) + line("All rights held.", 40)
+    assert paragraphs("a.pdf", pdf(page, page)) == ["It rained.", f"{FULL} them."] * 2
+
+
 def test_a_sentence_goes_on_in_the_next_column(paragraphs):
     half = "The river rose over its banks near"
-    page = column(*[half] * 20) + column("Arle.", x=320)
-    assert paragraphs("a.pdf", pdf(page)) == [" ".join([half] * 20 + ["Arle."])]
+    page = column(*[half] * 20) + line("* A note", 90, size=9) + column("Arle.", x=320)
+    assert paragraphs("a.pdf", pdf(page)) == [" ".join([half] * 20 + ["Arle."]), "A note"]
+
+
+def test_a_loose_line_is_no_table_and_its_first_number_no_marker(paragraphs):
+    loose = "18 Tw " + line("12. Then came rain and more rain", 686) + "0 Tw "
+    assert paragraphs("a.pdf", pdf(line(FULL, 700) + loose)) == [
+        f"{FULL} 12. Then came rain and more rain"
+    ]
 
 
 def test_short_lines_items_and_cells_end_sentences_and_code_is_left_out(paragraphs):

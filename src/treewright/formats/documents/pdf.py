@@ -38,7 +38,7 @@ def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece
 
     content = lines.as_bytes()
     pages: list[list[Line]] = []
-    pictured = []
+    heights, pictured = [], []
     with no_forking(), _PDFIUM, blaming_the_file(lines.name, "a PDF"):
         try:
             document = pdfium.PdfDocument(content)
@@ -51,9 +51,10 @@ def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece
                 with closing(page):
                     words = list(_Page(page, pdfium.raw).words())
                     pages.append(lines_of_words(words))
+                    heights.append(page.get_height() or 1)
                     if _is_scanned(page, len(words), pdfium.raw):
                         pictured.append(number)
-    paragraphs = paragraphs_of(pages)
+    paragraphs = paragraphs_of(pages, heights)
     if not paragraphs or len(pictured) == len(pages):
         raise whole.error(f"holds no text, so it is probably a scan; {_OCR}")
     warning = ""

@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 _BULLET = re.compile("[•◦▪▫■□●○‣⁃∙·➢➤✓\ue000-\uf8ff]")  # Symbol fonts use private characters.
 _NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]+)[.)]|[-–*o]")
+_SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*")
 
 
 class Word(NamedTuple):
@@ -61,7 +62,7 @@ def _lines(row: list[Word]) -> Iterator[Line]:
     size = commonest(((word.size, len(word.text)) for word in row), 1.0)
     baseline = commonest(((word.baseline, len(word.text)) for word in row), 0.0)
     row = [word for word in row if not _is_note_mark(word, size, baseline)]
-    is_item = len(row) > 1 and _is_marker(row[0], row[1].left - row[0].right)
+    is_item = len(row) > 1 and _starts_with_a_marker(row)
     if not row[is_item:]:
         return
     cells = list(_cells(row[is_item:], size))
@@ -78,19 +79,30 @@ def _is_note_mark(word: Word, size: float, baseline: float) -> bool:
     return word.baseline > baseline + size / 5 and not word.text.strip("0123456789*†‡,")
 
 
-def _is_marker(word: Word, gap: float) -> bool:
+def _gaps(row: list[Word]) -> list[float]:
+    return [max(b.left - a.right, a.left - b.right) for a, b in itertools.pairwise(row)]
+
+
+def _starts_with_a_marker(row: list[Word]) -> bool:
     """A number needs more than a space after it, since a line of prose may start with "12."."""
-    is_set_off = gap > 0.45 * word.size and (not word.fixed_width or gap > word.size)
-    return bool(_BULLET.fullmatch(word.text) or (is_set_off and _NUMBER.fullmatch(word.text)))
+    (gap, *spaces), first = _gaps(row), row[0]
+    ems = gap / first.size if gap > 1.4 * min(spaces, default=0) else 0
+    return bool(
+        _BULLET.fullmatch(first.text)
+        or (ems > 0.45 and _NUMBER.fullmatch(first.text))
+        or (0.9 < ems < 1.5 and _SECTION_NUMBER.fullmatch(first.text))
+    )
 
 
 def _cells(row: list[Word], size: float) -> Iterator[list[Word]]:
     """A row, cut at gaps too wide for spaces. A justified line has wide gaps too, but even ones."""
-    gaps = [max(b.left - a.right, a.left - b.right) for a, b in itertools.pairwise(row)]
-    is_justified = len(gaps) > 1 and max(gaps) < min(min(gaps) + size / 10, 4 * size)
+    gaps = _gaps(row)
+    space = min(gaps, default=0)
+    is_justified = len(gaps) > 1 and max(gaps) < min(space + size / 10, 4 * size)
     start = 0
     for end, gap in enumerate(gaps, 1):
-        if gap > 1.5 * size and not is_justified:
+        is_wide = gap > 1.5 * size and not is_justified
+        if is_wide or (gap > max(size, 3 * space) and row[end - 1].text[-1].isalnum()):
             yield row[start:end]
             start = end
     yield row[start:]

@@ -16,11 +16,13 @@ from treewright.formats.documents.pdf_lines import Line, commonest
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. )?(?:#|[ivx]+)(?: ?(?:of|/) ?#)?\W*", re.IGNORECASE)
 _NOTE_NUMBER = re.compile(r"^(?:\d{1,3}|[*†‡]+) ?(?=[^\W\d_]|[“\"])")
 _EDGE_ROWS = 3
+_MARGIN = 0.09
+"""Of a page's height: about an inch."""
 _NARROWEST_COLUMN = 12
 """In ems: multiples of the font's size."""
 
 
-def paragraphs_of(pages: list[list[Line]]) -> list[str]:
+def paragraphs_of(pages: list[list[Line]], heights: list[float]) -> list[str]:
     """Each with its line breaks. Footnotes come last, as they may stand inside a sentence."""
     lines = [line for page in pages for line in page]
     size = commonest(((round(line.size, 1), len(line.text)) for line in lines), 1.0)
@@ -31,12 +33,14 @@ def paragraphs_of(pages: list[list[Line]]) -> list[str]:
     weighted = zip((round(step, 1) for step in steps), widths, strict=False)
     leading = commonest(((step, width) for step, width in weighted if 0.8 < step < 3), 1.2)
 
+    edges = [_at_the_edges(*page, size, leading) for page in zip(pages, heights, strict=True)]
     body: list[tuple[int, Line]] = []
     notes: list[tuple[int, Line]] = []
-    for number, page in enumerate(_without_headers(pages, size, leading)):
-        start = _start_of_footnotes(page, size)
-        body += [(number, line) for line in page[:start]]
-        notes += [(number, _without_number(line)) for line in page[start:]]
+    for number, page in enumerate(_without_headers(pages, edges, size)):
+        for column in _columns(page):
+            start = _start_of_footnotes(column, size)
+            body += [(number, line) for line in column[:start]]
+            notes += [(number, _without_number(line)) for line in column[start:]]
     return [
         "\n".join(line.text for line in paragraph)
         for part in (body, notes)
@@ -45,13 +49,14 @@ def paragraphs_of(pages: list[list[Line]]) -> list[str]:
     ]
 
 
-def _without_headers(pages: list[list[Line]], size: float, leading: float) -> list[list[Line]]:
+def _without_headers(
+    pages: list[list[Line]], edges: list[set[Line]], size: float
+) -> list[list[Line]]:
     """Without page numbers, and lines that stand apart at the same height on several pages."""
 
     def key(line: Line) -> tuple[str, int]:
         return re.sub(r"\d+", "#", line.text), round(line.baseline / 3)
 
-    edges = [_at_the_edges(page, size, leading) for page in pages]
     repeats = Counter(found for edge in edges for found in set(map(key, edge)))
 
     def is_running(line: Line) -> bool:
@@ -64,22 +69,40 @@ def _without_headers(pages: list[list[Line]], size: float, leading: float) -> li
     ]
 
 
-def _at_the_edges(page: list[Line], size: float, leading: float) -> set[Line]:
-    """The few top and bottom rows that a gap sets off from the rest of the page."""
-    heights = sorted({round(line.baseline) for line in page})
+def _at_the_edges(page: list[Line], height: float, size: float, leading: float) -> set[Line]:
+    """The few top and bottom rows that a gap sets off, unless they read and stand like the body."""
+    baselines = sorted({round(line.baseline) for line in page})
+    prose = {
+        round(line.baseline)
+        for line in page
+        if line.text[-1] in ".?!" and _MARGIN < abs(line.baseline) / height < 1 - _MARGIN
+    }
     gap = min(1.25 * leading, max(leading + 0.1, 2.2)) * size
     outer: set[int] = set()
-    for rows in heights, heights[::-1]:
+    for rows in baselines, baselines[::-1]:
         for count, (last, following) in enumerate(itertools.pairwise(rows[: _EDGE_ROWS + 1]), 1):
-            if abs(following - last) > gap:
+            if abs(following - last) > gap and prose.isdisjoint(rows[:count]):
                 outer.update(rows[:count])
     return {line for line in page if round(line.baseline) in outer}
 
 
-def _start_of_footnotes(page: list[Line], size: float) -> int:
-    """Footnotes are the small print that ends a page of ordinary text."""
-    small = sum(1 for _ in itertools.takewhile(lambda line: line.size < 0.93 * size, page[::-1]))
-    return len(page) - small if small < len(page) else len(page)
+def _starts_a_column(before: Line, line: Line) -> bool:
+    """A table's next cell is to the right too, but not far up, nor after a long line."""
+    rise, width = line.baseline - before.baseline, before.right - before.left
+    is_far = max(rise, width) > _NARROWEST_COLUMN * line.size
+    return line.left > before.right and rise > line.size and is_far
+
+
+def _columns(page: list[Line]) -> list[list[Line]]:
+    pairs = enumerate(itertools.pairwise(page), 1)
+    starts = [0, *(at for at, pair in pairs if _starts_a_column(*pair)), len(page)]
+    return [page[start:end] for start, end in itertools.pairwise(starts)]
+
+
+def _start_of_footnotes(column: list[Line], size: float) -> int:
+    """Footnotes are the small print that ends a column of ordinary text."""
+    small = sum(1 for _ in itertools.takewhile(lambda line: line.size < 0.93 * size, column[::-1]))
+    return len(column) - small if small < len(column) else len(column)
 
 
 def _without_number(line: Line) -> Line:
@@ -99,8 +122,7 @@ def _paragraphs(lines: list[tuple[int, Line]], leading: float) -> Iterator[list[
         if is_alike and is_next_line and _share_a_column(before, line):
             blocks[-1].append(line)
         else:
-            is_next_column = drop < -_NARROWEST_COLUMN and line.left > before.right
-            goes_on.append(is_alike and (page != page_before or is_next_column))
+            goes_on.append(is_alike and (page != page_before or _starts_a_column(before, line)))
             blocks.append([line])
 
     paragraph: list[Line] = []

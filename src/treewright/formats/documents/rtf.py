@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from treewright.formats.sources.archives import blaming_the_file, too_much_marku
 # striprtf keeps deleted text, drops footnotes, and gives a cell's end as "|". So the RTF is first
 # marked with noncharacters, which come out with the text and say what the text after them is.
 _BODY, _NOTE, _UNSEEN, _LINE_BREAK = "\ufdd0\ufdd1\ufdd2\ufdd3"
-_MARK = re.compile(f"([{_BODY}-{_LINE_BREAK}\n])")
+_MARK = re.compile(f"([{_BODY}-{_LINE_BREAK}\r\n])")
 _CONTROL = re.compile(
     r"[{}]|\\[\\{}]|(?:\\\*\s*)?\\(footnote)\b ?|\\(deleted|v|strike|striked|listtext|plain|pard|s"
     r"|cell|nestcell|line|page|field|bin)(?![a-z])(-?\d{1,10})? ?"
@@ -48,7 +49,7 @@ def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece
     from striprtf.striprtf import rtf_to_text
 
     with blaming_the_file(lines.name, "RTF"):
-        source = lines.as_bytes().decode("latin-1").removeprefix("ï»¿").lstrip()
+        source = lines.as_bytes().removeprefix(codecs.BOM_UTF8).decode("latin-1").lstrip()
         if not source.startswith("{\\rtf"):
             raise ValueError("it does not start with {\\rtf")
         if len(source) > limits.MARKUP_BYTES:
@@ -103,7 +104,7 @@ def _prose(text: str) -> Prose:
                 prose.close(_NOTE)
             elif mark == _NOTE and not prose.open_names[_NOTE]:
                 prose.open(_NOTE, "note")
-        elif part == "\n":
+        elif part in ("\r", "\n"):
             prose.end_paragraph()
         elif mark != _UNSEEN:
             prose.draft.add(part.replace(_LINE_BREAK, "\n").replace("\t", " "), None)
