@@ -133,6 +133,7 @@ def upload(http, url):
             "text",
         ),
         ("../[a].csv.gz", gzip.compress(b"text\nOne\nTwo\n", mtime=0), "One\n\nTwo", "text"),
+        ("a.html", b"<h1>Rain</h1><p>It <b>fell</b>.</p>", "Rain\n\nIt fell.", "text"),
         ("a.tok", b"ca n't stop\n", "ca n't stop", "tokens"),
         ("trees.txt", f"( {TREE[6:]}".encode(), TREE, "trees"),
     ],
@@ -142,9 +143,10 @@ def test_a_file_is_opened_by_the_table_of_forms(upload, name, content, text, for
 
 
 def test_a_long_file_is_cut_after_a_sentence_and_a_bad_one_is_named(upload):
-    opened = upload("long.txt.gz", gzip.compress(b"The rain fell all day.\n\n" * 1_000_000))
+    opened = upload("long.txt.gz", gzip.compress(b"The rain fell all day.\n\n" * 10_000))
     assert not opened["is_whole"]
     assert opened["text"].endswith("day.")
     assert 99_000 < len(opened["text"]) <= 100_000
     assert upload("mine.txt", b"a\0b")["detail"].startswith("mine.txt")
+    assert "unpacks to over" in upload("blank.gz", gzip.compress(b"\n" * 26_000_000))["detail"]
     assert "no words" in upload("empty.txt", b"")["detail"]

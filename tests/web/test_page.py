@@ -107,7 +107,9 @@ def test_function_tags_and_traces_are_a_switch_where_there_are_any(visit):
 
 
 def test_a_wide_tree_is_readable_and_a_resting_mouse_leaves_the_keys_alone(visit):
-    page = visit(WIDE_TREE)
+    page = visit("Rain fell.")
+    page.fill("#text", WIDE_TREE)
+    expect(node(page, 0, "today")).to_be_attached()
     picture = page.locator(".picture")
     expect(node(page, 0, "S")).to_be_in_viewport(ratio=1)
     expect(picture).to_be_in_viewport(ratio=1)

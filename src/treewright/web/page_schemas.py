@@ -13,7 +13,7 @@ from treewright.errors import InputError
 from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.cleaning import under_root
 from treewright.web.correction import Draft, NodeAction
-from treewright.web.service import SENTENCE_WORDS
+from treewright.web.service import SENTENCE_WORDS, check_encodable
 from treewright.web.texts import Form
 
 _MOST_NODES = 10 * SENTENCE_WORDS
@@ -33,6 +33,7 @@ def excess(tree: Tree) -> str | None:
 
 def read_tree(brackets: str, scheme: Scheme, gaps: Sequence[str] = ()) -> Tree:
     """`gaps` are what stood between the words in the text, which brackets do not tell."""
+    check_encodable(brackets)
     tree = under_root(Tree.from_string(brackets))
     if cause := excess(tree) if tree.words else "the tree has no words; send another":
         raise InputError(cause)

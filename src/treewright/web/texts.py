@@ -14,6 +14,7 @@ from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.formats.documents import InputOptions, read_pieces
 from treewright.formats.documents.detection import content_of
+from treewright.formats.sources import open_bytes
 from treewright.formats.treebank import file_entries, read_trees
 from treewright.formats.treebank.detection import is_surely_treebank
 from treewright.text.passages import lines_of
@@ -24,6 +25,7 @@ from treewright.trees.cleaning import under_root
 Form = Literal["text", "lines", "tokens", "trees"]
 
 TREEBANK_BYTES = 1_500_000
+_UNPACKED_BYTES = 25_000_000
 _EXTENSIONS = re.compile(r"(\.[A-Za-z0-9]{1,12}){1,2}\Z")
 
 
@@ -84,6 +86,11 @@ def open_file(content: bytes, name: str, language: Language) -> Opened:
     """As much of a document or a treebank as the text box holds."""
     options = InputOptions()
     with _as_file(content, name) as path:
+        with open_bytes(path) as unpacked:
+            if len(unpacked.read(_UNPACKED_BYTES + 1)) > _UNPACKED_BYTES:
+                raise InputError(
+                    f"{name} unpacks to over {_UNPACKED_BYTES:,} bytes; use `treewright parse`"
+                )
         if content_of(path, options) != "text":
             return _fitting(((str(tree), "trees") for tree in read_trees(path) if tree), name)
         return _fitting(_document_parts(path, options, language), name)

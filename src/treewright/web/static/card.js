@@ -55,6 +55,11 @@ export class Card {
     return this.sentence.index + 1 < state.sentences.length;
   }
 
+  /** False while the picture is still that of an earlier tree, which nothing must be done to. */
+  get isUpToDate() {
+    return this.view !== null && this.drawn.analysis.tree === analysisOf(this.sentence)?.tree;
+  }
+
   focus() {
     (this.view ? this.picture.frame : this.line).focus({ preventScroll: true });
   }
@@ -68,7 +73,8 @@ export class Card {
     this.#triangles.clear();
     this.#requested = "";
     // Each word and each gap is a span, so that a phrase is a run of them.
-    this.#pieces = sentence.words.flatMap((word, i) => [element("span", word), element("span", sentence.gaps[i] ?? "")]);
+    const texts = sentence.words.flatMap((word, i) => [word, sentence.gaps[i] ?? ""]);
+    this.#pieces = texts.map((text) => element("span", text));
     sentence.words.forEach((_, i) => (this.#pieces[2 * i].dataset.word = i));
     this.part("h2").replaceChildren(...this.#pieces);
     this.line.hidden = !textOf(sentence);
@@ -185,7 +191,10 @@ export class Card {
 
   /** Only a tree that can be seen can be checked. */
   #check(isOn) {
-    if (!this.view) return false;
+    if (isOn && !this.isUpToDate) {
+      this.part(".checked").checked = isChecked(this.sentence);
+      return false;
+    }
     const name = `${isOn ? "checking" : "unchecking"} sentence ${this.sentence.index + 1}`;
     change(name, [this.sentence], (_, old) => ({ checked: isOn ? old?.checked || Date.now() : 0 }));
     return true;

@@ -23,6 +23,7 @@ export function earlierDrafts() {
 
 /** With `isNew`, the text that was here before stays among the earlier ones. */
 export function saveDraft(fields, isNew = false) {
+  if (fields.text.length > MOST_CHARACTERS) return; // It cannot be read, and would push out the rest.
   // A tab that was duplicated shares its key with its twin, until one of them finds the other's text.
   if (isNew || !key || shared.read(key)?.text !== draft.text) key = `${DRAFTS}${Date.now()}-${Math.random()}`;
   draft = { ...fields, time: Date.now() };

@@ -55,7 +55,8 @@ function select(chosen) {
   buttons.triangle.setAttribute("aria-pressed", isPhrase && card.hasTriangle(node));
   const { tags, phrase_labels: phrases, constraint_labels: known } = state.model;
   const choices = node?.is_word ? Object.keys(tags) : known.length ? known : Object.keys(phrases);
-  labels.replaceChildren(...choices.map((each) => new Option(meaningOf({ ...node, label: each, category: each }), each)));
+  const option = (each) => new Option(meaningOf({ is_word: node?.is_word, label: each }), each);
+  labels.replaceChildren(...choices.map(option));
   if (bar.parentElement !== card.element) card.picture.frame.after(bar);
   bar.hidden = false;
 }
@@ -71,10 +72,10 @@ export function typeLabel() {
 }
 
 async function correct(action) {
-  if (isBusy) return;
   const { card, node, start, end } = selection;
   const { sentence } = card;
-  const typed = action === "remove" ? "" : knownSpelling(label.value.trim());
+  if (isBusy || !card.isUpToDate) return;
+  const typed = action === "remove" ? "" : knownSpelling(label.value.trim(), sentence);
   const mayReparse = byId("reparse").checked && state.model.constraint_labels.length > 0 && isOpenToParser(sentence);
   const reparse = mayReparse && action !== "relabel";
   isBusy = true;
@@ -93,8 +94,9 @@ async function correct(action) {
   if (card.element.contains(document.activeElement)) card.focus();
 }
 
-/** "np" means NP, unless the scheme has an "np" of its own. */
-function knownSpelling(typed) {
+/** "np" means NP, unless the scheme has an "np" of its own. A pasted tree may be of any scheme. */
+function knownSpelling(typed, sentence) {
+  if (sentence.given) return typed;
   const { tags, phrase_labels: phrases, constraint_labels: known } = state.model;
   const all = [...known, ...Object.keys(phrases), ...Object.keys(tags)];
   return all.includes(typed) ? typed : (all.find((each) => each.toLowerCase() === typed.toLowerCase()) ?? typed);

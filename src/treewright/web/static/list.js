@@ -41,7 +41,9 @@ function showInPlace() {
   const sentences = listed();
   const places = new Map(sentences.map((sentence, place) => [sentence.card, place]));
   const anchor = cards.find((card) => places.has(card) && card.element.getBoundingClientRect().bottom > 0);
-  if (anchor && (first > 0 || places.get(anchor) >= PAGE)) first = Math.max(0, places.get(anchor) - cards.indexOf(anchor));
+  if (anchor && (first > 0 || places.get(anchor) >= PAGE)) {
+    first = Math.max(0, places.get(anchor) - cards.indexOf(anchor));
+  }
   if (first >= sentences.length || sentences.length <= PAGE) first = 0;
   const isScrolled = anchor && container.getBoundingClientRect().top < 0;
   const top = anchor?.element.getBoundingClientRect().top;
@@ -102,7 +104,8 @@ function visitMostDoubtful(after) {
 
 function listProblems() {
   const problems = state.sentences.filter((sentence) => sentence.problem);
-  const links = problems.slice(0, PROBLEMS_NAMED).map((each) => button(() => visit(each), `Sentence ${each.index + 1}`));
+  const link = (sentence) => button(() => visit(sentence), `Sentence ${sentence.index + 1}`);
+  const links = problems.slice(0, PROBLEMS_NAMED).map(link);
   byId("problems").replaceChildren(`No tree for ${plural(problems.length, "sentence")}: `, ...links);
   byId("problems").hidden = !problems.length;
 }

@@ -4,6 +4,7 @@ export const DOUBTFUL = 0.6;
 const SCALES = [0.25, 0.35, 0.5, 0.75, 1, 1.25, 1.5, 2];
 const SMALLEST_READABLE = 0.75;
 const PADDING = 16;
+const EDGE = 60; // A root any nearer to the side of its frame has most of its children out of sight.
 
 export class Picture {
   /** Indexed by `data-node`. Those that are drawn have a `group`. */
@@ -23,7 +24,7 @@ export class Picture {
 
   /** The frame must be in the page, or nothing can be measured. */
   show({ svg, nodes }, required) {
-    const isFirst = !this.#svg;
+    const wasAtRoot = !this.#svg || this.#isRootInView;
     const { scrollLeft, scrollTop } = this.frame;
     this.#svg = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     this.#svg.setAttribute("aria-hidden", true); // The tip speaks each label that the keys reach.
@@ -33,16 +34,21 @@ export class Picture {
     const bounds = groups.map((group) => group.getBBox());
     groups.forEach((group, i) => {
       const node = Object.assign(nodes[group.dataset.node], { group });
-      const isHere = ([label, start, end]) => start === node.start && end === node.end && ["", node.label].includes(label);
-      node.isRequired = !node.is_word && required.some(isHere);
+      const here = required.filter(([, start, end]) => start === node.start && end === node.end);
+      node.isRequired = !node.is_word && here.some(([label]) => label === "" || label === node.label);
       group.prepend(this.#plate(bounds[i]));
       group.classList.toggle("required", node.isRequired);
       group.classList.toggle("doubtful", !node.isRequired && (node.confidence ?? 1) < DOUBTFUL);
       if (node.is_word) group.querySelector(".word").dataset.word = node.start;
     });
     this.#resize();
-    if (isFirst) this.showRoot();
-    else this.frame.scrollTo(scrollLeft, scrollTop);
+    this.frame.scrollTo(scrollLeft, scrollTop);
+    if (wasAtRoot && !this.#isRootInView) this.showRoot();
+  }
+
+  get #isRootInView() {
+    const [root, frame] = [this.drawnNodes[0].group, this.frame].map((each) => each.getBoundingClientRect());
+    return frame.left + EDGE <= root.left && root.right <= frame.right - EDGE && frame.top <= root.top;
   }
 
   clear() {
@@ -93,7 +99,7 @@ export class Picture {
   zoom(direction) {
     if (!this.#svg) return;
     const now = this.#currentScale;
-    const next = direction > 0 ? SCALES.find((each) => each > now + 0.01) : SCALES.findLast((each) => each < now - 0.01);
+    const next = (direction > 0 ? SCALES : SCALES.toReversed()).find((each) => (each - now) * direction > 0.01);
     const middle = (this.frame.scrollLeft + this.frame.clientWidth / 2) / this.frame.scrollWidth;
     this.#scale = direction ? (next ?? now) : this.#fittingScale;
     this.#resize();

@@ -1,7 +1,7 @@
 // The parser's other trees for a sentence, each told by how it differs from the one shown.
 
 import { button, element, shortened } from "./dom.js";
-import { change } from "./records.js";
+import { analysisOf, change } from "./records.js";
 import { ask, Latest } from "./server.js";
 import { textOf } from "./state.js";
 
@@ -17,30 +17,29 @@ export class Readings {
   }
 
   refresh() {
-    const { card, panel } = this;
+    const { panel, card: { sentence } } = this;
     const show = (...items) => panel.querySelector("ol").replaceChildren(...items.map((item) => element("li", item)));
     this.#requests.cancel();
     if (!panel.open || panel.hidden) return;
     if (panel.contains(document.activeElement)) panel.querySelector("summary").focus({ preventScroll: true });
     show("Parsing…");
     this.#requests.run(
-      (signal) => ask("readings", card.drawn.analysis, { signal }),
-      (readings) => (readings.length ? show(...readings.map((each) => this.#button(each))) : show("There are none.")),
+      (signal) => ask("readings", analysisOf(sentence), { signal }),
+      (found) => (found.length ? show(...found.map((each) => buttonFor(sentence, each))) : show("There are none.")),
       (failure) => show(failure.message),
     );
   }
+}
 
-  #button({ analysis, gains, loses }) {
-    const { sentence } = this.card;
-    const named = (tag, sign, phrases) => {
-      const parts = phrases.slice(0, PHRASES_NAMED).map(([label, start, end]) => {
-        return element(tag, `${sign} `, element("b", label), ` ${shortened(textOf(sentence, start, end), 44)}`);
-      });
-      const rest = phrases.length - PHRASES_NAMED;
-      return rest > 0 ? [...parts, element(tag, `${sign} ${rest} more`)] : parts;
-    };
-    const choose = () => change(`another reading of sentence ${sentence.index + 1}`, [sentence], () => ({ analysis }));
-    const differences = [...named("ins", "+", gains), ...named("del", "−", loses)];
-    return button(choose, ...(differences.length ? differences : ["The same phrases, nested otherwise"]));
-  }
+function buttonFor(sentence, { analysis, gains, loses }) {
+  const named = (tag, sign, phrases) => {
+    const parts = phrases.slice(0, PHRASES_NAMED).map(([label, start, end]) => {
+      return element(tag, `${sign} `, element("b", label), ` ${shortened(textOf(sentence, start, end), 44)}`);
+    });
+    const rest = phrases.length - PHRASES_NAMED;
+    return rest > 0 ? [...parts, element(tag, `${sign} ${rest} more`)] : parts;
+  };
+  const choose = () => change(`another reading of sentence ${sentence.index + 1}`, [sentence], () => ({ analysis }));
+  const differences = [...named("ins", "+", gains), ...named("del", "−", loses)];
+  return button(choose, ...(differences.length ? differences : ["The same phrases, nested otherwise"]));
 }

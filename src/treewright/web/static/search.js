@@ -64,10 +64,14 @@ function usePattern(pattern, delay) {
   searchAfter(delay);
 }
 
+async function downloadMatches() {
+  download("matches.csv", await askForBlob("match/csv", request()), "text/csv");
+}
+
 export function startSearch() {
   byId("pattern").oninput = () => usePattern(byId("pattern").value, PAUSE_MS);
   byId("annotations").addEventListener("change", () => searchAfter(0));
-  byId("csv").onclick = reporting(async () => download("matches.csv", await askForBlob("match/csv", request()), "text/csv"));
+  byId("csv").onclick = reporting(downloadMatches);
   for (const event of ["stale", "sentences", "trees"]) on(event, () => searchAfter(0));
   on("model", () => {
     const named = state.model.patterns.map((name) => button(() => usePattern(name, 0), name.replaceAll("-", " ")));

@@ -42,7 +42,8 @@ class Store {
     } catch {
       // Blocked: only the unsaved entries exist.
     }
-    return [...keys].filter((key) => key.startsWith(start)).map((key) => [key, this.read(key)]).filter(([, value]) => value);
+    const entries = [...keys].filter((key) => key.startsWith(start)).map((key) => [key, this.read(key)]);
+    return entries.filter(([, value]) => value !== null);
   }
 }
 
@@ -57,4 +58,6 @@ export function onOtherTab(start, listener) {
     clearTimeout(timer); // A treebank that is opened changes thousands at once.
     timer = setTimeout(listener, 50);
   });
+  // A page that Back brings out of the browser's cache has heard nothing meanwhile.
+  addEventListener("pageshow", ({ persisted }) => persisted && listener());
 }
