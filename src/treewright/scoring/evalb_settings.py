@@ -41,7 +41,7 @@ _STANDARD_FILES = {
 
 def read_bytewise(source: PathLike) -> Iterator[str]:
     """Lines with a character for each byte: EVALB compares bytes, whatever they encode."""
-    for number, line in enumerate(read_lines(source, "latin-1")):
+    for number, line in enumerate(read_lines(source, "latin-1", heed_mark=False)):
         yield line if number else line.removeprefix("\xef\xbb\xbf")
 
 

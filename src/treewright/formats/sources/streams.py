@@ -144,15 +144,17 @@ def read_lines(
     *,
     on_bad_line: Callable[[InputError], object] | None = None,
     on_open: _OnOpen | None = None,
+    heed_mark: bool = True,
 ) -> Iterator[str]:
     """The lines of one file as Python reads them in text mode, without a byte-order mark.
 
     Each line but perhaps the last ends in "\\n". If `on_bad_line` is given, it gets the error for
     a line that is not text or is too long, and a blank line takes that line's place. `on_open`
     gets the stream before decompression, so that progress can be told from its position.
+    A byte-order mark overrides `encoding`, unless `heed_mark` is false.
     """
-    name = display_name(source)
-    for number, (line, fault) in enumerate(_checked_lines(source, encoding, on_open), 1):
+    name, lines = display_name(source), _checked_lines(source, encoding, on_open, heed_mark)
+    for number, (line, fault) in enumerate(lines, 1):
         if fault:
             if on_bad_line is None:
                 raise InputError.at(name, number, fault)
@@ -163,12 +165,13 @@ def read_lines(
 
 
 def _checked_lines(
-    source: PathLike, encoding: str, on_open: _OnOpen | None
+    source: PathLike, encoding: str, on_open: _OnOpen | None, heed_mark: bool
 ) -> Iterator[tuple[str, str]]:
     """Each line, and what is wrong with it if anything."""
     most = limits.LINE_CHARACTERS
     with open_bytes(source, on_open) as stream:
-        encoding = (marked_encoding(_peek(stream)) or encoding).removesuffix("-sig")
+        marked = marked_encoding(_peek(stream)) if heed_mark else None
+        encoding = (marked or encoding).removesuffix("-sig")
         undecodable = (
             f"does not decode as {encoding}; if it is text, save it as UTF-8, "
             "or name its encoding with --encoding (such as cp1252 or utf-16)"
