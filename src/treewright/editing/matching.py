@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from treewright.conventions import Scheme
 from treewright.editing.draft import LONG_ROW, Draft, DraftNode
 from treewright.query.conditions import Bindings, Label
 from treewright.query.heads import HeadRules
@@ -45,6 +46,10 @@ class DraftView(View):
     def root(self) -> Any:
         self._of_children[None].append(self.reader)
         return self._draft.root
+
+    @property
+    def scheme(self) -> Scheme:
+        return self._draft.scheme
 
     def children(self, node: Any) -> Sequence[Any]:
         self._of_children[node].append(self.reader)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
+from treewright.conventions import Scheme
 from treewright.query.heads import HeadRules, collins_rules
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
@@ -57,6 +58,10 @@ class View:
         self._root = self._root or self._tree.root
         return self._root
 
+    @property
+    def scheme(self) -> Scheme:
+        return self.root.scheme
+
     def children(self, node: Node) -> Sequence[Node]:
         if isinstance(node, Word):
             return ()
@@ -106,7 +111,7 @@ class View:
         """A view of the sentence as `preprocess` leaves it, and this node there, if it stays."""
         if self._plain is None:
             copies: dict[int, Tree] = {}
-            separators = self.root.scheme.separators
+            separators = self.scheme.separators
             for each in reversed(list(self.below(self.root))):
                 label, children = basic_label(each.label, separators), self.children(each)
                 if len(children) == 1 and not self.children(children[0]):
