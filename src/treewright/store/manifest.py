@@ -53,7 +53,7 @@ class Fitted(TypedDict, total=False):
     # Transition parsers.
     limit: int
     """How many phrases may pile up without a shift."""
-    calibration: dict[str, object]
+    calibration: dict[str, object] | None
     """It has a version of its own, and is read only if that is the present one."""
     # Chart and distance parsers.
     chains: list[list[str]]
