@@ -50,7 +50,7 @@ class Corpus:
     def __init__(
         self,
         sources: Sources,
-        reading: InputOptions,
+        input_options: InputOptions,
         parser: Parser | Callable[[], Parser] | None,
         scheme: PathLike | Scheme | None = None,
         on_error: OnError = "stop",
@@ -79,7 +79,7 @@ class Corpus:
         if self.paths and not self._files:
             raise InputError.at(self.paths[0], None, "holds no files; check the name")
         self.paths += self._files  # No output may replace what a glob or a link leads to.
-        self._reading = reading
+        self._input_options = input_options
         self._parser = cache(partial(_loaded, parser))
 
     def __iter__(self) -> Iterator[Analysed]:
@@ -123,18 +123,18 @@ class Corpus:
                 continue
             for file in files:
                 if kind == "records":
-                    yield from _stored(file, self._reading, self.skipping)
+                    yield from _stored(file, self._input_options, self.skipping)
                 elif self.skipping:
                     reasons: list[str] = []
-                    readable = _readable_trees(file, self._reading.encoding, reasons)
+                    readable = _readable_trees(file, self._input_options.encoding, reasons)
                     yield Analysed(file, {}, readable, reasons)
                 else:
-                    found = read_trees(file, encoding=self._reading.encoding)
+                    found = read_trees(file, encoding=self._input_options.encoding)
                     yield Analysed(file, {}, enumerate(found))
 
     def _content_of(self, file: str) -> str:
         try:
-            return content_of(file, self._reading)
+            return content_of(file, self._input_options)
         except InputError:
             if not self.skipping or is_device(file):
                 raise
@@ -143,9 +143,11 @@ class Corpus:
     def _parsed(self, files: list[str]) -> Iterator[Analysed]:
         from treewright.corpus.parsing import parse_documents
 
-        documents = parse_documents(self._parser(), files, self._reading, skipping=self.skipping)
+        documents = parse_documents(
+            self._parser(), files, self._input_options, skipping=self.skipping
+        )
         for document, trees, reasons in documents:
-            fields = _without(document.fields or {}, self._reading.text_field)
+            fields = _without(document.fields or {}, self._input_options.text_field)
             yield Analysed(document.name, fields, enumerate(trees), reasons)
 
 
@@ -189,7 +191,7 @@ def _without(fields: Mapping[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name not in names}
 
 
-def _stored(source: str, reading: InputOptions, skipping: bool) -> Iterator[Analysed]:
+def _stored(source: str, input_options: InputOptions, skipping: bool) -> Iterator[Analysed]:
     """The documents in the JSONL that `parse` writes: nested, or a record for each sentence.
 
     What is skipped may belong to any of them, so it is reported in a last row, the file's own.
@@ -201,7 +203,7 @@ def _stored(source: str, reading: InputOptions, skipping: bool) -> Iterator[Anal
             raise error from None
         reasons.append(_skipped(error))
 
-    sentences = _stored_records(source, reading, on_error)
+    sentences = _stored_records(source, input_options, on_error)
     for (_, name, fields), group in itertools.groupby(sentences, lambda found: found[0]):
         yield Analysed(name, fields, (pair for _, trees in group for pair in trees))
     if reasons:
@@ -216,11 +218,11 @@ def _lines(source: str, encoding: str, on_error: Callable[[InputError], None]) -
 
 
 def _stored_records(
-    source: str, reading: InputOptions, on_error: Callable[[InputError], None]
+    source: str, input_options: InputOptions, on_error: Callable[[InputError], None]
 ) -> Iterator[tuple[tuple[int, Any, dict[str, Any]], list[tuple[int, Tree]]]]:
     """Each record's trees, under a key that is the same throughout a document."""
     started = previous = 0
-    for line, text in enumerate(_lines(source, reading.encoding, on_error), 1):
+    for line, text in enumerate(_lines(source, input_options.encoding, on_error), 1):
         if text.isspace():
             continue
         try:
@@ -230,9 +232,9 @@ def _stored_records(
             on_error(InputError.at(display_name(source), line, message))
             continue
         if nested:
-            name = record.get(reading.id_field) if reading.id_field else None
+            name = record.get(input_options.id_field) if input_options.id_field else None
             name = f"{source}:{line}" if name in (None, "") else name
-            fields = _without(record, "sentences", reading.text_field)
+            fields = _without(record, "sentences", input_options.text_field)
             yield (line, name, fields), list(enumerate(trees))
             continue
         number = record["sentence"] if isinstance(record.get("sentence"), int) else line - 1

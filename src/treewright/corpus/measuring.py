@@ -51,8 +51,12 @@ def measure(
     if frazier not in get_args(Frazier):
         raise UsageError(f'frazier must be "standard" or "roark", not {frazier!r}')
     compiled = {n: Pattern(p) if isinstance(p, str) else p for n, p in (patterns or {}).items()}
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
-    return Measures(Corpus(sources, reading, parser, scheme, on_error), compiled, frazier, l2sca)
+    input_options = InputOptions(
+        input=input, text_field=text_field, id_field=id_field, encoding=encoding
+    )
+    return Measures(
+        Corpus(sources, input_options, parser, scheme, on_error), compiled, frazier, l2sca
+    )
 
 
 class Measures:

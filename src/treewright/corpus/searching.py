@@ -54,10 +54,12 @@ def search(
     if per_document and concordance:
         raise UsageError("a concordance has a row for each match; leave out it or --per-document")
     compiled = Pattern(pattern) if isinstance(pattern, str) else pattern
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    input_options = InputOptions(
+        input=input, text_field=text_field, id_field=id_field, encoding=encoding
+    )
     return Matches(
         compiled,
-        Corpus(sources, reading, parser, scheme, on_error),
+        Corpus(sources, input_options, parser, scheme, on_error),
         all_matches,
         per_document,
         concordance,

@@ -9,7 +9,7 @@ from collections.abc import Container
 from treewright.conventions import Language
 from treewright.conventions.loading import known_words
 from treewright.text.shapes import shape
-from treewright.text.tokens import Span, token_spans
+from treewright.text.tokens import CharSpan, token_spans
 
 _BREAK = re.compile(r"[-‐\xad](?<=\w.)[ \t]*+(?:\r\n?|[\n\u2028])[ \t\f]*+(?=(\w{1,40}+))")
 _LAST_PART = re.compile(r"\w+\Z")
@@ -20,7 +20,9 @@ _SOFT_HYPHEN = "\xad"
 _CONJUNCTIONS = {"and", "or", "to", "und", "oder", "et", "ou", "dan", "atau"}
 
 
-def mended_tokens(text: str, shaped: str, language: Language) -> tuple[list[Span], dict[Span, str]]:
+def joined_tokens(
+    text: str, shaped: str, language: Language
+) -> tuple[list[CharSpan], dict[CharSpan, str]]:
     """The tokens' places in `text`, and the spelling of those that run over a line's end."""
     cuts = _cuts(text, language)
     if not cuts:
@@ -31,18 +33,18 @@ def mended_tokens(text: str, shaped: str, language: Language) -> tuple[list[Span
         positions.append(start - removed[-1])
         removed.append(removed[-1] + end - start)
         done = end
-    mended = "".join(parts) + text[done:]
+    joined = "".join(parts) + text[done:]
     spans, spellings = [], {}
-    for start, end in token_spans(shape(mended), language):
+    for start, end in token_spans(shape(joined), language):
         # A cut that only touches a token is outside it.
         before, through = bisect.bisect_right(positions, start), bisect.bisect_left(positions, end)
         spans.append((start + removed[before], end + removed[through]))
         if through > before:
-            spellings[spans[-1]] = mended[start:end]
+            spellings[spans[-1]] = joined[start:end]
     return spans, spellings
 
 
-def _cuts(text: str, language: Language) -> list[Span]:
+def _cuts(text: str, language: Language) -> list[CharSpan]:
     """What to take out: each break, with its hyphen unless that is part of the spelling."""
     breaks = list(_BREAK.finditer(text))
     if not breaks:

@@ -6,7 +6,7 @@ import bisect
 import re
 from typing import NamedTuple
 
-from treewright.text.tokens import Span
+from treewright.text.tokens import CharSpan
 
 _BULLETS = "•‣◦▪▫●○■□►▶➢➤✓✔☐☑\uf0b7\uf0a7"  # The last two are Word's, as PDFs give them.
 _LABEL = r"\d{1,3}(?:\.\d{1,3}){0,5}|[ivx]{1,6}|[IVX]{1,6}|[A-Za-z]"
@@ -37,7 +37,7 @@ _SECOND = {0: 0, 1: 2}
 
 
 class Lists(NamedTuple):
-    spans: list[Span]
+    spans: list[CharSpan]
     """The tokens, in which a marker such as `2.1.` is now one."""
     markers: set[int]
     """The index of each marker's last token."""
@@ -54,7 +54,7 @@ class _Candidate(NamedTuple):
     places: list[_Place]
 
 
-def find_lists(text: str, spans: list[Span]) -> Lists:
+def find_lists(text: str, spans: list[CharSpan]) -> Lists:
     """A line may also start with `12.` or `-` by chance, so a marker needs other evidence."""
     candidates = _candidates(text, spans)
     if not candidates:
@@ -66,7 +66,7 @@ def find_lists(text: str, spans: list[Span]) -> Lists:
         (place, found.starts_line): found.first for found in candidates for place in found.places
     }
     taken: set[_Place] = set()
-    joined: list[Span] = []
+    joined: list[CharSpan] = []
     markers, starts, done = set(), [], 0
     for found in candidates:
         before = text[slice(*spans[found.first - 1])] if found.first else ""
@@ -92,7 +92,7 @@ def find_lists(text: str, spans: list[Span]) -> Lists:
     return Lists(joined, markers, {bisect.bisect_left(joined, (at, 0)) for at in starts} - {0})
 
 
-def _candidates(text: str, spans: list[Span]) -> list[_Candidate]:
+def _candidates(text: str, spans: list[CharSpan]) -> list[_Candidate]:
     candidates = []
     for match in _MARKER.finditer(text):
         first, end = (bisect.bisect_left(spans, (at, 0)) for at in match.span())

@@ -12,12 +12,12 @@ from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.progress import log
 from treewright.text.boundaries import sentence_ends
-from treewright.text.hyphenation import mended_tokens
+from treewright.text.hyphenation import joined_tokens
 from treewright.text.lists import find_lists
 from treewright.text.normalize import restore_brackets
 from treewright.text.passages import lines_of, passages
 from treewright.text.shapes import shape
-from treewright.text.tokens import Span, token_spans
+from treewright.text.tokens import CharSpan, token_spans
 from treewright.trees import Sentence
 
 _BREAK = re.compile("[ 。！？，、།]")  # Some scripts have stops but no spaces.
@@ -61,7 +61,7 @@ def split_passage(
             f"{limits.UNBROKEN_CHARACTERS:,} characters without a space, so it is not running "
             "text; remove that part, or change --input"
         )
-    spans, spellings = mended_tokens(text, shaped, language)
+    spans, spellings = joined_tokens(text, shaped, language)
     if len(text) > limits.TOKEN_CHARACTERS:
         spans = _cut_long_tokens(spans, offset, warn)
     if not spans:
@@ -86,7 +86,9 @@ def _longest_unbroken(shaped: str) -> int:
     return max(map(len, _BREAK.split(shaped)))
 
 
-def _cut_long_tokens(spans: list[Span], offset: int, warn: Callable[[str], object]) -> list[Span]:
+def _cut_long_tokens(
+    spans: list[CharSpan], offset: int, warn: Callable[[str], object]
+) -> list[CharSpan]:
     most = limits.TOKEN_CHARACTERS
     overlong = next((start for start, end in spans if end - start > most), None)
     if overlong is None:
@@ -98,7 +100,7 @@ def _cut_long_tokens(spans: list[Span], offset: int, warn: Callable[[str], objec
     return [(at, min(at + most, end)) for start, end in spans for at in range(start, end, most)]
 
 
-def _last_punctuation(shaped: str, spans: Sequence[Span], limit: int) -> int:
+def _last_punctuation(shaped: str, spans: Sequence[CharSpan], limit: int) -> int:
     for marks in (".?!;:", ",、，—"):
         for end in range(limit, limit - limits.SENTENCE_WORDS // 2, -1):
             if shaped[spans[end - 1][0]] in marks:
@@ -107,7 +109,7 @@ def _last_punctuation(shaped: str, spans: Sequence[Span], limit: int) -> int:
 
 
 def _sentence(
-    text: str, spans: list[Span], offset: int = 0, spellings: dict[Span, str] | None = None
+    text: str, spans: list[CharSpan], offset: int = 0, spellings: dict[CharSpan, str] | None = None
 ) -> Sentence:
     if not spans:
         return Sentence.from_words([])

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from treewright.conventions import Language
 from treewright.text.shapes import SYMBOL, SYMBOL_CODES, shape
 
-Span = tuple[int, int]
+CharSpan = tuple[int, int]
 
 _NEVER = "(?!)"
 
@@ -163,7 +163,7 @@ def _pattern(language: Language) -> re.Pattern[str]:
     return re.compile(f"[ ]*+({rules})", re.VERBOSE)
 
 
-def token_spans(shaped: str, language: Language, most: int | None = None) -> list[Span]:
+def token_spans(shaped: str, language: Language, most: int | None = None) -> list[CharSpan]:
     """The tokens of text that has been through `shape`. Every visible character is in one."""
     matches = _pattern(language).finditer(shaped.rstrip(" "))
     return [match.span(1) for match in itertools.islice(matches, most)]
