@@ -14,9 +14,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from treewright.conventions import find_language
 from treewright.text.sentences import split_sentences
 from treewright.trees import Sentence
 
+ENGLISH = find_language("en")
 SHARES = {
     "chat": 3, "dialogue-sgd": 1, "dolly": 3, "factbook": 1, "forum-stackexchange": 5, "gap": 3,
     "headlines": 5, "howto-guides": 1.5, "howto-health": 1.5, "howto-manuals": 1.5,
@@ -39,7 +41,7 @@ def sentences(path: Path, rng: random.Random) -> Iterator[Sentence]:
         paragraphs = stream.readlines()
     rng.shuffle(paragraphs)
     for paragraph in paragraphs:
-        yield from split_sentences(paragraph, "penn", "en")
+        yield from split_sentences(paragraph, ENGLISH)
 
 
 def with_whole_compounds(sentence: Sentence) -> list[str]:
