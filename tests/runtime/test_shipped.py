@@ -7,7 +7,6 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 import treewright
-from treewright.models.transition.confidence import FITTED_KEY
 from treewright.store.config import flatten
 from treewright.store.manifest import read_manifest
 from treewright.store.shipped import SHIPPED, shipped_names
@@ -45,7 +44,7 @@ def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     manifest = read_manifest(folder)
     assert sum(file.stat().st_size for file in folder.iterdir()) <= 15e6
     assert manifest.credits
-    assert FITTED_KEY in manifest.fitted
+    assert "calibration" in manifest.fitted
     assert not [word for word in manifest.vocabularies.get("words", []) if re.search(r".@.", word)]
     used = dict(flatten(manifest.config | manifest.recipe))
     for key, value in flatten(tomllib.loads((folder / "recipe.toml").read_text("utf-8"))):
