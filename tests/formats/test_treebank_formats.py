@@ -96,7 +96,7 @@ def run(cli, tmp_path):
         ("(S (NP (NNS Owls owl)) (VP (VBD slept sleep)))", "(S (NP (NNS Owls)) (VP (VBD slept)))"),
         (
             "(ROOT (S (VP (N 0=Tea) (V 3=drink)) (M 1=can) (N 2=we)))",
-            "(S (VP (N Tea)) (M can) (N we) (V drink))",
+            "(S (N Tea) (M can) (N we) (VP (V drink)))",
         ),
         (
             '<DOC>\n<ID kind="a"> x (1) </ID>\n<P><S ID=1>\n( (IP (NN 雨)) )\n</S></P>\n',

@@ -23,7 +23,7 @@ RETURNED = {
     "workflows.perplexity": ["Perplexity", "SentenceScore"],
     "query.search": ["Match"],
     "scoring.evalb": ["EvalbReport"],
-    "scoring.evaluation": ["BracketScores", "Scores"],
+    "scoring.evaluation": ["AnnotationScores", "BracketScores", "Scores"],
     "scoring.significance": ["Comparison"],
     "scoring.unlabelled": ["SpanScores", "UnlabelledScores"],
 }

@@ -35,7 +35,7 @@ TREE = Tree.from_string(
         ("NP < NNS | < NN & < DT", ["a vet", "goats ( kids"]),
         ("NP [< NNS | < NN] & < DT", ["a vet"]),
         ("NP (< NNS | < NN) < DT", ["a vet"]),
-        ("NP ![< NNS | < NN]", ["*T*-1"]),
+        ("NP ![< NNS | < NN]", [""]),
         ("NP < DT | VBD < fed", ["a vet", "fed"]),
         ("DT=a | WP", ["a", "what"]),
         ("(NP < NN) $+ (/,/ $+ NP)", ["My aunt"]),

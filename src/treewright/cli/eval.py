@@ -5,6 +5,9 @@ Either file may be in any format that `convert` reads; "-" is standard input.
 
   treewright parse --input trees gold.mrg -o predicted.mrg
   treewright eval gold.mrg predicted.mrg --by-label
+
+  treewright parse --input trees --function-tags --traces gold.mrg -o whole.mrg
+  treewright eval gold.mrg whole.mrg --function-tags --traces
 """
 
 from __future__ import annotations
@@ -14,7 +17,7 @@ import json
 import re
 from typing import Any
 
-from treewright.cli.options import add_encoding, add_scheme
+from treewright.cli.options import add_encoding, add_keep_crossings, add_scheme
 from treewright.errors import UsageError
 
 
@@ -55,6 +58,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="score spans as work on unsupervised parsing does, beside branching baselines",
     )
+    for flag, purpose in (
+        ("--function-tags", "also score function tags, such as SBJ, with a table by tag"),
+        ("--traces", "also score empty elements and their antecedents, with tables by type"),
+        ("--discontinuous", "also score phrases as sets of words, and those with a gap"),
+    ):
+        parser.add_argument(flag, action="store_true", help=purpose)
+    add_keep_crossings(parser)
     add_scoring(parser)
 
 
@@ -64,14 +74,19 @@ def run(arguments: argparse.Namespace) -> None:
     from treewright.scoring.unlabelled import evaluate_unlabelled
 
     sides, options = (arguments.gold, arguments.predicted), scoring_options(arguments)
+    names = ("function_tags", "traces", "discontinuous", "keep_crossings")
+    annotation: dict[str, Any] = {name: True for name in names if getattr(arguments, name)}
     if not arguments.unlabelled:
-        scores = evaluate(*sides, **options)
+        scores = evaluate(*sides, **options, **annotation)
         figures = scores.to_dict()
         text = reports.labelled_report(
             scores, by_label=arguments.by_label, by_length=arguments.by_length
         )
     elif arguments.preset or arguments.ignore_labels or arguments.by_length:
         raise UsageError("--unlabelled goes with none of --preset, --ignore-labels and --by-length")
+    elif annotation:
+        flag = "--" + next(iter(annotation)).replace("_", "-")
+        raise UsageError(f"--unlabelled scores bare spans; leave out it or {flag}")
     else:
         spans = evaluate_unlabelled(*sides, **options)
         figures = spans.to_dict()

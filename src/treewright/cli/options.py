@@ -20,6 +20,14 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
 
 
+def add_keep_crossings(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--keep-crossings",
+        action="store_true",
+        help="read the crossing branches of discbracket, NEGRA and TIGER as traces",
+    )
+
+
 def add_scheme(
     parser: argparse.ArgumentParser, default: str = "the model's, or penn for trees from files"
 ) -> None:

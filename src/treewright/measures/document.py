@@ -12,6 +12,7 @@ from treewright.measures.words import word_leaves
 from treewright.query.search import Pattern
 from treewright.trees import Tree
 from treewright.trees.cleaning import preprocess
+from treewright.trees.empties import spoken
 
 _COUNTS = ("W", "S", *l2sca.STRUCTURES)
 _RATIOS = {
@@ -79,8 +80,8 @@ def count_words(tree: Tree) -> int:
 
 
 def _plain(tree: Tree) -> Tree:
-    """Without traces or function tags, but with the original spacing where the words stay."""
+    """Without traces or function tags, but with the original spacing."""
     plain = preprocess(tree, separators=tree.scheme.separators)
-    if tree.parent is None and plain.words == tree.words:
-        plain._sentence = tree.sentence
+    if tree.parent is None and plain.words == list(spoken(tree.sentence).words):
+        plain._sentence = spoken(tree.sentence)
     return plain

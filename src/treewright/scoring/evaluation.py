@@ -11,8 +11,9 @@ from treewright.conventions import Scheme, penn
 from treewright.errors import UsageError
 from treewright.files import PathLike
 from treewright.progress import log
-from treewright.scoring import pairs
+from treewright.scoring import annotation, pairs
 from treewright.scoring.pairs import NO_LABEL, FlatBracket, FlatTree, Trees
+from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import basic_label
 
 
@@ -71,7 +72,17 @@ class BracketScores:
         for key, value in found.items():
             if isinstance(value, dict):
                 found[key] = {name: row.to_dict() for name, row in value.items()}
-        return found
+            elif isinstance(value, BracketScores):
+                found[key] = value.to_dict()
+        return {key: value for key, value in found.items() if value is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnnotationScores(BracketScores):
+    """Here the counts are of function tags, empty elements, or phrases that may have gaps."""
+
+    by_type: dict[str, BracketScores] = field(repr=False)
+    """By the tag, the kind of element or the category."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +100,14 @@ class Scores(BracketScores):
     by_length: dict[str, BracketScores] = field(repr=False)
     tagged_words: int = 0
     """How many words `tagging_accuracy` rests on. A word without a tag is not scored."""
+    function_tags: AnnotationScores | None = None
+    """This and the rest are None unless they were asked for."""
+    empty_elements: AnnotationScores | None = None
+    antecedents: AnnotationScores | None = None
+    """Of the empty elements again, each right only with the right antecedent, or rightly none."""
+    discontinuous: AnnotationScores | None = None
+    """Of all phrases, as sets of words."""
+    with_gap: AnnotationScores | None = None
 
 
 class SentenceScore(NamedTuple):
@@ -182,9 +201,16 @@ def _pooled(sentences: Sequence[SentenceScore]) -> BracketScores:
 
 
 def _by_label(sentences: Sequence[SentenceScore]) -> dict[str, BracketScores]:
-    matched = Counter(span[0] for sentence in sentences for span in sentence.matched)
-    gold = Counter(span[0] for sentence in sentences for span in sentence.gold)
-    predicted = Counter(span[0] for sentence in sentences for span in sentence.predicted)
+    return _rows(
+        Counter(span[0] for sentence in sentences for span in sentence.matched),
+        Counter(span[0] for sentence in sentences for span in sentence.gold),
+        Counter(span[0] for sentence in sentences for span in sentence.predicted),
+    )
+
+
+def _rows(
+    matched: Counter[str], gold: Counter[str], predicted: Counter[str]
+) -> dict[str, BracketScores]:
     return {
         label: BracketScores(
             matched_brackets=matched[label],
@@ -202,6 +228,55 @@ def _by_length(lengths: list[int], sentences: Sequence[SentenceScore]) -> dict[s
     return {name: _pooled(bands[name]) for name in _LENGTH_BANDS if name in bands}
 
 
+def _annotation_scores(
+    lined_up: Sequence[tuple[FlatTree, FlatTree]], convention: Convention, names: Sequence[str]
+) -> dict[str, AnnotationScores]:
+    """The scores of these names, as `Scores` has them."""
+    counts = {name: (Counter[str](), Counter[str](), Counter[str]()) for name in names}
+    for gold, predicted in lined_up:
+        is_same = pairs.same_words(gold, predicted)
+        one = _annotated(gold, gold, convention)
+        other = _annotated(predicted, gold if is_same else predicted, convention)
+        for name, (wanted, found) in annotation.items(one, other, names, is_same).items():
+            matched = (Counter(wanted) & Counter(found)).elements() if is_same else ()
+            for count, items in zip(counts[name], (matched, wanted, found), strict=True):
+                count.update(item[0] for item in items)
+    return {
+        name: AnnotationScores(
+            matched_brackets=matched_types.total(),
+            gold_brackets=gold_types.total(),
+            predicted_brackets=predicted_types.total(),
+            by_type=_rows(matched_types, gold_types, predicted_types),
+        )
+        for name, (matched_types, gold_types, predicted_types) in counts.items()
+    }
+
+
+def _annotated(flat: FlatTree, tagged: FlatTree, convention: Convention) -> annotation.Annotated:
+    """Punctuation goes by the tags of `tagged`."""
+    separators = (flat.scheme or penn()).separators
+
+    def category(label: str) -> str | None:
+        own = basic_label(label, separators)
+        own = convention.same_labels.get(own, own)
+        return None if own in convention.ignore_labels else own
+
+    scored = pairs.scored_words(tagged, convention.punctuation_tags)
+    return annotation.Annotated(flat.tree or Tree(ROOT), scored, separators, category)
+
+
+def _warn_of_no_annotation(scores: Mapping[str, AnnotationScores]) -> None:
+    for name, what, flag in (
+        ("function_tags", "function tags", "--function-tags"),
+        ("empty_elements", "empty elements", "--traces"),
+        ("with_gap", "phrases with a gap", "--traces, or --format discbracket"),
+    ):
+        if name in scores and not scores[name].gold_brackets:
+            log.warning("the gold trees have no %s to score", what)
+        elif name in scores and not scores[name].predicted_brackets:
+            log.warning("the predicted trees have no %s; parse with %s", what, flag)
+
+
 def evaluate(
     gold: Trees,
     predicted: Trees,
@@ -211,6 +286,10 @@ def evaluate(
     ignore_labels: Iterable[str] = (),
     scheme: PathLike | Scheme | None = None,
     encoding: str = "utf-8",
+    function_tags: bool = False,
+    traces: bool = False,
+    discontinuous: bool = False,
+    keep_crossings: bool = False,
 ) -> Scores:
     """Score labelled brackets. Either side is a path, several paths, or trees.
 
@@ -220,8 +299,20 @@ def evaluate(
     `preset` is "collins", "nk" or "spmrl". With the first, punctuation is that of `scheme`, or else
     of the trees' own. `punctuation_tags` replaces any list, and brackets with
     one of `ignore_labels` are left out on both sides.
+
+    `function_tags`, `traces` and `discontinuous` add the scores of that annotation. The last reads
+    files as `keep_crossings` does; trees that you read yourself need that too.
     """
-    sides = [pairs.load(trees, encoding, scheme) for trees in (gold, predicted)]
+    names = [
+        *(["function_tags"] if function_tags else []),
+        *(["empty_elements", "antecedents"] if traces else []),
+        *(["discontinuous", "with_gap"] if discontinuous else []),
+    ]
+    keep_crossings = keep_crossings or discontinuous
+    sides = [
+        pairs.load(trees, encoding, scheme, whole=bool(names), keep_crossings=keep_crossings)
+        for trees in (gold, predicted)
+    ]
     convention = choose_convention(
         preset, punctuation_tags, ignore_labels, pairs.own_punctuation(*sides)
     )
@@ -236,7 +327,10 @@ def evaluate(
         for number, sentence in enumerate(sentences, 1)
         if number not in failed
     )
+    of_annotation: dict[str, Any] = _annotation_scores(lined_up, convention, names) if names else {}
+    _warn_of_no_annotation(of_annotation)
     return Scores(
+        **of_annotation,
         **vars(_pooled(sentences)),
         tagging_accuracy=percent(sum(sentence.tagged_right for sentence in sentences), tagged),
         tagged_words=tagged,

@@ -39,6 +39,8 @@ class FlatTree(NamedTuple):
     blank: bool = False
     """Whether this is a blank line rather than a tree."""
     scheme: Scheme | None = None
+    tree: Tree | None = None
+    """The whole tree, if its annotation is to be scored."""
 
 
 def flatten(tree: Tree, place: str, scheme: Scheme | None = None) -> FlatTree:
@@ -67,8 +69,21 @@ def flatten(tree: Tree, place: str, scheme: Scheme | None = None) -> FlatTree:
     return FlatTree(words, tags, brackets, place, scheme=scheme)
 
 
-def load(trees: Trees, encoding: str, scheme: PathLike | Scheme | None = None) -> list[FlatTree]:
-    return list(_flat_trees(trees, encoding, None if scheme is None else find_scheme(scheme)))
+def load(
+    trees: Trees,
+    encoding: str,
+    scheme: PathLike | Scheme | None = None,
+    *,
+    whole: bool = False,
+    keep_crossings: bool = False,
+) -> list[FlatTree]:
+    found = None if scheme is None else find_scheme(scheme)
+    return [
+        FlatTree([], [], [], place, blank=True)
+        if tree is None
+        else flatten(tree, place, found)._replace(tree=tree if whole else None)
+        for tree, place in _placed_trees(trees, encoding, keep_crossings)
+    ]
 
 
 def own_punctuation(*sides: Sequence[FlatTree]) -> frozenset[str] | None:
@@ -80,19 +95,17 @@ def own_punctuation(*sides: Sequence[FlatTree]) -> frozenset[str] | None:
     return None
 
 
-def _flat_trees(trees: Trees, encoding: str, scheme: Scheme | None) -> Iterator[FlatTree]:
+def _placed_trees(
+    trees: Trees, encoding: str, keep_crossings: bool
+) -> Iterator[tuple[Tree | None, str]]:
     items = [trees] if isinstance(trees, str | os.PathLike | Tree) else trees
     for number, item in enumerate(items, 1):
         if isinstance(item, Tree):
-            yield flatten(item, f"tree {number}", scheme)
+            yield item, f"tree {number}"
         elif isinstance(item, str | os.PathLike):
-            for tree, source, line in read_with_blanks(item, encoding=encoding):
-                place = f"{display_name(source)}, line {line}"
-                yield (
-                    FlatTree([], [], [], place, blank=True)
-                    if tree is None
-                    else flatten(tree, place, scheme)
-                )
+            read = read_with_blanks(item, encoding=encoding, keep_crossings=keep_crossings)
+            for tree, source, line in read:
+                yield tree, f"{display_name(source)}, line {line}"
         else:
             raise UsageError(f"scoring takes paths or trees, one a sentence, not {type(item)}")
 

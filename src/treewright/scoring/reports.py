@@ -46,6 +46,16 @@ def labelled_report(scores: Scores, *, by_label: bool, by_length: bool) -> str:
         ("Complete match", scores.complete_match),
     ]
     parts = [table([*overall, *_sentence_counts(scores)])]
+    for title, part in (
+        ("Function tag", scores.function_tags),
+        ("Empty element", scores.empty_elements),
+        ("With antecedent", scores.antecedents),
+        ("Discontinuous", scores.discontinuous),
+        ("With a gap", scores.with_gap),
+    ):
+        if part is not None:
+            is_brief = part is scores.discontinuous and not by_label
+            parts.append(_breakdown(title, {"all": part, **({} if is_brief else part.by_type)}))
     if by_label:
         parts.append(_breakdown("Label", scores.by_label))
     if by_length:

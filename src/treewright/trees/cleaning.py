@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from treewright.conventions import Conventions
+from treewright.trees.empties import TRACE_TAG as TRACE_TAG
+from treewright.trees.empties import is_trace as is_trace
 from treewright.trees.labels import SEPARATORS, split_label
 from treewright.trees.labels import basic_label as basic_label
 from treewright.trees.tree import MISSING, ROOT, Tree
 
-TRACE_TAG = "-NONE-"
 WRAPPERS = frozenset({ROOT, "TOP", "VROOT", "S1", ""})
 """The names that treebanks and parsers give to the bracket around a whole tree."""
-
-_VLSP_TRACE = re.compile(r"\*[ETO]\*(-\d+)?")
-
-
-def is_trace(tag: str, word: str) -> bool:
-    """Whether a tagged word is an empty element, in the Penn or the Vietnamese style."""
-    return tag == TRACE_TAG or (word[0] == "*" and _VLSP_TRACE.fullmatch(word) is not None)
 
 
 def under_root(tree: Tree) -> Tree:

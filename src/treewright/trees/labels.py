@@ -9,8 +9,9 @@ from typing import NamedTuple
 SEPARATORS = "-="
 """What sets function tags and indices off from the category, in the Penn Treebank."""
 
-_ESCAPE = re.compile(r"-[LR]RB-")
+_ESCAPE = re.compile(r"-[LR]RB-|^-[A-Z]+-")
 _INDEX = re.compile(r"(?<=.)([-=])(\d+)(?=$|[-=])")
+_CONFIDENCE = re.compile(r"(?<=.)=[01]\.\d+$")
 
 
 class Label(NamedTuple):
@@ -29,7 +30,7 @@ class Label(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def split_label(label: str, separators: str = SEPARATORS) -> Label:
-    features = ""
+    label, features = _CONFIDENCE.sub("", label), ""
     start, end = label.find("##", 1), label.rfind("##")
     if 0 < start < end - 1:
         label, features = label[:start] + label[end + 2 :], label[start : end + 2]
@@ -49,7 +50,13 @@ def basic_label(label: str, separators: str = SEPARATORS) -> str:
     return split_label(label, separators).category
 
 
+def without_index(label: str) -> str:
+    """A label without its `reference_index`: `NP-SBJ=2` for `NP-SBJ-1=2`."""
+    return re.sub(r"(.+)-\d+(?=$|[-=]|##)", r"\1", label, count=1)
+
+
 def _parts(label: str, separators: str) -> list[str]:
-    masked = _ESCAPE.sub("\0" * 5, label)  # German's tag `$(` is written `$-LRB-`.
+    # German's tag `$(` is written `$-LRB-`.
+    masked = _ESCAPE.sub(lambda found: "\0" * len(found[0]), label)
     cuts = [place for place, mark in enumerate(masked) if place and mark in separators]
     return [label[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(label)], strict=True)]

@@ -5,12 +5,22 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
 from treewright.conventions import Scheme, find_scheme, penn
 from treewright.errors import InputError, UsageError
 from treewright.trees.edited import edited_sentence
+from treewright.trees.empties import (
+    TRACE_TAG,
+    is_trace,
+    split_element,
+    spoken,
+    spoken_span,
+    with_empties,
+)
 from treewright.trees.escapes import escape, unescape
+from treewright.trees.labels import split_label
 from treewright.trees.sentence import Bracket, Sentence
 
 ROOT = "ROOT"
@@ -135,12 +145,13 @@ class Tree:
     def _forget_numbers(self) -> _Outdated | None:
         """Before a change. The new spans and text are worked out when they are next asked for."""
         root = self.root
-        sentence = root._sentence
-        if not isinstance(sentence, Sentence):
-            return sentence
+        if not isinstance(root._sentence, Sentence):
+            return root._sentence
+        sentence = root.sentence  # With a place for each empty element.
         for node in root.nodes():
             node._sentence, node._start, node._end = None, 0, 0
-        outdated = None if isinstance(sentence, _Joined) else _Outdated(sentence, root.leaves())
+        is_joined = isinstance(spoken(sentence), _Joined)
+        outdated = None if is_joined else _Outdated(sentence, root.leaves())
         root._sentence = outdated
         return outdated
 
@@ -275,6 +286,26 @@ class Tree:
         return [leaf.label for leaf in self.leaves()]
 
     @property
+    def functions(self) -> tuple[str, ...]:
+        """The label's function tags: `("LOC", "PRD")` for `PP-LOC-PRD-1`."""
+        return split_label(self.label, self.scheme.separators).functions
+
+    @property
+    def antecedent(self) -> Tree | None:
+        """Of a trace, or a phrase that holds only one: the node with its index, if there is one."""
+        leaf = self._children[0] if len(self._children) == 1 else self
+        if leaf._word is None or not is_trace(leaf.label, leaf._word):
+            return None
+        index, holder = split_element(leaf._word)[1], leaf.parent
+        if index is None and holder is not None and len(holder._children) == 1:
+            index = split_label(holder.label).reference_index  # As in (NP-1 (-NONE- *exp*)).
+            others = (node for node in self.root.nodes() if node is not holder and node.text)
+        else:
+            others = (node for node in self.root.nodes() if node is not leaf)
+        bearers = (node for node in others if split_label(node.label).reference_index == index)
+        return None if index is None else next(bearers, None)
+
+    @property
     def sentence(self) -> Sentence:
         """The whole sentence that this node belongs to."""
         if self._sentence is None or not self._end:
@@ -284,19 +315,19 @@ class Tree:
 
     @property
     def span(self) -> tuple[int, int]:
-        """First word and one past the last, counted in the sentence."""
+        """First leaf and one past the last, counted in the sentence, empty elements included."""
         if not self._end and (self._sentence is None or not self.root._end):
             self.root._number_words()
         return self._start, self._end
 
     @property
     def char_span(self) -> tuple[int, int]:
-        """First character and one past the last, counted in the document."""
+        """First character and one past the last, in the document. Empty elements have none."""
         return self.sentence.char_span_of(*self.span)
 
     @property
     def text(self) -> str:
-        """The original text, or the words joined by spaces if the tree came from a treebank."""
+        """The original text, or a treebank's words joined by spaces, without empty elements."""
         return self.sentence.text_of(*self.span)
 
     def _number_words(self) -> None:
@@ -304,10 +335,10 @@ class Tree:
         nodes = list(self.nodes())
         if not isinstance(self._sentence, Sentence):
             nodes = _unshared(nodes)
-        sentence = self._sentence or _Joined.from_words(self.words)
+        leaves = [node for node in nodes if node._word is not None]
+        sentence = self._sentence or _Joined.from_words(_spoken_words(leaves))
         if isinstance(sentence, _Outdated):
-            sources = _sources(self.leaves(), sentence.leaves)
-            sentence = edited_sentence(sentence.sentence, self.words, sources)
+            sentence = _edited(sentence.sentence, leaves, _sources(leaves, sentence.leaves))
         position = 0
         for node in nodes:
             node._sentence, node._start = sentence, position
@@ -315,11 +346,15 @@ class Tree:
         for node in reversed(nodes):
             own_end = node._start + (node._word is not None)
             node._end = node._children[-1]._end if node._children else own_end
+        if len(sentence.words) < len(leaves):
+            sentence = _with_empties(sentence, leaves)
+            for node in nodes:
+                node._sentence = sentence
 
     def _taken_from(self, original: Tree, leaves: Iterable[Tree | None]) -> Tree:
         """Give a new tree's words the offsets of these leaves of another; None marks a new word."""
         places = [None if leaf is None else leaf.span[0] for leaf in leaves]
-        self._sentence = edited_sentence(original.sentence, self.words, places)
+        self._sentence = _edited(original.sentence, self.leaves(), places)
         return self._in_scheme_of(original)
 
     def edit(self, pattern: str, operation: str) -> Tree:
@@ -435,6 +470,37 @@ def _unshared(nodes: list[Tree]) -> list[Tree]:
         node._children = tuple(children)
         stack += children
     return list(nodes[0].nodes())
+
+
+def _is_empty(leaf: Tree) -> bool:
+    return is_trace(leaf.label, leaf._word or "")
+
+
+def _spoken_words(leaves: list[Tree]) -> list[str]:
+    return [leaf._word for leaf in leaves if leaf._word and not _is_empty(leaf)]
+
+
+def _with_empties(sentence: Sentence, leaves: list[Tree]) -> Sentence:
+    """Fit numbered leaves to the spoken sentence, keeping each within its phrase's characters."""
+    empty = [leaf.label.startswith(TRACE_TAG) for leaf in leaves]
+    if len(sentence.words) + sum(empty) < len(leaves):  # Otherwise a word such as *T* is text.
+        empty = list(map(_is_empty, leaves))
+    before = [0, *accumulate(not each for each in empty)]
+    leans_back = {}
+    for leaf in compress(leaves, empty):
+        phrase = next((n for n in leaf._lineage() if before[n._start] < before[n._end]), leaf)
+        leans_back[leaf._start] = before[phrase._start] < before[leaf._start]
+    return with_empties(sentence, [leaf._word or "" for leaf in leaves], leans_back)
+
+
+def _edited(old: Sentence, leaves: list[Tree], sources: list[int | None]) -> Sentence:
+    """The spoken sentence of new leaves, given each one's place among the old."""
+    places = []
+    for leaf, source in zip(leaves, sources, strict=True):
+        if not _is_empty(leaf):
+            start, end = (0, 0) if source is None else spoken_span(old, source, source + 1)
+            places.append(start if start < end else None)
+    return edited_sentence(spoken(old), _spoken_words(leaves), places)
 
 
 def _sources(leaves: list[Tree], old_leaves: list[Tree]) -> list[int | None]:

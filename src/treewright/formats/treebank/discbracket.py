@@ -11,8 +11,8 @@ from treewright.formats.treebank.nesting import BrokenTree, Entry
 from treewright.trees import Tree
 
 
-def read(lines: Iterable[str], source: str) -> Iterator[Entry]:
-    untangler = Untangler()
+def read(lines: Iterable[str], source: str, keep_crossings: bool = False) -> Iterator[Entry]:
+    untangler = Untangler(keep_crossings)
     yield from nesting.read_entries(lines, source, nesting.ROUND, partial(_parse, untangler))
     untangler.warn(source)
 

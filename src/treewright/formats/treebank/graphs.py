@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,10 +12,13 @@ from treewright.formats.treebank.nesting import BrokenTree
 from treewright.progress import log
 from treewright.trees import MISSING, Sentence, Tree
 from treewright.trees.cleaning import WRAPPERS
+from treewright.trees.crossings import is_punctuation, with_traces
 from treewright.trees.escapes import escape, unescape
+from treewright.trees.labels import split_label
 
 _UNSET = ("", "-", "--")
 _ROOT = ""
+_HEAD = re.compile(r"-HD$", re.IGNORECASE)
 
 
 @dataclass
@@ -66,24 +70,25 @@ class _Block(NamedTuple):
 class Untangler:
     """Turns one file's graphs into trees, and counts the branches that it has to move."""
 
-    def __init__(self) -> None:
+    def __init__(self, keep_crossings: bool = False) -> None:
+        self._keep_crossings = keep_crossings
         self.branches = self.punctuation = self.trees = 0
 
     def to_tree(self, graph: Graph) -> Tree:
         """Of a broken phrase, the part with the head stays, and the others move up.
 
         Punctuation that hangs from the root breaks nothing: it moves down instead, into the
-        smallest phrase around it.
+        smallest phrase around it. With `keep_crossings`, the tree records both kinds of move.
         """
         children = _children(graph)
         loose = {
             node
             for node in children[_ROOT]
-            if node in graph.words and not any(map(str.isalnum, graph.words[node]))
+            if node in graph.words and is_punctuation(graph.categories[node], graph.words[node])
         }
         attached = [(i, node) for i, node in enumerate(graph.words) if node not in loose]
         blocks = {node: [_Block(rank, rank, node)] for rank, (_, node) in enumerate(attached)}
-        brackets = []
+        spans: dict[str, tuple[int, int]] = {}
         moved: set[str] = set()
         for node in _phrases_bottom_up(graph, children):
             runs = _runs(sorted(b for child in children[node] for b in blocks.pop(child, ())))
@@ -93,22 +98,30 @@ class Untangler:
             raised = [block for run in runs if run is not kept for block in run]
             moved.update(block.node for block in raised)
             blocks[node] = [_Block(kept[0].first, kept[-1].last, node), *raised]
-            start, end = attached[kept[0].first][0], attached[kept[-1].last][0] + 1
-            brackets.append((graph.label(node), start, end))
-        tags = [graph.label(node) for node in graph.words]
-        sentence = Sentence.from_words(list(graph.words.values()))
-        tree = Tree.from_brackets(sentence, tags, reversed(brackets))
-        leaves = zip(graph.words, tree.leaves(), strict=True)
-        lowered = sum(node in loose and leaf.parent is not tree for node, leaf in leaves)
-        self.branches += len(moved) + lowered
-        self.punctuation += lowered
+            spans[node] = attached[kept[0].first][0], attached[kept[-1].last][0] + 1
+        outer_first = list(reversed(spans))  # This order holds among phrases over the same words.
+        outer_first.sort(key=lambda node: (spans[node][0], -spans[node][1]))
+        tree = Tree.from_brackets(
+            Sentence.from_words(list(graph.words.values())),
+            [graph.label(node) for node in graph.words],
+            [(graph.label(node), *spans[node]) for node in outer_first],
+        )
+        tree._sentence = None  # Some of its words may be empty elements, which have no text.
+        nodes = dict(zip([*graph.words, *outer_first], tree.leaves() + tree.phrases(), strict=True))
+        lowered = [nodes[node] for node in loose if nodes[node].parent is not tree]
+        if self._keep_crossings:
+            homes = [(nodes[node], nodes[graph.parents[node]]) for node in moved]
+            return with_traces(tree, homes, lowered) if homes or lowered else tree
+        self.branches += len(moved) + len(lowered)
+        self.punctuation += len(lowered)
         self.trees += bool(moved or lowered)
         return tree
 
     def warn(self, source: str) -> None:
         if self.branches:
             log.warning(
-                "%s: re-attached %d crossing branch(es) in %d tree(s); %d were punctuation",
+                "%s: re-attached %d crossing branch(es) in %d tree(s); %d were punctuation; "
+                "--keep-crossings records them as traces",
                 *(source, self.branches, self.trees, self.punctuation),
             )
 
@@ -151,8 +164,18 @@ def _runs(blocks: list[_Block]) -> list[list[_Block]]:
     return runs
 
 
-def _claim(graph: Graph, phrase: str, run: list[_Block]) -> tuple[bool, bool, int]:
-    """How good a run's claim is to be the phrase: by its head, its own children, its length."""
-    own = [block.node for block in run if graph.parents.get(block.node) == phrase]
-    has_head = any(graph.functions[node].upper() == "HD" for node in own)
-    return has_head, bool(own), run[-1].last - run[0].first
+def _claim(graph: Graph, phrase: str, run: list[_Block]) -> tuple[bool, int, bool, int]:
+    """How good a run's claim is to be the phrase: by its head, its own children, its length.
+
+    Where words have no edge labels, as in discbracket, the phrase's last own word is taken for its
+    head, which suits the verbs of Dutch and German.
+    """
+    own = [block for block in run if graph.parents.get(block.node) == phrase]
+    has_head = any(_HEAD.search(graph.label(block.node)) for block in own)
+    unlabelled = [
+        block.last
+        for block in own
+        if any(map(str.isalnum, graph.words.get(block.node, "")))
+        and not split_label(graph.label(block.node)).functions
+    ]
+    return has_head, max(unlabelled, default=-1), bool(own), run[-1].last - run[0].first

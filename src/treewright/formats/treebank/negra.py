@@ -13,8 +13,8 @@ _PHRASE_NODE = re.compile(r"#([5-9]\d\d|[1-9]\d{3,})")
 _COMMENT = re.compile(r"(?:^|\s)%%")
 
 
-def read(lines: Iterable[str], source: str) -> Iterator[Entry]:
-    untangler = Untangler()
+def read(lines: Iterable[str], source: str, keep_crossings: bool = False) -> Iterator[Entry]:
+    untangler = Untangler(keep_crossings)
     graph: Graph | None = None
     passing_until = ""  # The keyword that ends a table, or a sentence that is broken.
     start = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ class TreebankFormat(NamedTuple):
     signature: str | None = None
     """A pattern that only this format's first lines hold. The dialects of brackets have none:
     `detection` weighs them against each other."""
+    may_cross: bool = False
+    """Whether branches may cross. If so, the reader takes `keep_crossings`."""
 
 
 FORMATS = {
@@ -29,13 +32,15 @@ FORMATS = {
     "greynir": TreebankFormat("dialects:read_greynir"),
     "bracketed-words": TreebankFormat("dialects:read_bracketed_words"),
     "lemmas": TreebankFormat("dialects:read_lemmas"),
-    "discbracket": TreebankFormat("discbracket:read"),
-    "negra": TreebankFormat("negra:read", r"(?m)^#(?:BOS|BOT|FORMAT)\b"),
-    "tiger": TreebankFormat("tiger:read", r"\A\s*<(?:\?xml|!DOCTYPE|corpus|subcorpus)"),
+    "discbracket": TreebankFormat("discbracket:read", may_cross=True),
+    "negra": TreebankFormat("negra:read", r"(?m)^#(?:BOS|BOT|FORMAT)\b", may_cross=True),
+    "tiger": TreebankFormat(
+        "tiger:read", r"\A\s*<(?:\?xml|!DOCTYPE|corpus|subcorpus)", may_cross=True
+    ),
     "jsonl": TreebankFormat("records:read", r"\A\s*\{"),
 }
 
 
-def reader_of(format: str) -> Reader:
-    reader: Reader = resolve_name(f"{__package__}.{FORMATS[format].reader}")
-    return reader
+def reader_of(format: str, keep_crossings: bool = False) -> Reader:
+    reader = resolve_name(f"{__package__}.{FORMATS[format].reader}")
+    return partial(reader, keep_crossings=keep_crossings) if FORMATS[format].may_cross else reader

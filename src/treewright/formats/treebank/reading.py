@@ -35,12 +35,14 @@ class LocatedTree(NamedTuple):
     """Where the tree starts, counted from 1."""
 
 
-def file_entries(source: str, encoding: str, format: str | None) -> Iterator[Entry]:
+def file_entries(
+    source: str, encoding: str, format: str | None, keep_crossings: bool = False
+) -> Iterator[Entry]:
     """One file's trees, blank lines and errors, for a caller that reports errors itself."""
     name = display_name(source)
     if format in (None, "tiger") and extension(source) == ".xml" and encoding == "utf-8":
         # XML may declare another encoding.
-        return _some_tree(reader_of("tiger")(read_blocks(source), name), name)
+        return _some_tree(reader_of("tiger", keep_crossings)(read_blocks(source), name), name)
     rest = read_lines(source, encoding)
     head = detection.take_head(rest)
     if not format and (foreign := detection.foreign_format(head)):
@@ -53,7 +55,7 @@ def file_entries(source: str, encoding: str, format: str | None) -> Iterator[Ent
     if chosen == "jsonl" or not any(map(str.strip, head)):
         return reader_of(chosen)(lines, name)  # A record of an empty document has no tree.
     if chosen != "typed":
-        return _some_tree(reader_of(chosen)(lines, name), name)
+        return _some_tree(reader_of(chosen, keep_crossings)(lines, name), name)
     notation = detection.brackets_of(head)
     if notation.opening == "(" and not format:
         log.warning(
@@ -74,7 +76,12 @@ def _some_tree(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
 
 
 def read_with_blanks(
-    paths: Paths, *, encoding: str = "utf-8", format: str | None = None, on_error: OnError = "stop"
+    paths: Paths,
+    *,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    on_error: OnError = "stop",
+    keep_crossings: bool = False,
 ) -> Iterator[tuple[Tree | None, str, int]]:
     """As `read_located`, with None for each blank line between trees, to keep files aligned."""
     if format is not None and format not in FORMATS:
@@ -82,7 +89,7 @@ def read_with_blanks(
     if on_error not in ("stop", "skip"):
         raise UsageError(f'on_error must be "stop" or "skip", not {on_error!r}')
     for source in expand(paths):
-        for found, line in file_entries(source, encoding, format):
+        for found, line in file_entries(source, encoding, format, keep_crossings):
             if isinstance(found, InputError):
                 if on_error == "stop":
                     raise found
@@ -92,12 +99,19 @@ def read_with_blanks(
 
 
 def read_located(
-    paths: Paths, *, encoding: str = "utf-8", format: str | None = None, on_error: OnError = "stop"
+    paths: Paths,
+    *,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    on_error: OnError = "stop",
+    keep_crossings: bool = False,
 ) -> Iterator[LocatedTree]:
     """As `read_trees`, with each tree's file and line."""
     count = empty = 0
     first_empty = ""
-    found = read_with_blanks(paths, encoding=encoding, format=format, on_error=on_error)
+    found = read_with_blanks(
+        paths, encoding=encoding, format=format, on_error=on_error, keep_crossings=keep_crossings
+    )
     for tree, source, line in found:
         if tree is None:
             continue
@@ -111,12 +125,20 @@ def read_located(
 
 
 def read_trees(
-    paths: Paths, *, encoding: str = "utf-8", format: str | None = None, on_error: OnError = "stop"
+    paths: Paths,
+    *,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    on_error: OnError = "stop",
+    keep_crossings: bool = False,
 ) -> Iterator[Tree]:
     """Stream the trees of files, folders or globs, each under ROOT and otherwise as written.
 
     Each file's format is recognised unless `format` names it. A failed parse, `(())`, is an
     empty tree, which is false. With `on_error="skip"` so is a broken tree, after a warning.
+    Crossing branches are re-attached; with `keep_crossings`, a trace marks where each belongs.
     """
-    located = read_located(paths, encoding=encoding, format=format, on_error=on_error)
+    located = read_located(
+        paths, encoding=encoding, format=format, on_error=on_error, keep_crossings=keep_crossings
+    )
     return (tree for tree, _, _ in located)

@@ -12,21 +12,31 @@ from treewright.formats.treebank.brackets import parse_tree
 from treewright.formats.treebank.nesting import Entry
 from treewright.trees import Sentence, Tree
 from treewright.trees.edited import EditedSentence
+from treewright.trees.empties import is_trace, spoken, spoken_span
 from treewright.trees.sentence import spans_in
 
 _DECIMALS = 4
 
 
 def tree_fields(tree: Tree) -> dict[str, Any]:
-    """The part of a record that does not depend on where the sentence stands."""
-    char_spans = tree.sentence.char_spans
+    """The part of a record that does not depend on where the sentence stands.
+
+    Empty elements are only in `tree`, so that the rest is the same with them and without.
+    """
+    sentence, leaves, nodes = tree.sentence, tree.leaves(), tree.phrases()
+    spans = [node.span for node in nodes]
+    if spoken(sentence) is not sentence:
+        leaves = [leaf for leaf in leaves if leaf.text]
+        spans = [spoken_span(sentence, *span) for span in spans]
+    char_spans = spoken(sentence).char_spans
     tokens = [
         {"text": leaf.word, "tag": leaf.label, "start_char": start, "end_char": end}
-        for leaf, (start, end) in zip(tree.leaves(), char_spans, strict=True)
+        for leaf, (start, end) in zip(leaves, char_spans, strict=True)
     ]
     phrases = []
-    for node in tree.phrases():
-        start, end = node.span
+    for node, (start, end) in zip(nodes, spans, strict=True):
+        if start == end:
+            continue
         phrase: dict[str, Any] = {"label": node.label, "start": start, "end": end}
         phrase["start_char"], phrase["end_char"] = char_spans[start][0], char_spans[end - 1][1]
         if node.confidence is not None:
@@ -77,7 +87,7 @@ def tree_from_record(record: Mapping[str, Any]) -> Tree:
         if not typed or not all(isinstance(text, str) for text in [record["text"], *words]):
             return bare
         sentence = _sentence(words, spans, record["text"])
-        tree = Tree.from_brackets(sentence, bare.tags, bare.brackets())
+        tree = _over(sentence, bare)
         confidences = {
             (phrase["label"], phrase["start"], phrase["end"]): float(phrase["confidence"])
             for phrase in record.get("phrases", ())
@@ -86,10 +96,23 @@ def tree_from_record(record: Mapping[str, Any]) -> Tree:
     except (KeyError, TypeError, ValueError, OverflowError):
         return bare  # Someone kept only the tree, or corrected its words by hand.
     for node in tree.phrases() if confidences else ():
-        node.confidence = confidences.get((node.label, *node.span))
+        node.confidence = confidences.get((node.label, *spoken_span(tree.sentence, *node.span)))
     if tree != bare:
         return bare
     _restore_alternatives(tree, record)
+    return tree
+
+
+def _over(sentence: Sentence, bare: Tree) -> Tree:
+    """A tree's tags, phrases and empty elements, over the words of a sentence."""
+    if len(sentence.words) == len(bare.words):
+        return Tree.from_brackets(sentence, bare.tags, bare.brackets())
+    words = list(bare.words)
+    places = [i for i, leaf in enumerate(bare.leaves()) if not is_trace(leaf.label, words[i])]
+    for place, word in zip(places, sentence.words, strict=True):
+        words[place] = word
+    tree = Tree.from_brackets(Sentence.from_words(words), bare.tags, bare.brackets())
+    tree._sentence = sentence
     return tree
 
 
@@ -105,7 +128,6 @@ def _restore_alternatives(tree: Tree, record: Mapping[str, Any]) -> None:
     with suppress(KeyError, TypeError, ValueError, OverflowError):  # Most records have none.
         score, others = float(record["score"]), []
         for stored in record["alternatives"]:
-            other = parse_tree(stored["tree"])
-            others.append(Tree.from_brackets(tree.sentence, other.tags, other.brackets()))
+            others.append(_over(spoken(tree.sentence), parse_tree(stored["tree"])))
             others[-1].score = float(stored["score"])
         tree.score, tree.alternatives = score, tuple(others)

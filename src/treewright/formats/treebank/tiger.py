@@ -19,10 +19,10 @@ _TOP_ELEMENTS = ("corpus", "subcorpus", "body", "s")
 
 
 class _Sentences(ContentHandler):
-    def __init__(self, parser: DefusedExpatParser, source: str) -> None:
+    def __init__(self, parser: DefusedExpatParser, source: str, keep_crossings: bool) -> None:
         super().__init__()
         self.finished: list[Entry] = []
-        self.untangler = Untangler()
+        self.untangler = Untangler(keep_crossings)
         self.input_since_element = 0
         self._parser, self._source = parser, source
         self._graph: Graph | None = None
@@ -73,10 +73,12 @@ class _Sentences(ContentHandler):
             self._graph = None
 
 
-def read(parts: Iterable[str] | Iterable[bytes], source: str) -> Iterator[Entry]:
+def read(
+    parts: Iterable[str] | Iterable[bytes], source: str, keep_crossings: bool = False
+) -> Iterator[Entry]:
     """Bytes are decoded as the XML declares; text is taken as it is."""
     parser = DefusedExpatParser()
-    sentences = _Sentences(parser, source)
+    sentences = _Sentences(parser, source, keep_crossings)
     parser.setContentHandler(sentences)
     try:
         for part in parts:
