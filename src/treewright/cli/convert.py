@@ -1,16 +1,17 @@
 """Rewrite treebanks as Penn brackets, one tree a line.
 
 Each file's format is recognised: Penn brackets and their dialects, hand-typed brackets,
-CorpusSearch, NEGRA export, TIGER-XML, or the JSONL that `parse` writes.
+CorpusSearch, discbracket, NEGRA export, TIGER-XML, or the JSONL that `parse` writes.
 
   treewright convert corpus/*.psd --strip-traces --strip-function-tags -o corpus.mrg
+  treewright convert tiger.xml -o tiger.discbracket
 """
 
 from __future__ import annotations
 
 import argparse
 
-from treewright.cli.options import add_encoding
+from treewright.cli.options import add_encoding, add_keep_crossings
 from treewright.formats.conversion import WRITTEN, convert
 from treewright.formats.treebank import FORMATS
 
@@ -30,9 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=WRITTEN,
-        default="penn",
-        help="penn (default); pretty: indented; square: brackets without tags, to edit by hand",
+        help="penn (default); pretty: indented; square: without tags, to edit by hand; discbracket "
+        "and negra: with crossing branches; psd: for CorpusSearch",
     )
+    add_keep_crossings(parser)
     parser.add_argument(
         "--strip-traces", action="store_true", help="drop empty elements, and phrases left empty"
     )
@@ -67,4 +69,5 @@ def run(arguments: argparse.Namespace) -> None:
         root=arguments.root,
         encoding=arguments.encoding,
         on_error=arguments.on_error,
+        keep_crossings=arguments.keep_crossings,
     )

@@ -67,6 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="draw up to N readings of each sentence side by side",
     )
     options.add_encoding(parser)
+    options.add_keep_crossings(parser)
     options.add_model(parser)
 
 
@@ -74,7 +75,11 @@ def _trees(arguments: argparse.Namespace) -> Iterable[Tree]:
     from treewright.formats.treebank import read_trees
 
     if arguments.text is None:
-        return read_trees(arguments.files or ["-"], encoding=arguments.encoding)
+        return read_trees(
+            arguments.files or ["-"],
+            encoding=arguments.encoding,
+            keep_crossings=arguments.keep_crossings,
+        )
     if arguments.files:
         raise UsageError("give files or --text, not both")
     if _BRACKETS.fullmatch(arguments.text.strip()):

@@ -45,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_head_rules(parser)
     options.add_scheme(parser)
     inputs.add_inputs(parser)
+    options.add_keep_crossings(parser)
     options.add_model(parser)
 
 
@@ -64,5 +65,6 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.output,
         scheme=arguments.scheme,
         parser=partial(options.load_parser, arguments),
+        keep_crossings=arguments.keep_crossings,
         **inputs.input_options(arguments),
     )

@@ -52,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_head_rules(parser)
     options.add_scheme(parser)
     inputs.add_inputs(parser)
+    options.add_keep_crossings(parser)
     inputs.add_on_error(parser)
     options.add_model(parser)
 
@@ -69,6 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
         scheme=arguments.scheme,
         parser=partial(options.load_parser, arguments),
         on_error=arguments.on_error,
+        keep_crossings=arguments.keep_crossings,
         **inputs.input_options(arguments),
     )
     if one_number:

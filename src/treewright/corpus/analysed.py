@@ -54,10 +54,13 @@ class Corpus:
         parser: Parser | Callable[[], Parser] | None,
         scheme: PathLike | Scheme | None = None,
         on_error: OnError = "stop",
+        *,
+        keep_crossings: bool = False,
     ) -> None:
         if on_error not in ("stop", "skip"):
             raise UsageError(f'on_error must be "stop" or "skip", not {on_error!r}')
         self.skipping = on_error == "skip"
+        self._keep_crossings = keep_crossings
         self._scheme = None if scheme is None else find_scheme(scheme)
         if self._scheme:
             check_patterns(self._scheme)
@@ -121,15 +124,16 @@ class Corpus:
             if kind == "text":
                 yield from self._parsed(list(files))
                 continue
+            encoding, keep_crossings = self._input_options.encoding, self._keep_crossings
             for file in files:
                 if kind == "records":
                     yield from _stored(file, self._input_options, self.skipping)
                 elif self.skipping:
                     reasons: list[str] = []
-                    readable = _readable_trees(file, self._input_options.encoding, reasons)
+                    readable = _readable_trees(file, encoding, keep_crossings, reasons)
                     yield Analysed(file, {}, readable, reasons)
                 else:
-                    found = read_trees(file, encoding=self._input_options.encoding)
+                    found = read_trees(file, encoding=encoding, keep_crossings=keep_crossings)
                     yield Analysed(file, {}, enumerate(found))
 
     def _content_of(self, file: str) -> str:
@@ -156,11 +160,13 @@ def _skipped(error: InputError) -> str:
     return str(error)
 
 
-def _readable_trees(file: str, encoding: str, reasons: list[str]) -> Iterator[tuple[int, Tree]]:
+def _readable_trees(
+    file: str, encoding: str, keep_crossings: bool, reasons: list[str]
+) -> Iterator[tuple[int, Tree]]:
     """A broken tree keeps its number."""
     try:
-        entries = (found for found, _ in file_entries(file, encoding, None) if found is not None)
-        for number, found in enumerate(entries):
+        entries = file_entries(file, encoding, None, keep_crossings)
+        for number, found in enumerate(each for each, _ in entries if each is not None):
             if isinstance(found, InputError):
                 reasons.append(_skipped(found))
             else:

@@ -41,6 +41,8 @@ class Tally(msgspec.Struct, kw_only=True):
     sentences: int = 0
     words: int = 0
     skipped: int = 0
+    numbered: int = 0
+    """The last tree's number, in a format that numbers them."""
     seconds: float = 0.0
     open_sentences: int | None = None
     """How many sentences of a half-written document are out."""

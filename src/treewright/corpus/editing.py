@@ -33,6 +33,7 @@ def edit(
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
+    keep_crossings: bool = False,
 ) -> int:
     """Write every tree, edited, to `output` or standard output, as `Tsurgeon -s` prints it.
 
@@ -45,7 +46,7 @@ def edit(
     input_options = InputOptions(
         input=input, text_field=text_field, id_field=id_field, encoding=encoding
     )
-    corpus = Corpus(sources, input_options, parser, scheme)
+    corpus = Corpus(sources, input_options, parser, scheme, keep_crossings=keep_crossings)
     script_files = [script._path for script in scripts if script._path]
     # Only the first rule is sure to see the trees as they come; later ones may use its labels.
     suggestions = Suggestions(scripts[0]._first_literals if scripts else ())

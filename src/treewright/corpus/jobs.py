@@ -18,6 +18,7 @@ from treewright.formats.outputs import render
 from treewright.formats.sources import display_name
 from treewright.models.base import Request
 from treewright.trees import Sentence, Tree
+from treewright.trees.empties import spoken
 
 if TYPE_CHECKING:
     from treewright.models.engine import Engine
@@ -55,6 +56,8 @@ class JobOptions(NamedTuple):
     ranked: bool = False
     """Whether each sentence's mean confidence is wanted."""
     show_confidence: bool = False
+    keep_empties: bool = True
+    """False if traces are predicted only for the crossing branches that they stand for."""
 
 
 @dataclass(slots=True)
@@ -137,9 +140,14 @@ def parse_contents(
     for trees in engine.parse_documents(map(sentences, contents), options.request):
         result = waiting.popleft()
         for tree in filter(None, trees):
-            text = render(tree, options.format, confidence=options.show_confidence)
+            text = render(
+                tree,
+                options.format,
+                confidence=options.show_confidence,
+                keep_empties=options.keep_empties,
+            )
             result.rendered.append(engine.output_prefix(tree) + text)
-            result.words += len(tree.sentence.words)
+            result.words += len(spoken(tree.sentence).words)
             if options.ranked:
                 result.confidences.append(_mean_confidence(tree))
         yield result

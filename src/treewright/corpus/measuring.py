@@ -41,6 +41,7 @@ def measure(
     id_field: str | None = None,
     encoding: str = "utf-8",
     on_error: OnError = "stop",
+    keep_crossings: bool = False,
 ) -> Measures:
     """Measure the syntactic complexity of each document.
 
@@ -55,7 +56,10 @@ def measure(
         input=input, text_field=text_field, id_field=id_field, encoding=encoding
     )
     return Measures(
-        Corpus(sources, input_options, parser, scheme, on_error), compiled, frazier, l2sca
+        Corpus(sources, input_options, parser, scheme, on_error, keep_crossings=keep_crossings),
+        compiled,
+        frazier,
+        l2sca,
     )
 
 

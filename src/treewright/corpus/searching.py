@@ -18,6 +18,7 @@ from treewright.measures.document import count_words, per_1000_words
 from treewright.progress import log
 from treewright.query.search import Match, Pattern
 from treewright.query.suggestions import Suggestions
+from treewright.trees.empties import spoken, spoken_span
 
 if TYPE_CHECKING:
     from treewright.api import Parser
@@ -41,6 +42,7 @@ def search(
     id_field: str | None = None,
     encoding: str = "utf-8",
     on_error: OnError = "stop",
+    keep_crossings: bool = False,
 ) -> Matches:
     """Search treebanks, our JSONL, raw text, or documents that are lists of trees.
 
@@ -59,7 +61,7 @@ def search(
     )
     return Matches(
         compiled,
-        Corpus(sources, input_options, parser, scheme, on_error),
+        Corpus(sources, input_options, parser, scheme, on_error, keep_crossings=keep_crossings),
         all_matches,
         per_document,
         concordance,
@@ -99,7 +101,7 @@ class Matches:
                 yield document, ()
                 continue
             node, names = match
-            sentence, (start, end) = node.sentence, node.span
+            sentence, (start, end) = spoken(node.sentence), spoken_span(node.sentence, *node.span)
             last = len(sentence.words)
             parts = [(0, start), (start, end), (end, last)] if self._concordance else [(start, end)]
             texts = (_one_line(sentence.text_of(*part)) for part in parts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from treewright.corpus.destinations import Resumable, Stream, encoded
 from treewright.corpus.jobs import Job, Result
@@ -59,13 +59,20 @@ class Writer:
         tally.sentences += len(result.rendered)
         tally.words += result.words
         if not self._least_confident:
-            return lay_out(document, result.rendered, self._format, before, piece.last)
+            return lay_out(
+                document, result.rendered, self._format, before, piece.last, self._serials()
+            )
         for index, confidence in enumerate(result.confidences):
             if confidence is not None:
                 number, rendered = (before or 0) + index, result.rendered[index]
                 line = sentence_line(document, number, rendered, self._format)
                 tally.doubtful.append((confidence, encoded(line).decode()))
         return ""
+
+    def _serials(self) -> Iterator[int]:
+        while True:
+            self._tally.numbered += 1
+            yield self._tally.numbered
 
     def _reject(self, error: InputError) -> None:
         if not self._skipping:

@@ -12,11 +12,19 @@ from treewright.formats.sources import is_url
 from treewright.progress import log
 
 Content = Literal[
-    "brackets", "JSON Lines", "a table", "an Excel workbook", "plain text", "SVG", "LaTeX"
+    "brackets",
+    "JSON Lines",
+    "a table",
+    "an Excel workbook",
+    "plain text",
+    "SVG",
+    "LaTeX",
+    "NEGRA export",
 ]
 
 _EXTENSIONS = {
-    "brackets": ".mrg .penn .ptb .psd .tree .trees",
+    "brackets": ".mrg .penn .ptb .psd .tree .trees .discbracket .dbr",
+    "NEGRA export": ".export",
     "JSON Lines": ".jsonl .ndjson",
     "a table": ".csv .tsv",
     "an Excel workbook": ".xlsx",
@@ -26,7 +34,7 @@ _EXTENSIONS = {
     "one JSON value": ".json",
     "XML": ".xml .tei",
     "a web page": ".html .htm",
-    "columns of tokens": ".conll .conllu .conllx .export",
+    "columns of tokens": ".conll .conllu .conllx",
     "YAML": ".yaml .yml",
     "Graphviz": ".dot .gv",
 }

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from treewright.files import PathLike
 from treewright.formats.documents import Document
+from treewright.formats.names import Content, output_extension
+from treewright.formats.treebank.discbracket import to_discbracket
 from treewright.formats.treebank.indented import to_indented
+from treewright.formats.treebank.negra import to_export, with_number
+from treewright.formats.treebank.psd import to_psd, with_id
 from treewright.formats.treebank.records import tree_fields
 from treewright.formats.treebank.typed import to_typed
 from treewright.trees import ROOT, Tree
+from treewright.trees.crossings import crossed
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
@@ -23,31 +30,56 @@ def _json(value: object) -> str:
 
 
 class OutputFormat(NamedTuple):
-    write: Callable[[Tree], str]
+    write: Callable[[Any], str]
     """A tree as text, without the line break that ends it."""
     extension: str
     """For its files in an output folder."""
     one_line: bool = True
     """Otherwise a blank line follows each tree."""
+    may_cross: bool = False
+    """Whether branches may cross. If so, `write` takes a `CrossingNode`."""
+    number: Callable[[str, int], str] | None = None
+    """Adds a tree's number in the output to its text."""
+    content: Content = "brackets"
 
 
 OUTPUT_FORMATS = {
     "penn": OutputFormat(str, ".penn"),
     "pretty": OutputFormat(to_indented, ".mrg", one_line=False),
-    "jsonl": OutputFormat(lambda tree: _json(tree_fields(tree)), ".jsonl"),
+    "jsonl": OutputFormat(lambda tree: _json(tree_fields(tree)), ".jsonl", content="JSON Lines"),
     "square": OutputFormat(to_typed, ".trees"),
+    "discbracket": OutputFormat(to_discbracket, ".discbracket", may_cross=True),
+    "negra": OutputFormat(
+        to_export, ".export", may_cross=True, number=with_number, content="NEGRA export"
+    ),
+    "psd": OutputFormat(to_psd, ".psd", one_line=False, number=with_id),
 }
 EXTENSIONS = {name: row.extension for name, row in OUTPUT_FORMATS.items()}
+_NAMED_BY = {
+    ".discbracket": "discbracket",
+    ".dbr": "discbracket",
+    ".export": "negra",
+    ".psd": "psd",
+}
 
 
-def render(tree: Tree, format: str, *, confidence: bool = False) -> str:
-    """One sentence's result, without the line break that ends it."""
+def format_named_by(output: PathLike | None) -> str | None:
+    """The treebank format that a file's extension asks for."""
+    return _NAMED_BY.get(output_extension(output))
+
+
+def render(tree: Tree, format: str, *, confidence: bool = False, keep_empties: bool = True) -> str:
+    """One sentence's result, without the line break that ends it.
+
+    `keep_empties` is for formats whose branches may cross; see `crossed`.
+    """
     row = OUTPUT_FORMATS[format]
     if format == "jsonl":  # A record has fields for confidences and alternatives.
         return row.write(tree)
 
     def write(one: Tree) -> str:
-        return row.write(_labelled_with_confidence(one) if confidence else one)
+        shown = _labelled_with_confidence(one) if confidence else one
+        return row.write(crossed(shown, keep_empties=keep_empties) if row.may_cross else shown)
 
     if tree.score is None:
         return write(tree)
@@ -65,11 +97,17 @@ def _labelled_with_confidence(tree: Tree) -> Tree:
 
 
 def lay_out(
-    document: Document, rendered: Sequence[str], format: str, before: int | None, last: bool
+    document: Document,
+    rendered: Sequence[str],
+    format: str,
+    before: int | None,
+    last: bool,
+    serials: Iterator[int] | None = None,
 ) -> str:
     """The output for one piece of a document.
 
-    `before` counts the sentences of its earlier pieces, and is None for its first.
+    `before` counts the sentences of its earlier pieces, and is None for its first. `serials`
+    numbers the trees of the whole output.
     """
     if format == "jsonl" and document.fields is not None:
         records = [_placed(document, *pair) for pair in enumerate(rendered, before or 0)]
@@ -80,6 +118,8 @@ def lay_out(
         # A line or tree keeps its place even when it is empty.
         blank = document.form in ("lines", "tokens") and format in ("penn", "square")
         rendered = ["" if blank else render(Tree(ROOT), format)]
+    if add_number := OUTPUT_FORMATS[format].number:
+        rendered = list(map(add_number, rendered, serials or itertools.count(1)))
     return "".join(
         sentence_line(document, number, text, format)
         for number, text in enumerate(rendered, before or 0)

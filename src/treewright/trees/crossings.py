@@ -51,13 +51,13 @@ def with_traces(tree: Tree, raised: Sequence[tuple[Tree, Tree]], lowered: Iterab
     """
     labels = {id(leaf): leaf.label + _FROM_ROOT for leaf in lowered}
     named = _named_indices(tree)
-    taken = [split_label(node.label).reference_index or 0 for node in tree.nodes()]
+    taken = Counter(split_label(node.label).reference_index or 0 for node in tree.nodes())
     last = max([*taken, *named])
     left: dict[int, list[Tree]] = {}
     right: dict[int, list[Tree]] = {}
     for node, home in sorted(raised, key=lambda pair: (pair[0].span[0], -pair[0].span[1])):
         index = split_label(node.label).reference_index
-        if index not in named:
+        if index not in named or taken[index] > 1:  # Otherwise its two traces share an index.
             index = last = last + 1
             labels[id(node)] = f"{node.label}-{index}"
         trace = Tree(TRACE_TAG, word=f"{CROSSING}-{index}")
@@ -81,6 +81,12 @@ def _is_empty(leaf: Tree) -> bool:
     return is_trace(leaf.label, leaf.word or "")
 
 
+def crossing_marks(label: str) -> str:
+    """What must stay on a label for its branch to be restored: its index, or the tag ROOT."""
+    index = split_label(label).reference_index
+    return _FROM_ROOT * label.endswith(_FROM_ROOT) if index is None else f"-{index}"
+
+
 def _was_lowered(leaf: Tree) -> bool:
     return leaf.label.endswith(_FROM_ROOT) and is_punctuation(leaf.label, leaf.word or "")
 
@@ -89,6 +95,7 @@ def crossed(tree: Tree, *, keep_empties: bool = True) -> CrossingNode:
     """The tree with the antecedent of each `*ICH*` back at home, in place of its trace.
 
     A trace stays if it has no antecedent, or one that holds it or that has gone home already.
+    Without `keep_empties`, all that stay are dropped, with their antecedents' indices.
     """
     nodes = list(tree.nodes())
     copies = {id(node): CrossingNode(node.label, node.word) for node in nodes}
@@ -107,7 +114,7 @@ def crossed(tree: Tree, *, keep_empties: bool = True) -> CrossingNode:
             if not _is_within(parents[copy], moved, parents):
                 parents[moved] = home
                 del bearers[index]
-                if named[index] == 1:
+                if named[index] == 1 or not keep_empties:
                     moved.label = without_index(moved.label)
                 continue
         if kind and not keep_empties:
@@ -115,6 +122,9 @@ def crossed(tree: Tree, *, keep_empties: bool = True) -> CrossingNode:
         if _was_lowered(leaf):
             copy.label, parents[copy] = leaf.label.removesuffix(_FROM_ROOT), root
         words.append(copy)
+    for index, bearer in () if keep_empties else bearers.items():
+        if index in named:
+            bearer.label = without_index(bearer.label)
     for place, word in enumerate(words):
         # A node joins its parent with its first word, so one that is left without any drops out.
         node = word

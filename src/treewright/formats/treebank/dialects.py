@@ -34,13 +34,13 @@ def _reader(notation: Notation, close: Close, lines: Iterable[str], source: str)
     return nesting.read_entries(lines, source, notation, parse)
 
 
-def _is_empty_element(label: str, word: str) -> bool:
+def looks_empty(label: str, word: str) -> bool:
     return bool(_EMPTY_ELEMENT.fullmatch(word)) and basic_label(label) not in _TAKEN_LITERALLY
 
 
 def _tagged(label: str, word: str) -> Tree:
     """A tagged word. An empty element goes under -NONE-, as in the Penn Treebank."""
-    if label != TRACE_TAG and _is_empty_element(label, word):
+    if label != TRACE_TAG and looks_empty(label, word):
         return Tree(label, [Tree(TRACE_TAG, word=word)])
     return Tree(label, word=unescape(word))
 
@@ -69,6 +69,8 @@ def _close_corpussearch(items: list[Item], outermost: bool, *, lemmas: bool) -> 
         word = _without_lemma(word) if lemmas and word[0] != "*" else word
         for spelling, meaning in _CORPUSSEARCH_ESCAPES.items():
             word = word.replace(spelling, meaning)
+        if word[0] == "\\" and looks_empty(label, word.lstrip("\\")):
+            return Tree(label, word=unescape(word[1:]))
         return _tagged(label, word)
     return phrase(label, kept, outermost)
 
@@ -109,7 +111,7 @@ def _close_bracketed_words(items: list[Item], outermost: bool) -> Tree | None:
     if label and len(contents) == len(untagged) == 1:
         return _tagged(label, untagged[0].word or "")
     for leaf in untagged:
-        leaf.label = TRACE_TAG if _is_empty_element("", leaf.word or "") else MISSING
+        leaf.label = TRACE_TAG if looks_empty("", leaf.word or "") else MISSING
     return phrase(label, contents, outermost)
 
 

@@ -9,6 +9,8 @@ from treewright.formats.treebank import brackets, nesting
 from treewright.formats.treebank.graphs import Graph, Untangler
 from treewright.formats.treebank.nesting import BrokenTree, Entry
 from treewright.trees import Tree
+from treewright.trees.crossings import CrossingNode
+from treewright.trees.escapes import escape
 
 
 def read(lines: Iterable[str], source: str, keep_crossings: bool = False) -> Iterator[Entry]:
@@ -37,3 +39,18 @@ def _graph(tree: Tree) -> Graph:
         if node.parent is not None:
             graph.add_edge(str(id(node.parent)), str(id(node)), "")
     return graph
+
+
+def to_discbracket(root: CrossingNode) -> str:
+    parts: list[str] = []
+    stack: list[CrossingNode | None] = [root]
+    while stack:
+        node = stack.pop()
+        if node is None:
+            parts.append(")")
+        elif node.word is not None:
+            parts.append(f" {Tree(node.label, word=f'{node.places[0]}={node.word}')}")
+        else:
+            parts.append(f" ({escape(node.label)}")
+            stack += [None, *reversed(node.children)]
+    return "".join(parts)[1:]

@@ -8,9 +8,16 @@ from collections.abc import Iterable, Iterator
 from treewright.errors import InputError
 from treewright.formats.treebank.graphs import Graph, Untangler
 from treewright.formats.treebank.nesting import BrokenTree, Entry, excerpt
+from treewright.trees import NO_TAG
+from treewright.trees.crossings import CrossingNode
+from treewright.trees.escapes import escape, unescape
+from treewright.trees.labels import basic_label
 
 _PHRASE_NODE = re.compile(r"#([5-9]\d\d|[1-9]\d{3,})")
 _COMMENT = re.compile(r"(?:^|\s)%%")
+_FIRST_PHRASE = 500
+_RESERVED = re.compile(rf"\\*(?:{_PHRASE_NODE.pattern}|#[BE]OS|%%.*)")
+"""Words that are written after a backslash, or they would be read as something else."""
 
 
 def read(lines: Iterable[str], source: str, keep_crossings: bool = False) -> Iterator[Entry]:
@@ -67,5 +74,37 @@ def _add_node(graph: Graph, line: str) -> None:
         graph.add_node(node, category)
     else:
         node = f"word {len(graph.words) + 1}"
-        graph.add_node(node, category, word)
+        graph.add_node(
+            node, category, word.removeprefix("\\") if _RESERVED.fullmatch(word) else word
+        )
     graph.add_edge(None if parent == "0" else parent, node, function)
+
+
+def to_export(root: CrossingNode) -> str:
+    """A sentence's lines in version 3, which has no lemmas. `with_number` adds the outer ones."""
+    nodes = list(root.nodes())[1:]
+    words = sorted((node for node in nodes if node.word), key=lambda node: node.places)
+    phrases = [node for node in reversed(nodes) if not node.word]  # Children precede parents.
+    numbers = {node: number for number, node in enumerate(phrases, _FIRST_PHRASE)} | {root: 0}
+    parents = {child: numbers[node] for node in numbers for child in node.children}
+    lines = []
+    for node in [*words, *phrases]:
+        word = re.sub(r"\s", "_", node.word or "")
+        name = "\\" * bool(_RESERVED.fullmatch(word)) + word if word else f"#{numbers[node]}"
+        category, edge = _category_and_edge(node.label)
+        lines.append(f"{name}\t{category}\t--\t{edge}\t{parents[node]}\n")
+    return "".join(lines)
+
+
+def with_number(lines: str, number: int) -> str:
+    return f"#BOS {number}\n{lines}#EOS {number}"
+
+
+def _category_and_edge(label: str) -> tuple[str, str]:
+    """All that follows the category's hyphen is the edge label, so that reading restores it."""
+    label = escape(label) or NO_TAG
+    category = basic_label(label, "-")
+    edge = label.removeprefix(f"{category}-")
+    if edge == label or not edge.strip("-"):
+        category, edge = label, "--"
+    return category if category.startswith("-") else unescape(category), edge  # As in `$(`.

@@ -10,7 +10,7 @@ from treewright.formats.treebank import nesting
 from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, Notation
 from treewright.progress import log
 from treewright.trees import MISSING, ROOT, Tree
-from treewright.trees.cleaning import WRAPPERS, under_root
+from treewright.trees.cleaning import TRACE_TAG, WRAPPERS, under_root
 from treewright.trees.escapes import escape, unescape
 
 _PHRASE_NAME = re.compile(
@@ -115,6 +115,8 @@ def _close(items: list[Item], outermost: bool, *, all_labelled: bool) -> Tree | 
     first, *rest = items
     if isinstance(first, Tree) or not rest:
         return _phrase(MISSING, items)
+    if first == f"{TRACE_TAG}:":
+        return _labelled(TRACE_TAG, rest)
     if is_marked_label(first):
         return _phrase(escape(first[:-1]), rest)
     if all_labelled or is_phrase_name(first):
@@ -173,7 +175,8 @@ def to_typed(tree: Tree) -> str:
         if isinstance(node, str):
             parts.append(node)
         elif node.word is not None:
-            parts.append(_spell(node.word))
+            word = _spell(node.word)
+            parts.append(f"[{TRACE_TAG}: {word}]" if node.label == TRACE_TAG else word)
         else:
             parts.append(_opening(node))
             spaced: list[Tree | str] = [part for child in node.children for part in (" ", child)]
