@@ -17,6 +17,7 @@ import pytest
 
 from treewright.models.transition.config import TransitionConfig
 from treewright.store.config import flatten
+from treewright.training.annotation_config import AnnotationConfig
 from treewright.training.config import TrainingConfig
 from treewright.training.treebank import DataConfig
 
@@ -77,7 +78,11 @@ def test_the_commands_page_is_up_to_date():
 def test_the_configuration_page_gives_every_setting_and_its_default():
     page = (ROOT / "docs" / "configuration.md").read_text("utf-8")
     listed = dict(re.findall(r"^\| `([\w.]+)` \| (.+?) \|", page, re.MULTILINE))
-    sections = {"training": TrainingConfig(), "data": DataConfig()}
+    sections = {
+        "training": TrainingConfig(),
+        "data": DataConfig(),
+        "annotation": AnnotationConfig(),
+    }
     defaults = dict(
         flatten(msgspec.to_builtins(TransitionConfig()) | msgspec.to_builtins(sections))
     )

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from treewright.scoring.unlabelled import evaluate_unlabelled
     from treewright.store.export import export
     from treewright.store.shipped import shipped_models
+    from treewright.training.annotation import train_annotation
     from treewright.training.parsers import train
     from treewright.trees import Tree
     from treewright.trees.binary import binarize, unbinarize
@@ -81,6 +82,7 @@ __all__ = [
     "serve",
     "shipped_models",
     "train",
+    "train_annotation",
     "train_charlm",
     "train_classifier",
     "train_ensemble",
@@ -119,6 +121,7 @@ _HOMES = {
     "serve": "web.server",
     "induce": "workflows.induction",
     "train": "training.parsers",
+    "train_annotation": "training.annotation",
     "train_charlm": "workflows.character_models",
     "register_composition": "network.composition",
     "train_ensemble": "workflows.ensembles",

@@ -43,7 +43,8 @@ class Parser:
     """Made by `load()`. It can be shared between threads, pickled, and used in a forked child.
 
     Every method takes `confidence=True`, which sets each phrase's `confidence`, and `k_best=N`,
-    which sets each tree's `score` and up to N - 1 `alternatives`.
+    which sets each tree's `score` and up to N - 1 `alternatives`. `function_tags=True` makes
+    labels such as NP-SBJ, and `traces=True` adds empty elements and their indices.
     """
 
     def __init__(self, folders: Sequence[Path], runtime: Runtime, kind: type[Engine] = Engine):
@@ -59,6 +60,8 @@ class Parser:
         input: StringForm = "text",
         confidence: bool = False,
         k_best: int = 1,
+        function_tags: bool = False,
+        traces: bool = False,
     ) -> list[Tree]:
         """The trees of one document's sentences.
 
@@ -72,7 +75,15 @@ class Parser:
                 f"parse takes one string, not {type(text).__name__}; "
                 "use parse_many for several documents, or parse_tokens for words"
             )
-        return next(self.parse_many([text], input=input, confidence=confidence, k_best=k_best))
+        documents = self.parse_many(
+            [text],
+            input=input,
+            confidence=confidence,
+            k_best=k_best,
+            function_tags=function_tags,
+            traces=traces,
+        )
+        return next(documents)
 
     def parse_many(
         self,
@@ -81,6 +92,8 @@ class Parser:
         input: StringForm = "text",
         confidence: bool = False,
         k_best: int = 1,
+        function_tags: bool = False,
+        traces: bool = False,
     ) -> Iterator[list[Tree]]:
         """A list of trees for each document, streamed. A missing value gives an empty list."""
         require_several(texts, "parse_many takes several documents", "for one string, use parse")
@@ -91,9 +104,10 @@ class Parser:
             )
         language = self._engine.language
         documents = (sentences_of(text, input, language) for text in texts)
-        return self._engine.parse_documents(
-            documents, Request(confidence=confidence, k_best=k_best)
+        request = Request(
+            confidence=confidence, k_best=k_best, function_tags=function_tags, traces=traces
         )
+        return self._engine.parse_documents(documents, request)
 
     def parse_tokens(
         self,
@@ -103,6 +117,8 @@ class Parser:
         constraints: Iterable[Iterable[Constraint] | None] | None = None,
         confidence: bool = False,
         k_best: int = 1,
+        function_tags: bool = False,
+        traces: bool = False,
     ) -> Iterator[Tree]:
         """A tree for each list of words, streamed.
 
@@ -138,9 +154,10 @@ class Parser:
                         f"{name} has more entries than there are sentences; give one each"
                     )
 
-        return self._engine.parse_sentences(
-            prepared(), Request(confidence=confidence, k_best=k_best)
+        request = Request(
+            confidence=confidence, k_best=k_best, function_tags=function_tags, traces=traces
         )
+        return self._engine.parse_sentences(prepared(), request)
 
     def _required(
         self, constraints: Iterable[Constraint] | None, sentence: Sentence, number: int

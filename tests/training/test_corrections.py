@@ -84,9 +84,8 @@ def test_what_is_removed_is_reported_with_the_way_to_keep_it(train_tiny, tmp_pat
     caplog.set_level(logging.INFO, "treewright")
     trees = write(tmp_path / "trees.mrg", ANNOTATED)
     train_tiny(train=trees, dev=trees, steps=1)
-    assert "NP-SBJ-1; to keep them, add --set data.function_tags=true" in caplog.text
     assert "PRP##case=nom##; to keep them, add --set data.features=true" in caplog.text
-    assert "Removed 1 traces" in caplog.text
+    assert "Learning function tags and traces" in caplog.text
     caplog.clear()
     keep = {"data.function_tags": True, "data.features": True}
     found = read_manifest(train_tiny(keep, train=trees, dev=trees, steps=1)).vocabularies

@@ -39,6 +39,7 @@ COMMANDS = {
     },
     "Train parsers": {
         "train": "train a parser on a treebank",
+        "train-annotation": "teach a finished parser function tags and traces",
         "induce": "make a parser from a handful of trees, or none",
         "distill": "teach a fast parser from another's trees",
         "train-ensemble": "train several parsers that parse as one",

@@ -2,7 +2,7 @@
 
 examples:
   treewright parse --text "Rain fell. Roads flooded."
-  treewright parse essay.txt --format pretty
+  treewright parse essay.txt --function-tags --traces --format pretty
   treewright parse reviews.csv --text-field body -o reviews.jsonl
   treewright parse corpus/ -o parsed/ --workers 8 --on-error skip --resume
 """
@@ -32,6 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     output.add_argument(
         "--format", choices=EXTENSIONS, help="default: penn, or jsonl when OUT ends in .jsonl"
+    )
+    output.add_argument(
+        "--function-tags", action="store_true", help="mark subjects and the like, as in NP-SBJ"
+    )
+    output.add_argument(
+        "--traces", action="store_true", help="add empty elements, indexed to their antecedents"
     )
     output.add_argument(
         "--confidence", action="store_true", help="give each phrase's chance of being right"
@@ -78,6 +84,8 @@ def run(arguments: argparse.Namespace) -> None:
         format=arguments.format,
         confidence=arguments.confidence,
         k_best=arguments.k_best,
+        function_tags=arguments.function_tags,
+        traces=arguments.traces,
         least_confident=arguments.least_confident,
         on_error=arguments.on_error,
         resume=arguments.resume,

@@ -23,6 +23,10 @@ def setting(text: str) -> tuple[str, Any]:
 
 def add_run(parser: argparse.ArgumentParser) -> None:
     add_out(parser)
+    add_run_settings(parser)
+
+
+def add_run_settings(parser: argparse.ArgumentParser) -> None:
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--steps", type=positive, metavar="N", help="train for N batches")
     budget.add_argument("--minutes", type=float, metavar="N", help="train for N minutes")
@@ -38,16 +42,24 @@ def add_run(parser: argparse.ArgumentParser) -> None:
 
 def run_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The flags of `add_run`, as the keyword arguments that every training function takes."""
-    names = ("out", "steps", "minutes", "seed", "config", "resume", "encoding", "threads", "device")
+    return {"out": arguments.out} | run_settings(arguments)
+
+
+def run_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = ("steps", "minutes", "seed", "config", "resume", "encoding", "threads", "device")
     return {name: getattr(arguments, name) for name in names} | {"settings": dict(arguments.set)}
 
 
 def add_treebank(parser: argparse.ArgumentParser) -> None:
+    add_trees(parser)
+    add_conventions(parser)
+
+
+def add_trees(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--train", action="append", required=True, metavar="FILE", help="trees; may be repeated"
     )
     parser.add_argument("--dev", metavar="FILE", help="trees to choose by (default: hold some out)")
-    add_conventions(parser)
 
 
 def add_conventions(parser: argparse.ArgumentParser) -> None:

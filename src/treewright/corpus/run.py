@@ -55,6 +55,8 @@ def parse_files(
     format: str | None = None,
     confidence: bool = False,
     k_best: int = 1,
+    function_tags: bool = False,
+    traces: bool = False,
     least_confident: int | None = None,
     on_error: Literal["stop", "skip"] = "stop",
     resume: bool = False,
@@ -92,7 +94,12 @@ def parse_files(
     )
     if not (to_folder or as_workbook):
         check_name(output, "JSON Lines" if format == "jsonl" else "brackets")
-    request = Request(confidence=confidence or bool(least_confident), k_best=k_best)
+    request = Request(
+        confidence=confidence or bool(least_confident),
+        k_best=k_best,
+        function_tags=function_tags,
+        traces=traces,
+    )
     engine = engine_of(parser)
     engine.check(request)
     options = JobOptions(format, request, ranked=bool(least_confident), show_confidence=confidence)

@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from treewright.errors import UsageError
 from treewright.store.manifest import Manifest
 from treewright.trees import Sentence, Tree
+
+if TYPE_CHECKING:
+    from treewright.models.reading import EncodedWords, WordReader
 
 
 def thread_count(wanted: int | None = None) -> int:
@@ -40,6 +43,9 @@ class Request:
 
     confidence: bool = False
     k_best: int = 1
+    function_tags: bool = False
+    traces: bool = False
+    """The engine adds these two to what the model gives."""
 
 
 class Model:
@@ -54,7 +60,15 @@ class Model:
     """How many calls to `parse` may run at once, each in its own thread."""
     chunk_words: int = 6_000
     """About how many words a call to `parse` should get."""
+    readers: Sequence[WordReader] = ()
+    """If it decodes word vectors, what makes them; then it also has `parse_encoded`."""
 
     def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
         """One tree under ROOT for each sentence, none of which is empty."""
+        raise NotImplementedError
+
+    def parse_encoded(
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords], request: Request
+    ) -> list[Tree]:
+        """`parse`, given what each of `readers` makes of the sentences."""
         raise NotImplementedError

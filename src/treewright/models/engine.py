@@ -11,16 +11,22 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from treewright import limits
 from treewright.conventions import Language
 from treewright.errors import ModelError, UsageError, require_extra
 from treewright.forking import no_forking
 from treewright.models.base import Model, Request, Runtime
+from treewright.models.reading import EncodedWords, read_words
+from treewright.store.annotation import ANNOTATION, annotated_folder
 from treewright.store.manifest import Manifest, read_manifest
 from treewright.trees import Sentence, Tree
+
+if TYPE_CHECKING:
+    from treewright.models.annotation.annotator import Annotator
 
 # Closed on purpose: a manifest picks a row here, and can never name code to import.
 _KINDS = {
@@ -32,6 +38,7 @@ _KINDS = {
     "rnng": ("rnng", "train"),
     "pcfg": ("pcfg", "train"),
 }
+_ANNOTATION = ("function_tags", "traces")
 _SMALLEST_CHUNK_WORDS = 150
 _LONG_SENTENCE = 200
 
@@ -78,6 +85,23 @@ class Engine:
     def language(self) -> Language:
         """Whose rules split text into this model's sentences and words."""
         return self.manifest.conventions.language
+
+    @cached_property
+    def _annotator(self) -> Annotator | None:
+        """Opened when first needed, so that plain parsing pays nothing for it."""
+        folder = annotated_folder(self.folders[0])
+        if not (self.model.readers and (folder / ANNOTATION).exists()):
+            return None
+        from treewright.models.annotation.annotator import Annotator
+
+        return Annotator.load(folder, self.manifest.conventions, self.runtime)
+
+    @property
+    def abilities(self) -> frozenset[str]:
+        """The model's, with "function_tags" and "traces" if it has learned them."""
+        in_labels = ["function_tags"] if self.manifest.conventions.function_tags else []
+        added = self._annotator.abilities if self._annotator else ()
+        return self.model.abilities.union(in_labels, added)
 
     def output_prefix(self, tree: Tree) -> str:
         """What a corpus run writes before one of this engine's trees."""
@@ -126,12 +150,32 @@ class Engine:
         """Parse in the caller's thread, once fewer than `model.workers` others are parsing."""
         full = [sentence for sentence in chunk if sentence.words]
         with no_forking(), self._slots:
-            trees = iter(self.model.parse(full, request) if full else ())
+            trees = iter(self._parse(full, request) if full else ())
         found = [next(trees) if s.words else Tree.from_brackets(s, (), ()) for s in chunk]
         for tree in found:
             for each in (tree, *tree.alternatives):
                 each._scheme = self.manifest.conventions.scheme
         return found
+
+    def _parse(self, sentences: list[Sentence], request: Request) -> list[Tree]:
+        if not ((request.function_tags or request.traces) and self._annotator):
+            return self.model.parse(sentences, request)
+        encoded = read_words(self.model.readers, sentences)
+        trees = self.model.parse_encoded(sentences, encoded, request)
+        self._annotate(trees, encoded[0], request)
+        return trees
+
+    def annotate(self, trees: Sequence[Tree], request: Request) -> None:
+        """Add function tags and traces to plain trees from anywhere. None may be empty."""
+        self.check(request)
+        if trees and self._annotator:
+            with no_forking(), self._slots:
+                (encoded,) = read_words(self.model.readers[:1], [tree.sentence for tree in trees])
+                self._annotate(trees, encoded, request)
+
+    def _annotate(self, trees: Sequence[Tree], encoded: EncodedWords, request: Request) -> None:
+        assert self._annotator is not None
+        self._annotator.annotate(trees, self.model.readers[0], encoded, request)
 
     def check(self, request: Request) -> None:
         """Refuse a request that is out of range, or that the model cannot meet."""
@@ -143,6 +187,13 @@ class Engine:
             self.require("k_best")
         if request.confidence:
             self.require("confidence")
+        for name in _ANNOTATION:
+            if getattr(request, name) and name not in self.abilities:
+                raise UsageError(
+                    f"the model {self.folders[0].name} has learned no {name.replace('_', ' ')}; "
+                    "choose another, or teach it from a treebank that has them, with "
+                    "`treewright train-annotation`"
+                )
 
     def require(self, ability: str) -> None:
         if ability not in self.model.abilities:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from treewright.files import PathLike, inherit_permissions, sync
 from treewright.progress import log
+from treewright.store.annotation import ANNOTATION, read_annotation
 from treewright.store.encoders import bundle_encoder, bundled, encoder_files
 from treewright.store.manifest import (
     CARD,
@@ -44,8 +45,10 @@ def _copy(source: Path, target: Path) -> None:
     manifest = read_manifest(source)
     if manifest.checksum:
         read_weights(source)  # Damage is better found here than where the copy is used.
+    if (source / ANNOTATION).exists():
+        read_annotation(source)
     target.mkdir()
-    for name in (WEIGHTS, CARD):
+    for name in (WEIGHTS, ANNOTATION, CARD):
         if (source / name).is_file():
             shutil.copyfile(source / name, target / name)
     for encoder in manifest.encoders:

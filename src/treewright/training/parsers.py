@@ -12,12 +12,14 @@ import msgspec
 
 from treewright.errors import ModelError, UsageError, require_extra
 from treewright.files import PathLike, listed
-from treewright.models.base import thread_count
+from treewright.models.base import Runtime, thread_count
 from treewright.network.config import NO_ENCODER, WordNetworkConfig
 from treewright.progress import log
 from treewright.store.config import configure, flatten
 from treewright.store.manifest import Manifest, read_manifest, read_weights
 from treewright.store.shipped import model_folder
+from treewright.training.annotation import Lessons, annotate_after_training
+from treewright.training.annotation_config import AnnotationConfig
 from treewright.training.config import TrainingConfig, merged_settings
 from treewright.training.reports import write_card
 from treewright.training.run_folder import FEATURES, RunFolder
@@ -37,6 +39,7 @@ _FREE_WHEN_ADAPTING = (
     "dropout", "_scale", "alpha", "tuning", "int8", "cache", "window", "tag_weight", "word_limit",
 )  # fmt: skip
 _ADAPTING_RATE = 5e-4
+_OTHER_SECTIONS = {"training": TrainingConfig, "data": DataConfig, "annotation": AnnotationConfig}
 _WITHOUT_ENCODER = {
     "inputs.word_size": 96,
     "inputs.affix_size": 64,
@@ -77,6 +80,8 @@ def train(
 
     Later sources of settings override earlier ones: `from_model`'s, `config` (a name or a TOML
     file), `settings` (dotted keys), then the other arguments.
+
+    The model then learns whatever function tags and traces the trees have, or `from_model` has.
     """
     require_extra("train", "training")
     run = RunFolder(out, resume=resume)
@@ -102,10 +107,20 @@ def train(
     if origin:
         _refuse_other_network(network, origin.manifest)
     inherited = origin.manifest.conventions if origin else None
-    treebank = load_treebank(
-        listed(train), dev, listed(silver), data, encoding, inherited=inherited
-    )
+    train = listed(train)
+    treebank = load_treebank(train, dev, listed(silver), data, encoding, inherited=inherited)
     score = fit_parser(task_class(network, training, treebank, hardware, origin), run)
+    del treebank
+    lessons = Lessons(
+        train=train,
+        dev=dev,
+        encoding=encoding,
+        longest=data.longest,
+        teacher=origin.folder if origin else None,
+        is_adapting=True,
+    )
+    runtime = Runtime(threads=thread_count(threads), device=device)
+    annotate_after_training(run.path, lessons, layers[-1], runtime)
     log.info("Saved %s, with a dev F1 of %.2f", run.path, score)
     return score
 
@@ -144,14 +159,13 @@ def configure_parser(
     module, name = _TASKS[system]
     task_class = getattr(importlib.import_module(f"treewright.training.{module}"), name)
     sections = [
-        (name, kind, msgspec.field(default_factory=kind))
-        for name, kind in (("training", TrainingConfig), ("data", DataConfig))
+        (name, kind, msgspec.field(default_factory=kind)) for name, kind in _OTHER_SECTIONS.items()
     ]
     whole = configure(
         msgspec.defstruct("Run", sections, bases=(task_class.config_class,), kw_only=True), merged
     )
     fields = msgspec.structs.asdict(whole)
-    training, data = fields.pop("training"), fields.pop("data")
+    training, data, _ = map(fields.pop, _OTHER_SECTIONS)
     network = task_class.config_class(**fields)
     _require_input(network)
     return task_class, network, training, data

@@ -29,21 +29,22 @@ class Removals:
                 pending += node.children
         self._labels.update(labels)
 
-    def report(self, conventions: Conventions) -> None:
+    def report(self, conventions: Conventions, *, annotates: bool) -> None:
+        """`annotates` says that function tags and traces will be learned after the phrases."""
         separators = conventions.scheme.separators
         parts = {label: split_label(label, separators) for label, _ in self._labels.most_common()}
-        if not conventions.function_tags:
+        if not (conventions.function_tags or annotates):
             found = [label for label, part in parts.items() if part.functions]
             self._say("function tags", found, "to keep them, add --set data.function_tags=true")
         if not conventions.features:
             found = [label for label, part in parts.items() if part.features]
             self._say("features", found, "to keep them, add --set data.features=true")
-        found = [label for label, part in parts.items() if part.reference_index or part.gap_index]
-        self._say("indices", found, "they cannot be kept")
-        if self._traces:
+        found = [label for label, part in parts.items() if part.gap_index]
+        self._say("indices of gapping", found, "they cannot be kept")
+        if self._traces and not annotates:
             log.info(
-                "Removed %s traces and other empty elements; they cannot be kept, as the parser "
-                "builds phrases only over words of the text",
+                "Removed %s traces and other empty elements, with their indices; only "
+                "`treewright train` learns them",
                 f"{self._traces:,}",
             )
 

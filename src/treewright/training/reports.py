@@ -13,6 +13,8 @@ from treewright.files import open_output
 from treewright.store.config import flatten
 from treewright.store.manifest import CARD, read_manifest
 
+_METRICS = "metrics.jsonl"
+
 
 class Metrics(msgspec.Struct):
     step: int
@@ -24,8 +26,14 @@ class Metrics(msgspec.Struct):
 
 
 def write_metrics(folder: Path, metrics: Sequence[Metrics]) -> None:
-    with open_output(folder / "metrics.jsonl") as stream:
+    with open_output(folder / _METRICS) as stream:
         stream.write(msgspec.json.Encoder().encode_lines(metrics).decode())
+
+
+def last_metrics(folder: Path) -> Metrics | None:
+    """Those at the end of the run, unless its log has been deleted."""
+    lines = (folder / _METRICS).read_bytes() if (folder / _METRICS).is_file() else b""
+    return next(reversed(msgspec.json.Decoder(Metrics).decode_lines(lines)), None)
 
 
 def draw_curve(folder: Path, metrics: Sequence[Metrics], metric: str) -> None:

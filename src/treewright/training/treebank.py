@@ -169,10 +169,10 @@ def load_treebank(
         )
     choice = ConventionChoice(config, inherited)
     reader = TreeReader(choice.for_reading, config.longest, encoding)
-    with _without_collection():
+    with without_collection():
         gold = [reader.examples(path) for path in train]
         silver_trees = [example for path in silver for example in reader.examples(path)]
-    reader.report_removals()
+    reader.report_removals(annotates=True)
     dev_trees = hold_out(gold) if dev is None else reader.dev_trees(dev)
     counts = TreebankCounts(example for part in (*gold, silver_trees) for example in part)
     treebank = Treebank(
@@ -186,7 +186,7 @@ def load_treebank(
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """Millions of new objects would set off the cycle collector again and again."""
     thresholds = gc.get_threshold()
     gc.set_threshold(100_000, 50, 1000)
@@ -221,8 +221,8 @@ class TreeReader:
             self._removals.add(found.tree)
             yield found._replace(tree=as_learned(found.tree, self._conventions))
 
-    def report_removals(self) -> None:
-        self._removals.report(self._conventions)
+    def report_removals(self, *, annotates: bool = False) -> None:
+        self._removals.report(self._conventions, annotates=annotates)
 
     def examples(self, path: PathLike) -> list[TrainingTree]:
         kept: dict[TrainingTree, None] = {}

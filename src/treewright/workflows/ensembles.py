@@ -118,6 +118,8 @@ def member_settings(common: Mapping[str, Any], members: int, vary: str) -> list[
     plans = []
     for index in range(members):
         plan = {**common, "training.seed": training.seed + index}
+        if index:  # An ensemble annotates from its first member's word vectors.
+            plan["annotation.enabled"] = False
         if vary == "layers":
             plan["encoder.mixed_layers"] = most_layers - index
         elif vary == "trees" and index:

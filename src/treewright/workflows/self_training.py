@@ -105,7 +105,7 @@ def self_train(
         cache = {"encoder.cache": common.get("encoder.cache") or stages / FEATURES}
         for name in SYSTEMS:
             log.info("Training the %s ensemble", name)
-            own = common | cache | {"system": name}
+            own = common | cache | {"system": name, "annotation.enabled": False}
             train_ensemble(train, out=stages / name, members=members, settings=own, **options)
             common = inheriting(common, stages / name)
             jurors += [stages / name / member for member in read_manifest(stages / name).members]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from treewright.files import PathLike, replacing
+from treewright.store.annotation import ANNOTATION
 from treewright.store.manifest import MANIFEST, WEIGHTS, read_manifest
 from treewright.training.reports import write_card
 from treewright.training.run_folder import RunFolder
@@ -42,6 +43,7 @@ def publish(stage: Path, out: Path) -> None:
     """Make `out` a copy of the model in `stage`. The manifest, which makes it one, goes last."""
     encoders = [source.folder for source in read_manifest(stage).encoders if source.folder]
     copies = [f"{folder}/{file.name}" for folder in encoders for file in (stage / folder).iterdir()]
+    copies += [ANNOTATION] if (stage / ANNOTATION).is_file() else []
     for name in (*copies, WEIGHTS, MANIFEST):
         copy_file(stage / name, out / name)
     write_card(out, "F1")

@@ -46,7 +46,7 @@ class SpanModel(Model):
 
     def __init__(self, manifest: Manifest, reader: WordReader, workers: int = 1):
         self.manifest, self.reader, self.workers = manifest, reader, workers
-        self.chunk_words = reader.chunk_words
+        self.readers, self.chunk_words = [reader], reader.chunk_words
         self.chains = stored_chains(manifest)
 
     @classmethod
@@ -65,8 +65,12 @@ class SpanModel(Model):
         raise NotImplementedError
 
     def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
-        (encoded,) = read_words([self.reader], sentences)
-        tags, decoded = self.reader.tags(sentences, encoded), self.decode(sentences, encoded)
+        return self.parse_encoded(sentences, read_words(self.readers, sentences), request)
+
+    def parse_encoded(
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords], request: Request
+    ) -> list[Tree]:
+        tags, decoded = self.reader.tags(sentences, encoded[0]), self.decode(sentences, encoded[0])
         return [
             Tree.from_brackets(
                 sentence,

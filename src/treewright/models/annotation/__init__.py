@@ -1,0 +1,1 @@
+"""Adding function tags, empty elements and antecedents to a finished tree."""
