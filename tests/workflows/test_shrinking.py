@@ -72,6 +72,21 @@ def test_the_student_does_what_any_transition_parser_does(
     assert treewright.load(borrower).parse("We fell.")[0].words == ["We", "fell", "."]
 
 
+def test_a_student_is_taught_on_from_where_it_was(shrink, student, toy_treebank, tmp_path):
+    shrink(tmp_path / "on", {"training.rate": 1e-3}, from_model=student, encoder=None)
+    assert dev_f1(tmp_path / "on", toy_treebank) > 95
+    before, after = (read_manifest(model).encoders[0] for model in (student, tmp_path / "on"))
+    assert before.folder == after.folder and before.revision != after.revision
+    with pytest.raises(treewright.UsageError, match=r"stack\.size is 16 in the model to start"):
+        shrink(tmp_path / "other", {"stack.size": 8}, from_model=student, encoder=None)
+
+
+def test_a_student_can_do_without_an_encoder(shrink, toy_treebank, tmp_path):
+    shrink(tmp_path, {"inputs.affix_buckets": 64}, encoder="none", steps=100)
+    assert read_manifest(tmp_path).encoders == []
+    assert dev_f1(tmp_path, toy_treebank) > 90
+
+
 def test_a_stopped_run_resumes_to_the_same_weights(shrink, tmp_path, monkeypatch):
     shrink(tmp_path / "whole", steps=6)
     loss = StudentTask.loss

@@ -22,6 +22,8 @@ from treewright.store.int8 import SMALLEST_INT8_MATRIX
 # Weights are kept by name, not in the one block that cuDNN would like; the copy is small.
 warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
 
+_ROW_BLOCK = 32
+
 
 class _Process:
     """What PyTorch keeps for the whole process, and so no one model may decide alone."""
@@ -66,7 +68,10 @@ def torch_device(name: str, threads: int | None = None, precision: str = "int8")
 
 def has_bfloat16(device: torch.device) -> bool:
     """In hardware. PyTorch's own test counts emulation, which is slower than float."""
-    return device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device) >= (8, 0)
+    # PyTorch has no public name for this test.
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
 class TorchOps:
@@ -76,7 +81,8 @@ class TorchOps:
         self, weights: Mapping[str, np.ndarray], device: torch.device, *, half: bool = True
     ):
         self.device = device
-        self._half = half and has_bfloat16(device)
+        self.half = half and device.type != "cpu" and has_bfloat16(device)
+        """Whether `mixed_precision` multiplies in bfloat16."""
         self.weights: dict[str, Tensor] = {}
         self.training = False
         self.adapter_dropout = 0.0
@@ -118,8 +124,8 @@ class TorchOps:
         finally:
             self.training = training
 
-    def mixed_precision(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._half)
+    def mixed_precision(self, enabled: bool = True) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled and self.half)
 
     def _weight(self, name: str, shape: tuple[int, ...], draw: Callable[[Tensor], Any]) -> Tensor:
         if name not in self.weights:
@@ -143,8 +149,14 @@ class TorchOps:
     def linear(self, x: Tensor, name: str, size: int, *, bias: bool = True) -> Tensor:
         weight = self._matrix(f"{name}.weight", size, x.shape[-1])
         shift = self.parameter(f"{name}.bias", (size,)) if bias else None
-        int8 = self._int8.get(name)
-        y = int8.linear(x, shift) if int8 else functional.linear(x, weight, shift)
+        if int8 := self._int8.get(name):
+            y = int8.linear(x, shift)
+        elif x.dim() == 2 and torch.is_autocast_enabled("cpu"):
+            # A bfloat16 kernel is compiled for each number of rows, which takes as long as its use.
+            padded = functional.pad(x.bfloat16(), (0, 0, 0, -len(x) % _ROW_BLOCK))
+            y = functional.linear(padded, weight, shift)[: len(x)]
+        else:
+            y = functional.linear(x, weight, shift)
         return self.adapt(x, y, name)
 
     def adapt(self, x: Tensor, y: Tensor, name: str) -> Tensor:
@@ -201,7 +213,10 @@ class TorchOps:
             for x in (query, key, value)
         )
         real = torch.arange(key.shape[2], device=self.device) < layout.lengths[:, None, None, None]
-        y = functional.scaled_dot_product_attention(query, key, value, real)
+        if not query.is_cuda:  # There the bfloat16 kernel is five times slower than the float one.
+            query, key, value = query.float(), key.float(), value.float()
+        with self.mixed_precision(enabled=query.is_cuda):
+            y = functional.scaled_dot_product_attention(query, key, value, real)
         return self.gather(y.transpose(1, 2).flatten(2).flatten(0, 1), layout.unpadded)
 
     def dropout(self, x: Tensor, rate: float) -> Tensor:

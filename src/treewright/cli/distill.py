@@ -31,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--train", action="append", default=[], metavar="FILE", help="gold trees, with --shrink"
     )
+    parser.add_argument(
+        "--from", dest="from_model", metavar="MODEL", help="teach this student on, with --shrink"
+    )
     add_network(parser, default_system="chart")
     add_run(parser)
 
@@ -38,6 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from treewright.workflows.distillation import distill
 
-    names = ("model", "dev", "encoder", "system", "shrink", "train")
+    names = ("model", "dev", "encoder", "system", "shrink", "train", "from_model")
     options = {name: getattr(arguments, name) for name in names}
     distill(**options, **raw_text_options(arguments), **run_options(arguments))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import shutil
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -26,7 +25,7 @@ from treewright.training.run_folder import FEATURES, RunFolder
 from treewright.training.treebank import DataConfig, load_treebank
 
 if TYPE_CHECKING:
-    from treewright.training.word_task import WordTask
+    from treewright.training.word_task import Origin, WordTask
 
 _TASKS = {
     "in-order": ("transition", "TransitionTask"),
@@ -86,13 +85,9 @@ def train(
     require_extra("train", "training")
     run = RunFolder(out, resume=resume)
     from treewright.backends.torch_ops import torch_device
-    from treewright.training.word_task import Origin
 
     hardware = torch_device(device, thread_count(threads))
-    origin = None
-    if from_model is not None:
-        folder = model_folder(from_model)
-        origin = Origin(folder, _adaptable(folder), read_weights(folder))
+    origin = None if from_model is None else read_origin(from_model)
     named = {
         "system": system,
         "encoder.name": encoder,
@@ -105,7 +100,7 @@ def train(
     ]
     task_class, network, training, data = configure_parser(layers)
     if origin:
-        _refuse_other_network(network, origin.manifest)
+        refuse_other_network(network, origin.manifest)
     inherited = origin.manifest.conventions if origin else None
     train = listed(train)
     treebank = load_treebank(train, dev, listed(silver), data, encoding, inherited=inherited)
@@ -178,21 +173,25 @@ def _require_input(config: WordNetworkConfig) -> None:
         raise UsageError("every input is switched off; name an encoder, or set inputs.word_size")
 
 
-def _adaptable(folder: Path) -> Manifest:
+def read_origin(model: PathLike) -> Origin:
+    """The model that a run is to start from."""
+    from treewright.training.word_task import Origin
+
+    folder = model_folder(model)
     manifest = read_manifest(folder)
     if "system" not in manifest.config or manifest.members:
         raise ModelError(
             f"{folder}: training cannot start from a model of the kind {manifest.kind!r}; "
             "name a single model made by `treewright train`"
         )
-    return manifest
+    return Origin(folder, manifest, read_weights(folder))
 
 
 def _inherited(manifest: Manifest) -> dict[str, Any]:
     return manifest.config | {"training": {"rate": _ADAPTING_RATE}}
 
 
-def _refuse_other_network(config: WordNetworkConfig, manifest: Manifest) -> None:
+def refuse_other_network(config: WordNetworkConfig, manifest: Manifest) -> None:
     wanted = dict(flatten(msgspec.to_builtins(config)))
     for key, value in flatten(manifest.config):
         free = key.endswith(_FREE_WHEN_ADAPTING) or key.startswith("oracle.")

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from treewright.backends.torch_ops import TorchOps
+from treewright.backends.torch_ops import TorchOps, has_bfloat16
 from treewright.models.transition.model import TransitionModel
 from treewright.training.shrink_config import ShrinkConfig
 from treewright.training.task import Group, Step
@@ -36,9 +36,13 @@ class StudentTask(TransitionTask):
         """Name the teacher, before `prepare`. `ops` holds its weights, and `cache` its vectors."""
         self._teacher_ops, self._teacher_network = ops, teacher.networks[0]
         self._cache, self._shrink = cache, config
+        # Nothing is frozen, so int8 is no help; but some processors are twice as fast in bfloat16.
+        self.ops.half = ops.half = has_bfloat16(ops.device)
         manifest = self.manifest
-        # In the teacher's order, so that the two can be ensembled.
-        labels = dict.fromkeys([*teacher.labels, *manifest.vocabularies["labels"]])
+        # In the teacher's order, so that the two can be ensembled; but known rows stay in place.
+        known = self._origin.manifest.vocabularies["labels"] if self._origin else []
+        labels = dict.fromkeys([*known, *teacher.labels, *manifest.vocabularies["labels"]])
+        self._has_teachers_labels = list(labels) == list(teacher.labels)
         manifest.vocabularies["labels"] = list(labels)
         manifest.recipe["shrink"] = msgspec.to_builtins(config)
         credits = (teacher.manifest.credits, manifest.credits)
@@ -49,6 +53,8 @@ class StudentTask(TransitionTask):
 
     def prepare(self, folder: Path) -> None:
         super().prepare(folder)
+        if self._origin:
+            return
         # The teacher's decoder already reads these vectors, so whatever fits of it is a start.
         with torch.no_grad():
             for name, weight in self.ops.weights.items():
@@ -79,7 +85,8 @@ class StudentTask(TransitionTask):
             examples.append(example)
             targets.append(vectors)
         self._targets = self.ops.tensors(np.concatenate(targets)).float()
-        return super().loss(examples, step)
+        with self.ops.mixed_precision():
+            return super().loss(examples, step)
 
     def _careless(
         self, example: TrainingTree, vectors: np.ndarray, random: np.random.Generator
@@ -97,25 +104,27 @@ class StudentTask(TransitionTask):
     def output_loss(
         self, batch: Sequence[TrainingTree], outputs: torch.Tensor, step: Step
     ) -> torch.Tensor:
-        config, targets = self._shrink, self._targets
+        config, targets, outputs = self._shrink, self._targets, outputs.float()
         # The teacher's vectors follow a ReLU, so where one is 0 any negative output is right.
         errors = torch.where(targets > 0, outputs - targets, outputs.relu())
         loss = errors.square().sum() * (config.vector_weight / self._squared_norm)
-        if step.progress >= config.whole_start:
+        if step.progress < config.whole_start:
+            if self.ops.training and step.random.random() >= config.decoder_share:
+                return loss
+            outputs = outputs.detach()
+        with self.ops.mixed_precision(enabled=False):  # The decoder's products are too small.
             return loss + super().output_loss(batch, outputs, step)
-        if not self.ops.training or step.random.random() < config.decoder_share:
-            return loss + super().output_loss(batch, outputs.detach(), step)
-        return loss
 
     def action_loss(
         self, logits: torch.Tensor, targets: np.ndarray, state: State, first_rows: np.ndarray
     ) -> torch.Tensor:
         """Half on the tree's actions, and half on the teacher's odds in the same states."""
         hard = super().action_loss(logits, targets, state, first_rows)
-        if logits.shape[1] != self._teacher_network.actions:
+        if not self._has_teachers_labels:
             return hard  # The gold trees have labels that the teacher lacks.
-        with torch.no_grad():
-            ops, network = self._teacher_ops, self._teacher_network
-            odds = trajectory_logits(ops, network, state, self._targets, first_rows).softmax(1)
+        ops, network = self._teacher_ops, self._teacher_network
+        with torch.no_grad(), ops.mixed_precision():
+            taught = trajectory_logits(ops, network, state, self._targets, first_rows)
         live = self.ops.tensors(targets != -1)
-        return (hard + cross_entropy(logits[live], odds[live], reduction="sum")) / 2
+        odds = taught[live].float().softmax(1)
+        return (hard + cross_entropy(logits[live], odds, reduction="sum")) / 2

@@ -47,6 +47,7 @@ def distill(
     scheduler: str | None = None,
     shrink: bool = False,
     train: PathLike | Sequence[PathLike] = (),
+    from_model: PathLike | None = None,
 ) -> float:
     """Parse `text` with the teacher `model`, and train a student on the trees, into `out`.
 
@@ -55,7 +56,8 @@ def distill(
     `parse_files`.
 
     With `shrink`, the student is a transition parser on a pruned copy of `encoder`. It learns the
-    teacher's word vectors as well as its trees, and any gold trees in `train`.
+    teacher's word vectors as well as its trees, and any gold trees in `train`. `from_model` is
+    an earlier student, to teach further.
     """
     require_extra("train", "training")
     teachers = [model_folder(name) for name in listed(model)]
@@ -70,9 +72,11 @@ def distill(
             raise UsageError("--shrink labels the text in this process; use --threads instead")
         from treewright.workflows.shrinking import Shrinking
 
-        shrinking = Shrinking(teachers, own, listed(train), dev, encoding)
+        shrinking = Shrinking(teachers, own, listed(train), dev, from_model, encoding)
     elif listed(train):
         raise UsageError("--train needs --shrink; or give `treewright train` the trees as --silver")
+    elif from_model is not None:
+        raise UsageError("--from needs --shrink; or give `treewright train` --from and --silver")
     else:
         own = {"system": _DEFAULT_STUDENT} | own
         ConventionChoice(parsers.configure_parser([own])[3])

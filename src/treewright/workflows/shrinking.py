@@ -16,13 +16,19 @@ from treewright.models.base import Runtime
 from treewright.models.transition.config import TransitionConfig
 from treewright.models.transition.model import load_ensemble
 from treewright.network.bert import BertShape, LayerShape, read_shape, write_pruned
+from treewright.network.config import NO_ENCODER
 from treewright.progress import log
-from treewright.store.config import configure
+from treewright.store.config import configure, flatten
 from treewright.store.encoders import MINILM, encoder_files, resolve_encoder
 from treewright.store.int8 import packed
 from treewright.store.manifest import MANIFEST, Manifest, read_manifest, read_weights, write_model
 from treewright.text.normalize import normalize_words
-from treewright.training.parsers import configure_parser, fit_parser
+from treewright.training.parsers import (
+    configure_parser,
+    fit_parser,
+    read_origin,
+    refuse_other_network,
+)
 from treewright.training.piece_pruning import prune_pieces
 from treewright.training.pruning import prune_layers
 from treewright.training.reports import write_card
@@ -32,6 +38,7 @@ from treewright.training.student import StudentTask
 from treewright.training.teacher import TeacherCache, Words, cached_bytes
 from treewright.training.treebank import TrainingTree, Treebank, hold_out, load_treebank
 from treewright.trees import Tree
+from treewright.workflows.raw_text import models_identity
 from treewright.workflows.stages import STAGES, copy_file
 
 _STUDENT = {
@@ -53,6 +60,15 @@ _STUDENT = {
     "training.passes": 3.0,
 }
 """The student's defaults. It sees too much text, too few times, to need dropout."""
+_WITHOUT_ENCODER = {
+    "inputs.word_dropout": 0.25,
+    "context.projection": 0,
+    "context.skip": False,
+    "context.lstm_layers": 2,
+    "context.dropout": 0.05,
+    "training.rate": 5e-3,
+}
+"""With `--encoder none`, the bi-LSTM must do the encoder's work."""
 _PIECES = "encoder.embeddings.word_embeddings.weight"
 
 
@@ -65,6 +81,7 @@ class Shrinking:
         settings: Mapping[str, Any],
         train: Sequence[PathLike],
         dev: PathLike | None,
+        start: PathLike | None,
         encoding: str,
     ):
         self._teacher = teachers[0]
@@ -86,17 +103,21 @@ class Shrinking:
         for key, value in fixed.items():
             if rest.get(key, value) != value:
                 raise UsageError(f"with --shrink and this teacher, {key} is {value!r}; leave it so")
-        _, self._network, self._training, data = configure_parser([_STUDENT, fixed, rest])
-        self._base, self._files = _base_encoder(rest.get("encoder.name"), teacher, self._teacher)
-        shape = read_shape(self._files)
-        if shape is None:
-            raise ModelError(
-                f"{self._base}: only the BERT family can be pruned; name one, such as "
-                "xlm-roberta-base, with --encoder"
-            )
-        self._shape, self._layers = shape, _layer_shapes(self._config, shape)
+        self._origin = origin = None if start is None else read_origin(start)
+        before = _shape_settings(origin.manifest) if origin else {}
+        named = (before | rest).get("encoder.name")
+        defaults = _STUDENT | (_WITHOUT_ENCODER if named == NO_ENCODER else {})
+        _, self._network, self._training, data = configure_parser([defaults, before, fixed, rest])
+        self._pruning = None
+        if origin:
+            refuse_other_network(self._network, origin.manifest)
+        elif named != NO_ENCODER:
+            self._pruning = _Pruning(*_base_encoder(named, teacher, self._teacher), self._config)
         self._treebank = load_treebank(train, dev, (), data, encoding, gold_is_optional=True)
-        self.identity = {"shrink": self._config, "encoder": self._base, **self._treebank.identity()}
+        base = self._pruning.base if self._pruning else named
+        self.identity = {"shrink": self._config, "encoder": base, **self._treebank.identity()}
+        if origin:
+            self.identity["model to start from"] = models_identity([origin.folder])
 
     def run(self, text: Iterable[Sequence[str]], folder: Path, runtime: Runtime) -> float:
         """Label, prune and train in the folder's stages, and then make the folder the model."""
@@ -111,12 +132,10 @@ class Shrinking:
         cache.fill(teacher)
         _add_silver(treebank, ((w, tree) for w, tree in cache.trees() if w not in gold))
 
-        pruned = stages / f"{self._base.rpartition('/')[2].removesuffix('_pruned')}_pruned"
-        if not (pruned / "config.json").is_file():
-            self._prune(sentences, pruned)
-        self._network.encoder.name = str(pruned)
+        if self._pruning:
+            self._network.encoder.name = str(self._pruning.run(sentences, stages))
         device = torch_device(runtime.device, runtime.threads)
-        task = StudentTask(self._network, self._training, treebank, device)
+        task = StudentTask(self._network, self._training, treebank, device, self._origin)
         decoder = TorchOps(read_weights(self._teacher), device)
         task.learn_from(teacher, decoder, cache, self._config)
         del teacher
@@ -149,23 +168,46 @@ class Shrinking:
             raise InputError("the text has no sentence to learn from; give more running text")
         return list(chosen)
 
-    def _prune(self, sentences: Sequence[Words], target: Path) -> None:
-        log.info("Pruning %s", self._base)
+
+class _Pruning:
+    """An encoder, and the shape that it will be cut to."""
+
+    def __init__(self, base: str, files: Path, config: ShrinkConfig):
+        shape = read_shape(files)
+        if shape is None:
+            raise ModelError(
+                f"{base}: only the BERT family can be pruned; name one, such as "
+                "xlm-roberta-base, with --encoder"
+            )
+        self.base, self._files, self._shape = base, files, shape
+        self._layers, self._pieces = _layer_shapes(config, shape), config.pieces
+
+    def run(self, sentences: Sequence[Words], stages: Path) -> Path:
+        """The pruned encoder's folder, which is made unless it is there."""
+        target = stages / f"{self.base.rpartition('/')[2].removesuffix('_pruned')}_pruned"
+        if (target / "config.json").is_file():
+            return target
+        log.info("Pruning %s", self.base)
         shape, weights = prune_layers(self._files, self._shape, self._layers, sentences)
-        tokenizer, rows = prune_pieces(
-            self._files / "tokenizer.json", self._config.pieces, sentences
-        )
+        tokenizer, rows = prune_pieces(self._files / "tokenizer.json", self._pieces, sentences)
         with open_output(target / "tokenizer.json") as stream:
             stream.write(tokenizer)
         weights[_PIECES] = weights[_PIECES][rows]
         write_pruned(target, msgspec.structs.replace(shape, vocab_size=len(rows)), weights)
+        return target
+
+
+def _shape_settings(student: Manifest) -> dict[str, Any]:
+    """A student's network, without how it was tuned or is offered for tuning."""
+    left_out = ("encoder.tuning", "encoder.rate_scale", "oracle.")
+    return {key: value for key, value in flatten(student.config) if not key.startswith(left_out)}
 
 
 def _base_encoder(named: PathLike | None, teacher: Manifest, folder: Path) -> tuple[str, Path]:
     """The encoder to prune: MiniLM for English, and otherwise the teacher's own."""
     if named is None and teacher.conventions.language.code != "en":
         if not teacher.encoders:
-            raise UsageError("the teacher has no encoder to prune; name one with --encoder")
+            raise UsageError("the teacher has no encoder to prune; give --encoder a name, or none")
         return teacher.encoders[0].name, encoder_files(teacher.encoders[0], folder)
     source, files = resolve_encoder(str(named or MINILM))
     return source.name, files
@@ -204,14 +246,17 @@ def _publish(stage: Path, out: Path) -> None:
     The result is like any model with a copy of its encoder, so adapters can be trained on it.
     """
     manifest, weights = read_manifest(stage), read_weights(stage)
-    (source,) = manifest.encoders
-    files, shape = out / source.folder, read_shape(stage / source.folder)
-    assert shape is not None
-    own = {name: weights.pop(name) for name in list(weights) if name.startswith("encoder.")}
-    copy_file(stage / source.folder / "tokenizer.json", files / "tokenizer.json")
-    write_pruned(files, shape, packed(own))
-    trained, _ = resolve_encoder(str(files))
-    manifest.encoders = [msgspec.structs.replace(trained, name=source.name, folder=source.folder)]
+    if manifest.encoders:
+        (source,) = manifest.encoders
+        files, shape = out / source.folder, read_shape(stage / source.folder)
+        assert shape is not None
+        own = {name: weights.pop(name) for name in list(weights) if name.startswith("encoder.")}
+        copy_file(stage / source.folder / "tokenizer.json", files / "tokenizer.json")
+        write_pruned(files, shape, packed(own))
+        trained, _ = resolve_encoder(str(files))
+        manifest.encoders = [
+            msgspec.structs.replace(trained, name=source.name, folder=source.folder)
+        ]
     manifest.update_section("encoder", tuning="lora", rate_scale=None)
     write_model(out, manifest, packed(weights))
     write_card(out, "F1")
