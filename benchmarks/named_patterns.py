@@ -1,7 +1,9 @@
 """Score the named patterns against what MASC's traces and function tags say.
 
-The patterns run on trees that have neither: the gold trees stripped, and with --model that
-model's trees over the gold tokens. A match is right when its words are exactly the gold phrase's.
+The gold trees' answers are worked out here, without Tregex. A pattern that needs no annotation
+runs on the gold trees stripped, and one that does on them as they are. With --model, each also runs
+on that model's trees over the gold tokens, and on the gold phrases as the model annotates them. A
+match is right when its words are exactly the gold phrase's.
 
     python benchmarks/named_patterns.py DATA --model en
 """
@@ -12,15 +14,21 @@ import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import treewright
+from treewright.api import engine_of
 from treewright.conventions import penn
+from treewright.models.base import Request
+from treewright.query.named import BARE_NAMES
+from treewright.query.needs import FUNCTION_TAGS, TRACES, without_annotation
 from treewright.trees import Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label, preprocess
 
 NOMINAL = {"NP", "NML", "NX", "WHNP"}
 FINITE_TAGS = {"MD", "VBD", "VBP", "VBZ"}
+QUOTED = {"S", "SQ", "SINV", "SBARQ", "FRAG", "INTJ"}
 Spans = Counter[tuple[int, int]]
 
 
@@ -77,10 +85,51 @@ def is_clause(node: Tree) -> bool:
     return finite and any("-SBJ" in child.label for child in node.children)
 
 
+def has_function(tag: str, node: Tree) -> bool:
+    return tag in node.functions
+
+
+def is_object(node: Tree) -> bool:
+    """A noun phrase after its verb, which no function tag makes anything else."""
+    if category(node) != "NP" or category(node.parent) != "VP":
+        return False
+    verbs = [child for child in node.parent.children if child.label.startswith("VB")]
+    is_plain = set(node.functions) <= {"CLR", "TTL", "HLN"}
+    return is_plain and any(verb.span < node.span for verb in verbs)
+
+
+def is_wh_question(node: Tree) -> bool:
+    """It has a spoken wh-phrase, and is direct, or else is no relative or adverbial clause."""
+    if not any(child.label.startswith("WH") and child.text for child in node.children):
+        return False
+    is_indirect = category(node) == "SBAR" and set(node.functions) <= {"SBJ"}
+    return category(node) == "SBARQ" or (is_indirect and not is_relative_clause(node))
+
+
+def has_extraction(node: Tree) -> bool:
+    """A child, other than a quoted clause, is the antecedent of a *T* inside it."""
+    fillers = [leaf.antecedent for leaf in node.leaves() if leaf.word.startswith("*T*")]
+    return any(
+        filler and filler.parent is node and category(filler) not in QUOTED for filler in fillers
+    )
+
+
+def is_controlled(node: Tree) -> bool:
+    """Its subject is a *PRO* that has an antecedent."""
+    subjects = [child for child in node.children if "SBJ" in child.functions]
+    return any(child.words[0].startswith("*PRO*") and child.antecedent for child in subjects)
+
+
 DEFINITIONS: dict[str, Callable[[Tree], bool]] = {
     "clause": is_clause,
     "relative-clause": is_relative_clause,
     "passive": is_passive,
+    "subject": partial(has_function, "SBJ"),
+    "object": is_object,
+    "predicate": partial(has_function, "PRD"),
+    "wh-question": is_wh_question,
+    "extraction": has_extraction,
+    "control": is_controlled,
 }
 
 
@@ -111,19 +160,30 @@ def main() -> None:
     arguments = options.parse_args()
     gold = list(treewright.read_trees(arguments.data / "masc" / "dev.mrg.gz"))
     stripped = [preprocess(tree) for tree in gold]
-    sides = {"stripped gold": stripped}
+    plain, whole = {"stripped gold": stripped}, {"gold": gold}
     if arguments.model:
         parser = treewright.load(arguments.model, threads=arguments.threads)
-        sides[arguments.model] = list(parser.parse_tokens(tree.words for tree in stripped))
+        words = [tree.words for tree in stripped]
+        parsed = list(parser.parse_tokens(words, function_tags=True, traces=True))
+        ceiling = [preprocess(tree) for tree in gold]
+        engine_of(parser).annotate(
+            [tree for tree in ceiling if tree], Request(function_tags=True, traces=True)
+        )
+        plain[arguments.model] = list(map(preprocess, parsed))
+        whole |= {"gold phrases": ceiling, arguments.model: parsed}
     for name in penn().patterns:
+        pattern = treewright.Pattern(f"{{{name}}}")
         if name in DEFINITIONS:
             expected = [spans(filter(DEFINITIONS[name], tree.phrases())) for tree in gold]
         else:  # Nothing marks these, so only a parser's agreement with the gold trees is scored.
-            expected = [spans(tree.search(name)) for tree in stripped]
+            expected = [spans(pattern.search(tree)) for tree in stripped]
         print(f"{name}: {sum(each.total() for each in expected)} in the gold trees")
-        for side, trees in sides.items():
+        unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern._needs(penn())
+        for side, trees in (plain if name in BARE_NAMES else whole).items():
             if name in DEFINITIONS or trees is not stripped:
-                print(f"  {side:<16}{score(expected, [spans(t.search(name)) for t in trees])}")
+                if name not in BARE_NAMES and trees is not gold:  # As `search` asks for them.
+                    trees = [without_annotation(tree, unwanted) for tree in trees]
+                print(f"  {side:<16}{score(expected, [spans(pattern.search(t)) for t in trees])}")
 
 
 if __name__ == "__main__":

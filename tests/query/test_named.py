@@ -62,7 +62,7 @@ CASES = {
 
 
 @pytest.mark.parametrize(
-    ("name", "tree", "texts"), [(name, *case) for name in NAMED_PATTERNS for case in CASES[name]]
+    ("name", "tree", "texts"), [(name, *case) for name in BARE_NAMES for case in CASES[name]]
 )
 def test_named_patterns_with_and_without_traces(name, tree, texts):
     tree = Tree.from_string(f"(ROOT {tree})")

@@ -101,7 +101,7 @@ def test_function_tags_and_traces_are_a_switch_where_there_are_any(visit):
     page.get_by_label("Function tags and traces").uncheck()
     expect(page.locator("svg .label")).to_have_text(["S", "NP", "NN", "VP", "VBD", "S", "VP", "VB"])
     page.get_by_label("Function tags and traces").check()
-    expect(node(page, 0, "*-1")).to_be_visible()
+    expect(node(page, 0, "*1")).to_be_visible()
     page.fill("#text", TEXT)
     expect(page.get_by_label("Function tags and traces")).to_be_hidden()
 

@@ -6,8 +6,10 @@
   treewright search --format text "{passive} < (PP < (IN < by))" story.txt
 
 Named patterns: clause, relative-clause, base-noun-phrase, passive, coordination. Inside a
-longer pattern they take braces. L2SCA's units always do: {t-unit}, {complex-t-unit},
+longer pattern they take braces. These always do: {subject}, {object}, {predicate},
+{wh-question}, {extraction}, {control}; and L2SCA's units {t-unit}, {complex-t-unit},
 {l2sca-clause}, {dependent-clause}, {verb-phrase}, {coordinate-phrase}, {complex-nominal}.
+Text is parsed with function tags and traces if the pattern needs them, as NP-SBJ does.
 
 In Tregex, A < B: B is a child of A.  A << B: a descendant.  A $ B: a sister.  A . B: comes next.
 """

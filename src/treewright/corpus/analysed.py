@@ -6,7 +6,7 @@ import copy
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treewright.conventions import Scheme, find_scheme
@@ -18,7 +18,8 @@ from treewright.formats.sources import Paths, display_name, expand, read_lines
 from treewright.formats.treebank import OnError, file_entries, read_trees
 from treewright.formats.treebank.records import read_record
 from treewright.progress import log, progress_bar
-from treewright.query.search import check_patterns
+from treewright.query.needs import FUNCTION_TAGS, TRACES, annotation_of
+from treewright.query.search import Pattern, check_patterns
 from treewright.trees import Tree
 from treewright.trees.cleaning import under_root
 
@@ -42,6 +43,8 @@ class Analysed(NamedTuple):
     """Each with its sentence's number. Use them before taking the next document."""
     reasons: Sequence[str] = ()
     """Why any of it was skipped or cut. They are known once the trees have been used."""
+    asked_for: frozenset[str] = frozenset()
+    """The annotation that the parser added for the patterns' sake."""
 
 
 class Corpus:
@@ -56,11 +59,12 @@ class Corpus:
         on_error: OnError = "stop",
         *,
         keep_crossings: bool = False,
+        patterns: Iterable[Pattern] = (),
     ) -> None:
         if on_error not in ("stop", "skip"):
             raise UsageError(f'on_error must be "stop" or "skip", not {on_error!r}')
         self.skipping = on_error == "skip"
-        self._keep_crossings = keep_crossings
+        self._keep_crossings, self._patterns = keep_crossings, list(patterns)
         self._scheme = None if scheme is None else find_scheme(scheme)
         if self._scheme:
             check_patterns(self._scheme)
@@ -86,13 +90,31 @@ class Corpus:
         self._parser = cache(partial(_loaded, parser))
 
     def __iter__(self) -> Iterator[Analysed]:
+        needed: set[str] = set()
+        seen: set[str] = set()
+
+        def watched(trees: Iterable[tuple[int, Tree]]) -> Iterator[tuple[int, Tree]]:
+            for number, tree in trees:
+                needed.update(self._needs(tree.scheme))
+                if not needed <= seen:
+                    seen.update(annotation_of(tree))
+                yield number, tree
+
         with progress_bar(self._documents(), unit=" documents", delay=1) as documents:
-            for document in documents:
+            for document, is_parsed in documents:
+                trees = document.trees
                 if self._scheme is not None:
-                    document = document._replace(
-                        trees=self._in_scheme(document.trees, self._scheme)
-                    )
-                yield document
+                    trees = self._in_scheme(trees, self._scheme)
+                yield document._replace(trees=trees if is_parsed else watched(trees))
+        for need in sorted(needed - seen):
+            log.warning(
+                "the pattern needs %s, but these trees have none; give their text, or parse it "
+                "with --%s",
+                *(need.replace("_", " "), need.replace("_", "-")),
+            )
+
+    def _needs(self, scheme: Scheme) -> set[str]:
+        return {need for pattern in self._patterns for need in pattern._needs(scheme)}
 
     def reason_cell(self, document: Analysed) -> dict[str, str | None]:
         """A run that skips always has this column, and another only if a document was cut."""
@@ -109,7 +131,8 @@ class Corpus:
             own.scheme = scheme
             yield number, own
 
-    def _documents(self) -> Iterator[Analysed]:
+    def _documents(self) -> Iterator[tuple[Analysed, bool]]:
+        """Each with whether it is parsed here."""
         if self._used_up:
             raise UsageError(
                 "these documents came from an iterator, which is used up; "
@@ -119,22 +142,24 @@ class Corpus:
             if isinstance(trees, Tree):
                 raise UsageError("a document is a list of trees; for one document, give [trees]")
             self._used_up |= not (_can_be_reread(self._given) and _can_be_reread(trees))
-            yield Analysed(number, {}, enumerate(_only_trees(trees, number)))
+            yield Analysed(number, {}, enumerate(_only_trees(trees, number))), False
         for kind, files in itertools.groupby(self._files, self._content_of):
             if kind == "text":
-                yield from self._parsed(list(files))
-                continue
-            encoding, keep_crossings = self._input_options.encoding, self._keep_crossings
-            for file in files:
-                if kind == "records":
-                    yield from _stored(file, self._input_options, self.skipping)
-                elif self.skipping:
-                    reasons: list[str] = []
-                    readable = _readable_trees(file, encoding, keep_crossings, reasons)
-                    yield Analysed(file, {}, readable, reasons)
-                else:
-                    found = read_trees(file, encoding=encoding, keep_crossings=keep_crossings)
-                    yield Analysed(file, {}, enumerate(found))
+                yield from ((document, True) for document in self._parsed(list(files)))
+            else:
+                yield from ((each, False) for file in files for each in self._read(file, kind))
+
+    def _read(self, file: str, kind: str) -> Iterator[Analysed]:
+        encoding, keep_crossings = self._input_options.encoding, self._keep_crossings
+        if kind == "records":
+            yield from _stored(file, self._input_options, self.skipping)
+        elif self.skipping:
+            reasons: list[str] = []
+            readable = _readable_trees(file, encoding, keep_crossings, reasons)
+            yield Analysed(file, {}, readable, reasons)
+        else:
+            found = read_trees(file, encoding=encoding, keep_crossings=keep_crossings)
+            yield Analysed(file, {}, enumerate(found))
 
     def _content_of(self, file: str) -> str:
         try:
@@ -146,13 +171,34 @@ class Corpus:
 
     def _parsed(self, files: list[str]) -> Iterator[Analysed]:
         from treewright.corpus.parsing import parse_documents
+        from treewright.models.base import Request
 
+        asked = self._to_ask_for
+        request = Request(function_tags=FUNCTION_TAGS in asked, traces=TRACES in asked)
         documents = parse_documents(
-            self._parser(), files, self._input_options, skipping=self.skipping
+            self._parser(), files, self._input_options, request, skipping=self.skipping
         )
         for document, trees, reasons in documents:
             fields = _without(document.fields or {}, self._input_options.text_field)
-            yield Analysed(document.name, fields, enumerate(trees), reasons)
+            yield Analysed(document.name, fields, enumerate(trees), reasons, asked)
+
+    @cached_property
+    def _to_ask_for(self) -> frozenset[str]:
+        """What the patterns need and the parser can add. Warns of the rest."""
+        from treewright.api import engine_of
+
+        engine = engine_of(self._parser())
+        conventions = engine.manifest.conventions
+        needed = self._needs(self._scheme or conventions.scheme)
+        if conventions.function_tags:  # Its labels always have them.
+            needed.discard(FUNCTION_TAGS)
+        able = {need for need in needed if need in engine.abilities}
+        for need in sorted(needed - able):
+            log.warning(
+                "the pattern needs %s, which the model %s has not learned; choose another --model",
+                *(need.replace("_", " "), engine.folders[0].name),
+            )
+        return frozenset(able)
 
 
 def _skipped(error: InputError) -> str:

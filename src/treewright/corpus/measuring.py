@@ -56,7 +56,15 @@ def measure(
         input=input, text_field=text_field, id_field=id_field, encoding=encoding
     )
     return Measures(
-        Corpus(sources, input_options, parser, scheme, on_error, keep_crossings=keep_crossings),
+        Corpus(
+            sources,
+            input_options,
+            parser,
+            scheme,
+            on_error,
+            keep_crossings=keep_crossings,
+            patterns=compiled.values(),
+        ),
         compiled,
         frazier,
         l2sca,
@@ -81,10 +89,19 @@ class Measures:
 
     def __iter__(self) -> Iterator[Row]:
         warned = matched = False
-        suggestions = Suggestions(each for p in self._patterns.values() for each in p._literals)
+        patterns = self._patterns.values()
+        suggestions = Suggestions(
+            [each for p in patterns for each in p._literals], [p.text for p in patterns]
+        )
         for document in self._corpus:
             trees = (tree for _, tree in suggestions.watch(document.trees))
-            results = measure_document(trees, self._patterns, self._frazier, with_l2sca=self._l2sca)
+            results = measure_document(
+                trees,
+                self._patterns,
+                self._frazier,
+                with_l2sca=self._l2sca,
+                asked_for=document.asked_for,
+            )
             matched |= any(results[name] for name in self._patterns)
             if results.get("T") == 0 and results["S"] >= 10 and not warned:
                 warned = True

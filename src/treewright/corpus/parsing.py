@@ -17,7 +17,12 @@ _Parsed = tuple[tuple[int, Document], list[Tree], list[str]]
 
 
 def parse_documents(
-    parser: Parser, sources: Iterable[str], options: InputOptions, *, skipping: bool = False
+    parser: Parser,
+    sources: Iterable[str],
+    options: InputOptions,
+    request: Request,
+    *,
+    skipping: bool = False,
 ) -> Iterator[tuple[Document, Iterator[Tree], list[str]]]:
     """Each document with its trees, and why any of it was skipped or cut.
 
@@ -30,13 +35,15 @@ def parse_documents(
             yield from trees
 
     pieces = (piece for name in sources for piece in read_pieces(name, options, skipping=skipping))
-    parsed = _parsed(parser, pieces, skipping)
+    parsed = _parsed(parser, pieces, request, skipping)
     for (_, document), group in itertools.groupby(parsed, lambda found: found[0]):
         reasons: list[str] = []
         yield document, trees_of(group, reasons), reasons
 
 
-def _parsed(parser: Parser, pieces: Iterable[Piece], skipping: bool) -> Iterator[_Parsed]:
+def _parsed(
+    parser: Parser, pieces: Iterable[Piece], request: Request, skipping: bool
+) -> Iterator[_Parsed]:
     engine = engine_of(parser)
     waiting: deque[tuple[Piece, list[str]]] = deque()
 
@@ -53,7 +60,7 @@ def _parsed(parser: Parser, pieces: Iterable[Piece], skipping: bool) -> Iterator
             return []
 
     number = 0
-    for trees in engine.parse_documents(map(sentences, pieces), Request()):
+    for trees in engine.parse_documents(map(sentences, pieces), request):
         piece, reasons = waiting.popleft()
         yield (number, piece.document), trees, reasons
         number += piece.last

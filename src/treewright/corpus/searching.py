@@ -46,12 +46,13 @@ def search(
 ) -> Matches:
     """Search treebanks, our JSONL, raw text, or documents that are lists of trees.
 
-    Text is parsed by `parser`, or by what it returns if it is a function; by default, by "en".
+    Text is parsed by `parser`, or by what it returns if it is a function; by default, by "en". It
+    adds function tags and traces if the pattern speaks of them.
     `per_document` gives a row of counts for each document, in place of a row for each match, and
     `concordance` adds the text `left` and `right` of a match. `scheme`, a name or a TOML file,
     replaces the trees' own: their parser's, or Penn's for files. With `on_error="skip"`, what
-    cannot be read gets a row with the reason in `skipped_or_cut`. Nothing is read until the result
-    is used.
+    cannot be read gets a row with the reason in `skipped_or_cut`. `keep_crossings` is as for
+    `read_trees`. Nothing is read until the result is used.
     """
     if per_document and concordance:
         raise UsageError("a concordance has a row for each match; leave out it or --per-document")
@@ -61,7 +62,15 @@ def search(
     )
     return Matches(
         compiled,
-        Corpus(sources, input_options, parser, scheme, on_error, keep_crossings=keep_crossings),
+        Corpus(
+            sources,
+            input_options,
+            parser,
+            scheme,
+            on_error,
+            keep_crossings=keep_crossings,
+            patterns=[compiled],
+        ),
         all_matches,
         per_document,
         concordance,
@@ -110,7 +119,7 @@ class Matches:
             yield document, (number, node.label, *texts, *place, *named, str(node))
 
     def _counts(self) -> Iterator[tuple[Analysed, tuple[object, ...]]]:
-        suggestions, total = Suggestions(self._pattern._literals), 0
+        suggestions, total = Suggestions(self._pattern._literals, [self._pattern.text]), 0
         for document in self._corpus:
             words = count = 0
             for _, tree in suggestions.watch(document.trees):
@@ -163,7 +172,7 @@ class Matches:
 
     def _found(self) -> Iterator[tuple[Analysed, int, Match | None]]:
         """None follows the matches of a document that was skipped, in whole or in part."""
-        suggestions, match = Suggestions(self._pattern._literals), None
+        suggestions, match = Suggestions(self._pattern._literals, [self._pattern.text]), None
         for document in self._corpus:
             for number, tree in suggestions.watch(document.trees):
                 for match in self._pattern.matches(tree, all_matches=self._all_matches):

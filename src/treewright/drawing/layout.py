@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from treewright.trees import NO_TAG, ROOT, Tree
+from treewright.trees.empties import is_trace
 from treewright.trees.missing import missing_in
 
 # XML forbids most of these, and a terminal would obey the rest instead of showing them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LABEL_INDEX = re.compile(r"(?<=.)-([0-9]+)(?=$|=)")
+_TRACE_INDEX = re.compile(r"(?<=\*)-([0-9]+)(?=$| )")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,15 @@ class Box:
     depth: int = 0
     children: list[Box] = field(default_factory=list)
     centre: int = 0
+    has_trace: bool = False
+    """Whether its word is an empty element, or one of its words."""
+
+    def label_parts(self) -> list[str]:
+        """The label, cut so that every second part is an index, to be set lower."""
+        return _LABEL_INDEX.split(self.label)
+
+    def word_parts(self) -> list[str]:
+        return _TRACE_INDEX.split(self.word) if self.has_trace else [self.word]
 
 
 def printable(text: str) -> str:
@@ -61,9 +73,15 @@ def boxes_of(tree: Tree, style: Style = PLAIN) -> list[Box]:
     def box_for(node: Tree, depth: int) -> Box:
         triangle = bool(node.children) and id(node) in style.triangles
         hidden = is_missing(node.label) or (style.hide_tags and node.word is not None)
-        word = " ".join(node.text.split()) if triangle else node.word or ""
+        leaves = node.leaves() if triangle or node.word else []
+        has_trace = any(is_trace(leaf.label, leaf.word or "") for leaf in leaves)
+        word = node.word or ""
+        if triangle:
+            text = " ".join(node.words) if has_trace else node.text
+            word = " ".join(text.split())
         label = "" if hidden else node.label
-        return Box(node, numbers[id(node)], printable(label), printable(word), triangle, depth)
+        shown = printable(label), printable(word)
+        return Box(node, numbers[id(node)], *shown, triangle, depth, has_trace=has_trace)
 
     boxes = []
     is_wrapper = tree.label == ROOT and len(tree.children) == 1

@@ -10,6 +10,7 @@ from html import escape
 
 from wcwidth import wcwidth
 
+from treewright.drawing.arrows import arrows_of
 from treewright.drawing.layout import PLAIN, Box, Figure, Style, boxes_of, place, printable
 from treewright.trees import Tree
 
@@ -21,6 +22,8 @@ _GAP = 12
 _MARGIN = 14
 _CAPTION = 28
 _SHORTEST_DROP, _LONGEST_DROP = 18, 44
+_INDEX_SIZE, _INDEX_DROP = 11, 4
+_LANE = 14
 
 # Upper bounds, in ems, on the widths of Times and its look-alikes.
 _EMS = {
@@ -74,15 +77,43 @@ def _figure(figure: Figure, style: Style) -> tuple[list[str], int, int]:
     lowest = max(word_tops.values(), default=0)
     if style.align_words:
         word_tops = dict.fromkeys(word_tops, lowest)
+    arrows, arrows_bottom = _arrows(boxes, word_tops)
     parts = [
         f"<desc>{escape(printable(figure.tree.text))}</desc>",
         *_branches(boxes, tops, word_tops),
+        *arrows,
         *(_node(box, tops[box.depth], word_tops.get(box, 0)) for box in boxes),
     ]
     if figure.caption:
-        caption = _text('class="caption"', figure.caption, boxes[0].centre, -_CAPTION)
+        caption = _text('class="caption"', [figure.caption], boxes[0].centre, -_CAPTION)
         parts.append(caption)
-    return parts, width, max(lowest, tops[-2]) + _LINE + _CAPTION * bool(figure.caption)
+    bottom = max(lowest + _LINE, tops[-2] + _LINE, arrows_bottom)
+    return parts, width, bottom + _CAPTION * bool(figure.caption)
+
+
+def _arrows(boxes: list[Box], word_tops: dict[Box, int]) -> tuple[list[str], int]:
+    """The elements of the arrows from traces, and how far down they reach."""
+
+    def below(words: list[Box]) -> int:
+        return max(word_tops[box] for box in words) + _LINE + 3
+
+    parts: list[str] = []
+    lanes: list[int] = []
+    for source, targets, passed, earlier, leftwards in arrows_of(boxes):
+        lanes.append(max([below(passed) + 4, *(lanes[place] for place in earlier)]) + _LANE)
+        left = targets[0].centre - _width(targets[0].word) * 9 // 20
+        right = targets[-1].centre + _width(targets[-1].word) * 9 // 20
+        # A little off centre, since one arrow may end where the next starts.
+        start = source.centre + (-4 if leftwards else 4)
+        end, tip = (left + right) // 2 + 4 * targets[0].has_trace * leftwards, below(targets)
+        brace = f'<path d="M{left} {tip - 4}V{tip}H{right}V{tip - 4}"/>' * (len(targets) > 1)
+        parts.append(
+            f'<g class="arrow" data-trace="{source.number}" fill="none" stroke="#000" '
+            f'stroke-width="0.8">{brace}<path stroke-dasharray="3 2" '
+            f'd="M{start} {below([source])}V{lanes[-1]}H{end}V{tip + 8}"/>'
+            f'<path fill="#000" stroke="none" d="M{end} {tip + 1}l3 8h-6z"/></g>'
+        )
+    return parts, max(lanes, default=0)
 
 
 def _word_top(box: Box, tops: list[int]) -> int:
@@ -141,18 +172,23 @@ def _branches(boxes: list[Box], tops: list[int], word_tops: dict[Box, int]) -> I
 
 
 def _node(box: Box, top: int, word_top: int) -> str:
-    texts = _text('class="label"', box.label, box.centre, top) if box.label else ""
+    texts = _text('class="label"', box.label_parts(), box.centre, top) if box.label else ""
     if box.word:
         # Scripts beyond Latin, Greek and Cyrillic have no italics, and look wrong slanted.
         slanted = box.triangle or box.word[0].isalnum() or box.word[0] in "'’"
         slanted &= all(c < "\u0530" or "\u1e00" <= c < "\u2070" for c in box.word)
         style = 'class="word"' + ' font-style="italic"' * slanted
-        texts += _text(style, box.word, box.centre, word_top)
+        texts += _text(style, box.word_parts(), box.centre, word_top)
     if not texts:  # Unseen, but it gives a page something to point at.
         texts = f'<circle cx="{box.centre}" cy="{top}" r="{_LINE // 2}" fill="none"/>'
     kind = "phrase" if box.node.word is None else "leaf"
     return f'<g class="{kind}" data-node="{box.number}">{texts}</g>'
 
 
-def _text(style: str, text: str, centre: int, top: int) -> str:
-    return f'<text {style} x="{centre}" y="{top + _BASELINE}">{escape(text)}</text>'
+def _text(style: str, parts: list[str], centre: int, top: int) -> str:
+    """Every second part is an index."""
+    text = escape(parts[0])
+    for index, rest in zip(parts[1::2], parts[2::2], strict=True):
+        text += f'<tspan class="index" font-size="{_INDEX_SIZE}" dy="{_INDEX_DROP}">{index}</tspan>'
+        text += f'<tspan dy="{-_INDEX_DROP}">{escape(rest)}</tspan>' if rest else ""
+    return f'<text {style} x="{centre}" y="{top + _BASELINE}">{text}</text>'

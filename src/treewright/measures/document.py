@@ -9,6 +9,7 @@ from typing import Any
 from treewright.measures import l2sca
 from treewright.measures.shape import Frazier, word_scores
 from treewright.measures.words import word_leaves
+from treewright.query.needs import without_annotation
 from treewright.query.search import Pattern
 from treewright.trees import Tree
 from treewright.trees.cleaning import preprocess
@@ -31,11 +32,13 @@ def measure_document(
     frazier: Frazier = "standard",
     *,
     with_l2sca: bool = True,
+    asked_for: frozenset[str] = frozenset(),
 ) -> dict[str, Any]:
     """The value of each of COLUMNS, and of each pattern's `pattern_columns`.
 
     A ratio with nothing to divide by is None, and so is Frazier's score where the scheme does not
-    say which labels are clauses.
+    say which labels are clauses. Of the annotation that was `asked_for`, a pattern sees only what
+    it needs itself, so that its count does not depend on the other patterns.
     """
     totals: Counter[str] = Counter()
     matches = dict.fromkeys(patterns or {}, 0)
@@ -43,7 +46,8 @@ def measure_document(
     for given in trees:
         knows_clauses &= bool(given.scheme.clauses)
         for name, pattern in (patterns or {}).items():
-            matches[name] += len(pattern.search(given))  # As `search` sees it, traces and all.
+            unwanted = asked_for - pattern._needs(given.scheme)
+            matches[name] += len(pattern.search(without_annotation(given, unwanted)))
         tree = _plain(given)
         scores = word_scores(tree, word_leaves(tree), frazier)
         if scores:

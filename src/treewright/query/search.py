@@ -29,6 +29,7 @@ class Compiled(NamedTuple):
     label: Label | None
     """A description that every match has, to pick candidates quickly."""
     rules: HeadRules
+    needs: frozenset[str]
 
 
 class Pattern:
@@ -42,18 +43,21 @@ class Pattern:
 
     def __init__(self, text: str, *, head_rules: PathLike | None = None) -> None:
         self.text = text
-        _, self.names, self._literals = read_pattern(text, None)
+        _, self.names, self._literals, _ = read_pattern(text, None)
         self._rules_file = head_rules
         self._rules = None if head_rules in (None, "content") else HeadRules(head_rules)
         self._by_scheme: dict[Scheme, Compiled] = {}
 
     def _compiled(self, scheme: Scheme) -> Compiled:
         if (compiled := self._by_scheme.get(scheme)) is None:
-            condition = read_pattern(self.text, scheme).condition
+            condition, _, _, needs = read_pattern(self.text, scheme)
             rules = self._rules or scheme_rules(scheme, content=self._rules_file == "content")
-            compiled = Compiled(condition, leading_label(condition), rules)
+            compiled = Compiled(condition, leading_label(condition), rules, needs)
             self._by_scheme[scheme] = compiled
         return compiled
+
+    def _needs(self, scheme: Scheme) -> frozenset[str]:
+        return self._compiled(scheme).needs
 
     def __repr__(self) -> str:
         return f"Pattern({self.text!r})"
@@ -69,7 +73,7 @@ class Pattern:
         self, tree: Tree, *, all_matches: bool = False, timeout: float | None = None
     ) -> Iterator[Match]:
         """The first way in which each node matches or, with `all_matches`, every way."""
-        condition, label, rules = self._compiled(tree.scheme)
+        condition, label, rules, _ = self._compiled(tree.scheme)
         view = View(tree, rules, timeout, all_matches)
         last = None
         try:

@@ -23,7 +23,8 @@ _SAMPLE_TREES = 50
 class Suggestions:
     """Watches a search for the doubtful labels of its pattern: one that occurs is no mistake."""
 
-    def __init__(self, literals: Iterable[str]) -> None:
+    def __init__(self, literals: Iterable[str], patterns: Iterable[str] = ()) -> None:
+        self._whole = {text.strip() for text in patterns}
         self._literals = list(dict.fromkeys(literals))
         self._seen_labels: set[str] = set()
         self._expect(penn())
@@ -76,7 +77,8 @@ class Suggestions:
             )
         for literal in self._doubtful:
             name = nearest_name(literal, self._scheme)
-            if name and (literal in self._unseen or not matched):
+            is_bare_name = literal in self._whole and name == f"{{{literal}}}"
+            if name and (literal in self._unseen or not matched or is_bare_name):
                 yield f"{literal!r} is taken for a word; did you mean the named pattern {name}?"
             elif literal in self._unseen:
                 known = sorted({*self._labels, *map(basic_label, self._seen_labels)})

@@ -38,7 +38,8 @@ from treewright.query.expressions import (
     compile_expression,
     unrolled_length,
 )
-from treewright.query.named import BARE_NAMES, hyphenated, lacking, nearest_name
+from treewright.query.named import BARE_NAMES, definition, hyphenated, lacking, nearest_name
+from treewright.query.needs import needs_of
 from treewright.query.relations import RELATIONS, Relation, chain, find_relation
 
 MAX_NESTING = 40
@@ -74,6 +75,8 @@ class ReadPattern(NamedTuple):
     """Those that the pattern gives to nodes."""
     literals: tuple[str, ...]
     """The labels and words that it spells out."""
+    needs: frozenset[str]
+    """The annotation that it speaks of; see `query.needs`."""
 
 
 def read_pattern(text: str, scheme: Scheme | None) -> ReadPattern:
@@ -85,7 +88,8 @@ def read_pattern(text: str, scheme: Scheme | None) -> ReadPattern:
         )
     name = hyphenated(text)
     reader = _Reader(f"{{{name}}}" if name in BARE_NAMES else text, scheme)
-    return ReadPattern(reader.whole(), tuple(reader.names), tuple(reader.literals))
+    condition, needs = reader.whole(), frozenset(reader.needs | reader.negated_needs)
+    return ReadPattern(condition, tuple(reader.names), tuple(reader.literals), needs)
 
 
 class _Reader:
@@ -94,6 +98,8 @@ class _Reader:
         self.at = 0
         self.names: list[str] = []
         self.literals: list[str] = []
+        self.needs: set[str] = set()
+        self.negated_needs: set[str] = set()
         self._depth = depth
         self._negations = self._unrolled = 0
         self._bare_target_end = -1
@@ -306,6 +312,9 @@ class _Reader:
                 break
             self.at += 1
         self.literals += literals
+        if self._scheme is not None:
+            needs = self.negated_needs if negated or self._negations else self.needs
+            needs.update(needs_of(literals, (each.pattern for each in expressions), self._scheme))
         if patterns:
             if literals or expressions:
                 patterns.append(Label(literals, expressions, basic=basic))
@@ -325,12 +334,14 @@ class _Reader:
         if scheme is None:
             return Label((), ())
         if name not in self._named:
-            text = scheme.patterns.get(name) or scheme.units.get(name)
+            text, is_unit = definition(name, scheme)
             if text is None:
                 self.fail(lacking(written, scheme), start)
+            reader = _Reader(text, scheme, self._depth + 1)
             with self.nested():
-                part = _Reader(text, scheme, self._depth).whole()
-            self._named[name] = NamedPattern(part, plain=name not in scheme.patterns)
+                self._named[name] = NamedPattern(reader.whole(), plain=is_unit)
+            if not is_unit:  # A named pattern that only rules traces out works without them.
+                self.needs |= reader.needs
         return self._named[name]
 
     def follows_label(self) -> bool:

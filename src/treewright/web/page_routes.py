@@ -72,7 +72,8 @@ def _entry(found: Sentence | Tree | texts.Unreadable, parsed: Tree | None) -> di
 
 def _words(sentence: Sentence) -> dict[str, Any]:
     pairs = itertools.pairwise(sentence.char_spans)
-    gaps = [" " * (end < start) for (_, end), (start, _) in pairs]
+    # An empty element has no width, and is set apart.
+    gaps = [" " * (not first < end == start < last) for (first, end), (start, last) in pairs]
     return {"words": list(sentence.words), "gaps": gaps}
 
 
