@@ -39,7 +39,7 @@ def errors(built, gold):
 
 def step(system, state, node, action):
     top = np.array([node])
-    state.push(system.successors(state, top, state.at(top), np.array([action])))
+    state.push(system.successors(state, top, np.array([action])))
     return int(state.top[0])
 
 

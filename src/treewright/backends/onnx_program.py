@@ -86,5 +86,8 @@ class OnnxProgram:
     def zeros(self, rows: int, columns: int) -> np.ndarray:
         return np.zeros((rows, columns), np.float32)
 
+    def take(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return x.take(rows, 0)
+
     def to_numpy(self, x: np.ndarray) -> np.ndarray:
         return x

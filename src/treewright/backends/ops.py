@@ -104,6 +104,9 @@ class Program(Protocol):
 
     def zeros(self, rows: int, columns: int) -> Tensor: ...
 
+    def take(self, x: Tensor, rows: np.ndarray) -> Tensor:
+        """`x[rows]`, in the backend's quickest way."""
+
     def to_numpy(self, x: Tensor) -> np.ndarray: ...
 
 

@@ -267,5 +267,8 @@ class TorchOps:
     def zeros(self, rows: int, columns: int) -> Tensor:
         return torch.zeros(rows, columns, device=self.device)
 
+    def take(self, x: Tensor, rows: np.ndarray) -> Tensor:
+        return x[rows]
+
     def to_numpy(self, x: Tensor) -> np.ndarray:
         return x.detach().cpu().numpy()

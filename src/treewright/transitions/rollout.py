@@ -100,7 +100,7 @@ class Exploration:
         rows = rows[system.legal(state)[rows, proposed[rows]]]
         # Take each proposal on trial, without pushing it, and ask the oracle where it leads.
         top = state.top[rows]
-        trials = state.write(system.successors(state, top, state.at(top), proposed[rows]))
+        trials = state.write(system.successors(state, top, proposed[rows]))
         actions = targets.copy()
         for row, before, after in zip(rows.tolist(), top.tolist(), trials.tolist(), strict=True):
             sentence = state.now.sentence[row]

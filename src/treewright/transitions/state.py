@@ -27,15 +27,20 @@ class Nodes(NamedTuple):
     """Nodes, as an array for each field. A node also describes the whole parse that it tops.
 
     Each sentence starts from a bottom node, its empty stack, whose number is the sentence's.
+    The first five fields decide which actions are legal.
     """
 
-    sentence: np.ndarray
     remaining: np.ndarray
     """How many words are still in the buffer."""
     position: np.ndarray
     """How many words have been shifted."""
     action: np.ndarray
     """The action that pushed this node, or -1 for a bottom node."""
+    open_count: np.ndarray
+    """How many phrases are open."""
+    chain: np.ndarray
+    """What the system's limit bounds: nested unary phrases, or top-down, opens in a row."""
+    sentence: np.ndarray
     previous: np.ndarray
     """The top node before this action."""
     below: np.ndarray
@@ -46,14 +51,14 @@ class Nodes(NamedTuple):
     """The node under the innermost open phrase: a close pops down to it."""
     child_count: np.ndarray
     """Children of the innermost open phrase so far."""
-    open_count: np.ndarray
-    """How many phrases are open."""
     label: np.ndarray
     """Of a marker or a phrase."""
     start: np.ndarray
     """The first word of this item, or of this marker's phrase."""
-    chain: np.ndarray
-    """What the system's limit bounds: nested unary phrases, or top-down, opens in a row."""
+    item: np.ndarray
+    """The highest item on the stack: this node, unless it is a marker."""
+    closed_chain: np.ndarray
+    """The `chain` that a close would leave."""
 
 
 class State:
@@ -61,10 +66,11 @@ class State:
 
     def __init__(self, lengths: np.ndarray):
         self.sentences = self.size = len(lengths)
-        self._pool = np.zeros((len(Nodes._fields), 4 * int(lengths.sum()) + 4 * self.size), np.intp)
-        self.pool = Nodes(*self._pool)
+        self.table = np.zeros((len(Nodes._fields), 4 * int(lengths.sum()) + 4 * self.size), np.intp)
+        """The pool as one array, with a column for each node."""
+        self.pool = Nodes(*self.table)
         self.top = np.arange(self.size)
-        for column in ("sentence", "previous", "below", "marker", "below_phrase"):
+        for column in ("sentence", "previous", "below", "marker", "below_phrase", "item"):
             getattr(self.pool, column)[: self.size] = self.top
         self.pool.remaining[: self.size] = lengths
         self.pool.action[: self.size] = self.pool.label[: self.size] = -1
@@ -72,27 +78,27 @@ class State:
 
     @property
     def capacity(self) -> int:
-        return self._pool.shape[1]
+        return self.table.shape[1]
 
     def at(self, nodes: np.ndarray) -> Nodes:
-        return Nodes(*self._pool.take(nodes, axis=1))
+        return Nodes._make(self.table.take(nodes, 1))
 
     def select(self, rows: np.ndarray) -> None:
         """Keep these rows, in this order. Naming a row twice forks its parse."""
         self.top = self.top[rows]
         self.now = self.at(self.top)
 
-    def write(self, nodes: Nodes) -> np.ndarray:
+    def write(self, columns: np.ndarray) -> np.ndarray:
         """Put nodes after the pool's end, where the next write replaces them."""
-        end = self.size + len(nodes.action)
-        if end > self.capacity:
-            self._pool = np.pad(self._pool, ((0, 0), (0, end)))
-            self.pool = Nodes(*self._pool)
-        self._pool[:, self.size : end] = nodes
+        end = self.size + columns.shape[1]
+        if end > self.table.shape[1]:
+            self.table = np.pad(self.table, ((0, 0), (0, end)))
+            self.pool = Nodes(*self.table)
+        self.table[:, self.size : end] = columns
         return np.arange(self.size, end)
 
-    def push(self, nodes: Nodes) -> None:
-        self.top, self.now = self.write(nodes), nodes
+    def push(self, columns: np.ndarray) -> None:
+        self.top, self.now = self.write(columns), Nodes._make(columns)
         self.size += len(self.top)
 
     def finished(self) -> np.ndarray:
@@ -101,16 +107,16 @@ class State:
     def children(self, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each phrase's child nodes in order, and which are real: the first repeats as padding."""
         pool = self.pool
-        node = pool.previous[phrases]
-        counts = pool.child_count[node]
-        present = np.arange(counts.max(), 0, -1) <= counts[:, None]
-        children = np.empty(present.shape, np.intp)
-        for column in range(present.shape[1] - 1, -1, -1):
-            node = np.where(pool.action[node] >= FIRST_OPEN, pool.below[node], node)
-            children[:, column] = node
-            if column:
-                node = np.where(present[:, column - 1], pool.below[node], node)
-        return children, present
+        last = pool.previous[phrases]
+        counts, items = pool.child_count[last], [pool.item[last]]
+        for _ in range(max(counts.tolist()) - 1):
+            items.append(pool.item[pool.below[items[-1]]])
+        if len(phrases) == 1:  # The usual case in a lone sentence, and it needs no padding.
+            return np.array(items[::-1]).T, np.ones((1, len(items)), bool)
+        children = np.array(items[::-1]).T
+        firsts = children[np.arange(len(phrases)), -counts, None]
+        # Numbers fall down the stack, so lower ones than the first child's are outside the phrase.
+        return np.maximum(children, firsts), children >= firsts
 
     def history(self, node: int) -> list[int]:
         """The nodes that led to this one, latest first, without the bottom node."""

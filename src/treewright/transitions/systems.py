@@ -1,14 +1,25 @@
-"""The in-order and top-down systems: one set of rules for training, oracle and decoder."""
+"""The in-order and top-down systems: one set of rules for training, oracle and decoder.
+
+A NumPy call costs as much for one row as for hundreds, and a step would need some sixty of them.
+So the rules are worked out once, into tables, and a step only looks them up.
+"""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from treewright.transitions.state import CLOSE, FIRST_OPEN, SHIFT, LabelledSpan, Nodes, State
+
+_FIELDS = len(Nodes._fields)
+_MARKER, _BELOW_PHRASE = map(Nodes._fields.index, ("marker", "below_phrase"))
+_SOURCE = 2**24
+"""An action makes each field of its node by adding a constant to one source: zero, a node's number,
+or a field of an older node. Source S is written S * _SOURCE, so that `top.position + 1` is one
+number that tells both the source and the constant."""
 
 
 class LegalMasks(NamedTuple):
@@ -32,7 +43,20 @@ class TransitionSystem:
     def __init__(self, labels: int, limit: int):
         self.action_count = FIRST_OPEN + labels
         self.limit = limit
-        self._mask_of_action = np.minimum(np.arange(self.action_count), FIRST_OPEN + 1)
+        # The rules tell apart only these values of a node's first five fields.
+        cases = [(0, 1), (0, 1), (-1, SHIFT, CLOSE, FIRST_OPEN), (0, 1, 2, 3), (0, limit)]
+        self._caps = np.array([values[-1] for values in cases])[:, None]
+        self._units = np.array([values[1] - values[0] for values in cases])[:, None]
+        self._strides = np.cumprod([1, *map(len, cases[:-1])])
+        every = np.array(list(itertools.product(*cases))).T
+        masks = np.array(self._legal_masks(Nodes(*np.resize(every, (_FIELDS, every.shape[1])))))
+        mask_of_action = np.minimum(np.arange(self.action_count), FIRST_OPEN + 1)
+        self._legal = np.empty((every.shape[1], self.action_count), bool)
+        self._legal[self._case(every)] = masks[mask_of_action].T
+
+        effects = np.array([self._effect(action) for action in range(self.action_count)]).T
+        self._sources = np.ascontiguousarray((effects + _SOURCE // 2) // _SOURCE)
+        self._constants = np.ascontiguousarray(effects - self._sources * _SOURCE)
 
     @staticmethod
     def limit_for(spans: Sequence[LabelledSpan]) -> int:
@@ -40,43 +64,64 @@ class TransitionSystem:
         raise NotImplementedError
 
     def _legal_masks(self, now: Nodes) -> LegalMasks:
-        """The system's rules. They leave only actions after which a tree can be finished."""
+        """The system's rules. They leave only actions after which a tree can be finished.
+
+        They may tell apart only the `cases` in `__init__`.
+        """
         raise NotImplementedError
 
-    def _chain(self, now: Nodes, opened: np.ndarray, closed: np.ndarray) -> np.ndarray:
-        """The next nodes' `chain`, given which rows open and which close."""
+    def _opening(self, top: Nodes, old_top: int) -> dict[str, Any]:
+        """The fields of a new marker in which the systems differ."""
         raise NotImplementedError
+
+    def _effect(self, action: int) -> Nodes:
+        """The node that an action pushes, in terms of the sources in `successors`."""
+        _, new, old_top, *older = np.arange(3 + 3 * _FIELDS) * _SOURCE
+        top, under, marker = (Nodes(*older[n * _FIELDS :][:_FIELDS]) for n in range(3))
+        fields: dict[str, Any] = {"action": action, "previous": old_top, "below": old_top}
+        fields |= {"label": action - FIRST_OPEN, "item": new, "chain": 0, "closed_chain": 0}
+        if action == SHIFT:
+            fields |= {
+                "remaining": top.remaining - 1,
+                "position": top.position + 1,
+                "child_count": top.child_count + 1,
+                "start": top.position,
+            }
+        elif action == CLOSE:
+            fields |= {
+                "below": top.below_phrase,
+                "marker": under.marker,
+                "below_phrase": under.below_phrase,
+                "child_count": under.child_count + 1,
+                "open_count": top.open_count - 1,
+                "label": marker.label,
+                "start": marker.start,
+                "chain": top.closed_chain,
+            }
+        else:
+            fields |= {"marker": new, "open_count": top.open_count + 1, "item": top.item}
+            fields |= self._opening(top, old_top)
+        return top._replace(**fields)
+
+    def _case(self, fields: np.ndarray) -> np.ndarray:
+        return self._strides.dot(np.minimum(fields, self._caps) // self._units)
 
     def legal(self, state: State) -> np.ndarray:
         """A mask of rows by actions. An unfinished row always has a legal action."""
-        return np.array(self._legal_masks(state.now)).take(self._mask_of_action, 0).T
+        return self._legal.take(self._case(state.table[: len(self._caps)].take(state.top, 1)), 0)
 
     def apply(self, state: State, actions: np.ndarray) -> None:
-        state.push(self.successors(state, state.top, state.now, actions))
+        state.push(self.successors(state, state.top, actions))
 
-    def successors(self, state: State, top: np.ndarray, now: Nodes, actions: np.ndarray) -> Nodes:
-        """The nodes that these actions would push on `top`, whose fields are `now`."""
-        pool = state.pool
-        shifted, closed, opened = actions == SHIFT, actions == CLOSE, actions >= FIRST_OPEN
-        below = np.where(closed, now.below_phrase, top)
-        # In-order, a new phrase begins with the top item as its first child.
-        in_order = self.opens_after_first_child
-        start = np.where(opened, now.start, now.position) if in_order else now.position
-        return Nodes(
-            sentence=now.sentence,
-            remaining=now.remaining - shifted,
-            position=now.position + shifted,
-            action=actions,
-            previous=top,
-            below=below,
-            marker=np.where(opened, state.size + np.arange(len(top)), pool.marker[below]),
-            below_phrase=np.where(opened, now.below if in_order else top, pool.below_phrase[below]),
-            child_count=np.where(opened, int(in_order), pool.child_count[below] + 1),
-            open_count=now.open_count + opened - closed,
-            label=np.where(closed, pool.label[now.marker], actions - FIRST_OPEN),
-            start=np.where(closed, pool.start[now.marker], start),
-            chain=self._chain(now, opened, closed),
-        )
+    def successors(self, state: State, top: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """The nodes that these actions would push on `top`, as columns for the pool."""
+        table, rows = state.table, np.arange(len(top))
+        now = table.take(top, 1)
+        numbers = np.zeros((3, len(top)), np.intp)
+        numbers[1], numbers[2] = rows + state.size, top
+        under, marker = table.take(now[_BELOW_PHRASE], 1), table.take(now[_MARKER], 1)
+        sources = np.concatenate((numbers, now, under, marker))
+        return sources[self._sources.take(actions, 1), rows] + self._constants.take(actions, 1)
 
     def actions(self, spans: Sequence[LabelledSpan]) -> list[int]:
         """The actions that build a tree from its spans, outer before inner."""
@@ -150,9 +195,10 @@ class InOrder(TransitionSystem):
             open_other=~(stack_empty | on_marker) & (must_open | ~at_limit),
         )
 
-    def _chain(self, now: Nodes, opened: np.ndarray, closed: np.ndarray) -> np.ndarray:
-        # An open keeps the count, a unary close adds one, and anything else ends the chain.
-        return now.chain * opened + (now.chain + 1) * (closed & (now.child_count == 1))
+    def _opening(self, top: Nodes, old_top: int) -> dict[str, Any]:
+        # The top item is the first child. An open keeps the chain, and a unary close adds one.
+        first_child = {"below_phrase": top.below, "child_count": 1, "start": top.start}
+        return first_child | {"chain": top.chain, "closed_chain": top.chain + 1}
 
 
 class TopDown(TransitionSystem):
@@ -177,8 +223,9 @@ class TopDown(TransitionSystem):
             open_other=has_words & ~stack_empty & (now.chain < self.limit),
         )
 
-    def _chain(self, now: Nodes, opened: np.ndarray, closed: np.ndarray) -> np.ndarray:
-        return (now.chain + 1) * opened
+    def _opening(self, top: Nodes, old_top: int) -> dict[str, Any]:
+        no_child = {"below_phrase": old_top, "child_count": 0, "start": top.position}
+        return no_child | {"chain": top.chain + 1}
 
 
 def _longest_run(keys: Iterable[object]) -> int:
