@@ -17,6 +17,9 @@ from treewright.store.int8 import SMALLEST_INT8_MATRIX, quantise
 _CONTRIB = "com.microsoft"
 _ZERO_CODE = np.uint8(128)
 _LOWEST_GELU = -0.171
+_LSTM_PARTS = ("input", "recurrent", "bias")
+_SMALLEST_INT8_LSTM = 200_000
+"""With fewer weights, the cost of each turn of a loop outweighs what int8 saves."""
 
 
 class Value:
@@ -26,6 +29,11 @@ class Value:
         """A negative number that no element is below, if one is known."""
         self.within_one = False
         """Whether every element is known to lie between -1 and 1."""
+
+    def bounded(self) -> Value:
+        """This value, marked as lying between -1 and 1."""
+        self.within_one = True
+        return self
 
     def __add__(self, other: Any) -> Value:
         return self.ops.node("Add", self, other)
@@ -59,30 +67,35 @@ def build_graph(
         declared.append(helper.make_tensor_value_info(name, kind, [None] * array.ndim))
         return Value(ops, name)
 
-    results = [ops.node("Identity", y) for y in function(ops, *map_arrays(declare, inputs))]
-    outputs = [helper.make_tensor_value_info(y.name, TensorProto.FLOAT, None) for y in results]
-    graph = helper.make_graph(ops.nodes, function.__name__, declared, outputs, ops.constants)
+    graph = ops.graph(function.__name__, declared, function(ops, *map_arrays(declare, inputs)))
     versions = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)]
     return helper.make_model(graph, opset_imports=versions, ir_version=10).SerializeToString()
 
 
 class OnnxOps:
-    def __init__(self, weights: Mapping[str, np.ndarray], int8: bool):
-        self._weights, self._int8 = weights, int8
+    def __init__(self, weights: Mapping[str, np.ndarray], int8: bool, prefix: str = ""):
+        """A `prefix` keeps the names in a loop's body apart from those around it."""
+        self._weights, self._int8, self._prefix = weights, int8, prefix
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
         self._quantised: dict[str, tuple[Value, Value]] = {}
+
+    def graph(self, name: str, inputs: Sequence[Any], results: Sequence[Value]) -> Any:
+        names = [self.node("Identity", y).name for y in results]
+        outputs = [helper.make_tensor_value_info(y, TensorProto.FLOAT, None) for y in names]
+        return helper.make_graph(self.nodes, name, inputs, outputs, self.constants)
 
     def _value(self, x: Any) -> Value:
         if isinstance(x, Value):
             return x
         array = np.asarray(x, np.float32 if isinstance(x, int | float) else None)
-        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
-        return Value(self, self.constants[-1].name)
+        name = f"{self._prefix}constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(array, name))
+        return Value(self, name)
 
     def _outputs(self, count: int, kind: str, *inputs: Any, **attributes: Any) -> list[Value]:
         names = ["" if x is None else self._value(x).name for x in inputs]
-        outputs = [f"{kind}{len(self.nodes)}.{index}" for index in range(count)]
+        outputs = [f"{self._prefix}{kind}{len(self.nodes)}.{index}" for index in range(count)]
         self.nodes.append(helper.make_node(kind, names, outputs, **attributes))
         return [Value(self, name) for name in outputs]
 
@@ -149,18 +162,37 @@ class OnnxOps:
         return self.node("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
     def lstm(self, x: Value, name: str, size: int, layout: Layout) -> Value:
-        def gates(part: str) -> np.ndarray:
-            i, f, g, o = np.split(self._weight(f"{name}.{part}", 4 * size), 4)
-            return np.concatenate([i, o, f, g])[None]
+        weights = [self._weight(f"{name}.{part}", 4 * size) for part in _LSTM_PARTS]
+        rows_by_step = self.node("Transpose", layout.padded)
+        if self._int8 and sum(weight.size for weight in weights) >= _SMALLEST_INT8_LSTM:
+            y = self._scan(self.lstm_gates(x, name, size), name, size, rows_by_step)
+            by_sequence = self.node("Transpose", y, perm=[1, 0, 2])
+        else:
+            # ONNX wants the gates in the order i, o, f, g, and a second bias.
+            order = np.arange(4 * size).reshape(4, size)[[0, 3, 1, 2]].ravel()
+            inputs, recurrent, bias = (weight[order][None] for weight in weights)
+            y = self.node(
+                "LSTM", self.gather(x, rows_by_step), inputs, recurrent,
+                np.pad(bias, ((0, 0), (0, 4 * size))), layout.lengths, hidden_size=size,
+            )  # fmt: skip
+            by_sequence = self.node("Transpose", y, perm=[2, 0, 1, 3])
+        return self.gather(self.reshape(by_sequence, -1, size), layout.unpadded).bounded()
 
-        bias = np.pad(gates("bias"), ((0, 0), (0, 4 * size)))
-        steps = self.gather(x, self.node("Transpose", layout.padded))
-        y = self.node(
-            "LSTM", steps, gates("input"), gates("recurrent"), bias, layout.lengths,
-            hidden_size=size,
-        )  # fmt: skip
-        by_sequence = self.node("Transpose", y, perm=[2, 0, 1, 3])
-        return self.gather(self.reshape(by_sequence, -1, size), layout.unpadded)
+    def _scan(self, gates: Value, name: str, size: int, rows_by_step: Value) -> Value:
+        """An LSTM as a loop over `lstm_cell`. ONNX Runtime's int8 LSTM takes a scale per batch."""
+        body = OnnxOps(self._weights, self._int8, prefix=f"{gates.name}/")
+        h, c, rows = (Value(body, f"{gates.name}/{part}") for part in ("h", "c", "rows"))
+        new_h, new_c = body.lstm_cell(body.gather(gates, rows), h, c, name, size)
+        kinds = (TensorProto.FLOAT, TensorProto.FLOAT, TensorProto.INT64)
+        inputs = [
+            helper.make_tensor_value_info(x.name, kind, None)
+            for x, kind in zip((h, c, rows), kinds, strict=True)
+        ]
+        graph = body.graph("step", inputs, [new_h, new_c, new_h])
+        shape = self.node("Concat", self.node("Shape", rows_by_step, start=1), [size], axis=0)
+        zeros = self.node("ConstantOfShape", shape)
+        ends = self._outputs(3, "Scan", zeros, zeros, rows_by_step, body=graph, num_scan_inputs=1)
+        return ends[-1]
 
     def lstm_gates(self, x: Value, name: str, size: int) -> Value:
         weight, bias = (self._weight(f"{name}.{part}", 4 * size) for part in ("input", "bias"))
@@ -169,13 +201,10 @@ class OnnxOps:
     def lstm_cell(
         self, gates: Value, h: Value, c: Value, name: str, size: int
     ) -> tuple[Value, Value]:
-        h.within_one = True
-        gates = gates + self._product(h, self._weight(f"{name}.recurrent", 4 * size))
+        gates = gates + self._product(h.bounded(), self._weight(f"{name}.recurrent", 4 * size))
         i, f, g, o = self.split(gates, [size] * 4)
         c = self.sigmoid(f) * c + self.sigmoid(i) * self.tanh(g)
-        h = self.sigmoid(o) * self.tanh(c)
-        h.within_one = True
-        return h, c
+        return (self.sigmoid(o) * self.tanh(c)).bounded(), c
 
     def attention(
         self, query: Value, key: Value, value: Value, heads: int, layout: Layout

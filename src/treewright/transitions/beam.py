@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +35,12 @@ class SearchResult(NamedTuple):
     """For each node of the pool, the log-probability of the actions that led to it."""
 
 
+def visible(spans: Iterable[LabelledSpan]) -> Phrases:
+    return tuple([span for span in spans if span[0] > HIDDEN_LABEL])
+
+
 def visible_phrases(state: State, node: int) -> Phrases:
-    return tuple(span for span in state.phrases(node) if span[0] > HIDDEN_LABEL)
+    return visible(state.phrases(node))
 
 
 def search(
@@ -45,7 +50,7 @@ def search(
     beam: Beam,
     constraints: Constraints | None = None,
 ) -> SearchResult:
-    """SearchResult from a fresh state.
+    """Search from a fresh state.
 
     The greedy parse is never dropped, so the best tree scores at least as well as it does.
     """

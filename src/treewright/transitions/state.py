@@ -83,6 +83,10 @@ class State:
     def at(self, nodes: np.ndarray) -> Nodes:
         return Nodes._make(self.table.take(nodes, 1))
 
+    def node(self, number: int) -> Nodes:
+        """One node, with plain integers for its fields."""
+        return Nodes._make(self.table[:, number].tolist())
+
     def select(self, rows: np.ndarray) -> None:
         """Keep these rows, in this order. Naming a row twice forks its parse."""
         self.top = self.top[rows]
@@ -111,8 +115,6 @@ class State:
         counts, items = pool.child_count[last], [pool.item[last]]
         for _ in range(max(counts.tolist()) - 1):
             items.append(pool.item[pool.below[items[-1]]])
-        if len(phrases) == 1:  # The usual case in a lone sentence, and it needs no padding.
-            return np.array(items[::-1]).T, np.ones((1, len(items)), bool)
         children = np.array(items[::-1]).T
         firsts = children[np.arange(len(phrases)), -counts, None]
         # Numbers fall down the stack, so lower ones than the first child's are outside the phrase.

@@ -7,6 +7,7 @@ So the rules are worked out once, into tables, and a step only looks them up.
 from __future__ import annotations
 
 import itertools
+import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -57,6 +58,16 @@ class TransitionSystem:
         effects = np.array([self._effect(action) for action in range(self.action_count)]).T
         self._sources = np.ascontiguousarray((effects + _SOURCE // 2) // _SOURCE)
         self._constants = np.ascontiguousarray(effects - self._sources * _SOURCE)
+
+        # The same tables for one parse, in plain integers.
+        self._legal_actions = {
+            case: np.flatnonzero(mask).tolist()
+            for case, mask in zip(itertools.product(*cases), masks[mask_of_action].T, strict=True)
+        }
+        self._effects = [
+            (operator.itemgetter(*sources.tolist()), constants.tolist())
+            for sources, constants in zip(self._sources.T, self._constants.T, strict=True)
+        ]
 
     @staticmethod
     def limit_for(spans: Sequence[LabelledSpan]) -> int:
@@ -122,6 +133,20 @@ class TransitionSystem:
         under, marker = table.take(now[_BELOW_PHRASE], 1), table.take(now[_MARKER], 1)
         sources = np.concatenate((numbers, now, under, marker))
         return sources[self._sources.take(actions, 1), rows] + self._constants.take(actions, 1)
+
+    def legal_actions(self, node: Nodes) -> list[int]:
+        """`legal`, for one node whose fields are plain integers."""
+        remaining, position, action, open_count, chain = node[:5]
+        at_limit = self.limit if chain >= self.limit else 0
+        case = remaining > 0, position > 0, min(action, FIRST_OPEN), min(open_count, 3), at_limit
+        return self._legal_actions[case]
+
+    def successor(self, nodes: Sequence[Nodes], action: int) -> Nodes:
+        """`successors`, for the last of one parse's nodes, whose fields are plain integers."""
+        now, (pick, constants) = nodes[-1], self._effects[action]
+        older = *now, *nodes[now.below_phrase], *nodes[now.marker]
+        sources = pick((0, len(nodes), len(nodes) - 1, *older))
+        return Nodes._make(map(operator.add, sources, constants))
 
     def actions(self, spans: Sequence[LabelledSpan]) -> list[int]:
         """The actions that build a tree from its spans, outer before inner."""

@@ -20,11 +20,19 @@ from treewright.models.transition.confidence import (
 )
 from treewright.models.transition.config import TransitionConfig
 from treewright.models.transition.evidence import BEAM, Evidence, gather_evidence
+from treewright.models.transition.lone import decode_alone
 from treewright.models.transition.network import StackNetwork
 from treewright.models.transition.scorer import NetworkScorer
 from treewright.progress import log
 from treewright.store.manifest import Manifest, damaged, read_manifest
-from treewright.transitions.beam import Beam, Phrases, SearchResult, search, visible_phrases
+from treewright.transitions.beam import (
+    Beam,
+    Phrases,
+    SearchResult,
+    search,
+    visible,
+    visible_phrases,
+)
 from treewright.transitions.constraints import ANY_LABEL, constrain, satisfies
 from treewright.transitions.decoding import decode
 from treewright.transitions.rollout import Scorer
@@ -34,6 +42,8 @@ from treewright.transitions.systems import SYSTEMS
 from treewright.trees import Sentence, Tree
 
 _HIGHEST_LIMIT = 10_000
+_MOST_ALONE = 3
+"""Up to this many sentences are quicker one by one than in lock-step."""
 _LEAST_WIDTH = 8
 _SPARE_WIDTH = 2
 """Extra room in the beam, for parses that turn out to print alike."""
@@ -76,11 +86,10 @@ class TransitionModel(Model):
         tags = self.readers[0].tags(sentences, encoded[0])
         if request.confidence or request.k_best > 1 or any(s.constraints for s in sentences):
             return self._parse_with_search(sentences, tags, encoded, request)
-        state = _initial_state(sentences)
-        last_nodes = decode(self.system, state, self.scorer(encoded))
+        greedy = self._greedy_phrases(sentences, encoded)
         return [
-            build_tree(sentence, own_tags, state.phrases(node), self.labels)
-            for sentence, own_tags, node in zip(sentences, tags, last_nodes, strict=True)
+            build_tree(sentence, own_tags, phrases, self.labels)
+            for sentence, own_tags, phrases in zip(sentences, tags, greedy, strict=True)
         ]
 
     def _parse_with_search(
@@ -114,6 +123,13 @@ class TransitionModel(Model):
     def _greedy_phrases(
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
     ) -> list[Phrases]:
+        if len(sentences) <= _MOST_ALONE and len(self.readers) == 1:
+            program, network, (words,) = self.readers[0].program, self.networks[0], encoded
+            own = (
+                words.vectors[first - 1 : first + len(sentence.words) + 1]
+                for sentence, first in zip(sentences, words.first_rows, strict=True)
+            )
+            return [visible(decode_alone(self.system, program, network, rows)) for rows in own]
         state = _initial_state(sentences)
         last_nodes = decode(self.system, state, self.scorer(encoded))
         return [visible_phrases(state, node) for node in last_nodes]
@@ -171,7 +187,7 @@ class TransitionModel(Model):
         *,
         constrained: bool = False,
     ) -> Iterator[tuple[list[int], State, SearchResult]]:
-        """SearchResult the chosen sentences, in batches that bound the scorer's memory."""
+        """Search the chosen sentences, in batches that bound the scorer's memory."""
         lengths = [len(sentences[index].words) for index in chosen]
         for places in length_batches(lengths, _BEAM_WORDS // beam.width):
             batch = [chosen[place] for place in places]

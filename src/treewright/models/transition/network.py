@@ -15,6 +15,12 @@ class StackNetwork:
     def __init__(self, config: TransitionConfig, actions: int):
         self.config, self.item_size, self.actions = config.stack, config.context.size, actions
         self._composition = composition(config.stack.composition)
+        stack = config.stack
+        self.memory_sizes = (
+            2 * stack.layers * stack.size,
+            2 * stack.action_layers * stack.action_size,
+        )
+        """The widths of `step`'s stack and history."""
 
     def lookahead(self, ops: Ops, words: Tensor) -> Tensor:
         """Each word's part of the hidden layer, for when it is next."""
@@ -78,6 +84,8 @@ class StackNetwork:
         below = ops.split(stack, [config.size] * 2 * config.layers)
         before = ops.split(history, [config.action_size] * 2 * config.action_layers)
         top = self.cells(ops, gates, below, "stack", config.size)
-        taken = ops.lstm_gates(self.action_input(ops, actions), "history.0", config.action_size)
+        # The gates of every action are constants, which a graph works out once.
+        every = ops.parameter("history.actions.weight", (self.actions + 1, config.action_size), 1)
+        taken = ops.gather(ops.lstm_gates(every, "history.0", config.action_size), actions)
         now = self.cells(ops, taken, before, "history", config.action_size)
         return self.logits(ops, top[-1], now[-1], lookahead), ops.concat(top), ops.concat(now)

@@ -12,6 +12,23 @@ _PREPARED_ROWS = 256
 """Words to prepare at once, so that their products stay in the processor's cache."""
 
 
+def prepare(
+    program: Program, network: StackNetwork, words: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Items, gates and lookahead, with a row for each word and then a marker for each action.
+
+    The items have as many rows again, for phrases.
+    """
+    actions = np.concatenate([np.full(len(words), SHIFT + 1), np.arange(network.actions + 1)])
+    items = _grown(program, words, 2 * len(actions))
+    gates = program.zeros(len(actions), 4 * network.config.size)
+    lookahead = program.zeros(len(actions), network.config.hidden_size)
+    for start in range(0, len(actions), _PREPARED_ROWS):
+        rows = slice(start, min(start + _PREPARED_ROWS, len(actions)))
+        gates[rows], lookahead[rows] = program.run(network.prepare, items[rows], actions[rows])
+    return items, gates, lookahead
+
+
 class NetworkScorer:
     """Keeps its vectors by node, so rows can be dropped or forked without its knowing."""
 
@@ -19,23 +36,12 @@ class NetworkScorer:
         self, program: Program, network: StackNetwork, words: Tensor, first_rows: np.ndarray
     ):
         self._program, self._network, self._start_rows = program, network, first_rows - 1
-        config, actions = network.config, np.arange(network.actions + 1)
-        # The items are the words, a marker for each action, and then the phrases as they close.
-        self._item_count = known = len(words) + len(actions)
-        self._items = self._grown(words, 2 * known)
-        self._item_rows = np.empty(0, np.intp)
-        self._marker_rows = np.where(actions == SHIFT + 1, 0, len(words) + actions)
-        self._gates = program.zeros(known, 4 * config.size)
-        lookahead = program.zeros(known, config.hidden_size)
-        pushing = np.concatenate([np.full(len(words), SHIFT + 1), actions])
-        for start in range(0, known, _PREPARED_ROWS):
-            rows = slice(start, min(start + _PREPARED_ROWS, known))
-            self._gates[rows], lookahead[rows] = program.run(
-                network.prepare, self._items[rows], pushing[rows]
-            )
+        self._items, self._gates, lookahead = prepare(program, network, words)
         self._lookahead = lookahead[1:]  # By the row of the word before.
-        self._stack = program.zeros(0, 2 * config.layers * config.size)
-        self._history = program.zeros(0, 2 * config.action_layers * config.action_size)
+        self._item_count, self._item_rows = len(self._gates), np.empty(0, np.intp)
+        self._marker_rows = np.arange(len(words), len(self._gates))
+        self._marker_rows[SHIFT + 1] = 0
+        self._stack, self._history = (program.zeros(0, size) for size in network.memory_sizes)
 
     def __call__(self, state: State) -> np.ndarray:
         program, top, now = self._program, state.top, state.now
@@ -66,7 +72,7 @@ class NetworkScorer:
         children, present = state.children(phrases)
         start, end = self._item_count, self._item_count + len(phrases)
         if end > len(self._items):
-            self._items = self._grown(self._items, 2 * end)
+            self._items = _grown(self._program, self._items, 2 * end)
         self._items[start:end], gates = self._program.run(
             self._network.close,
             self._program.take(self._items, self._item_rows[children]),
@@ -77,10 +83,12 @@ class NetworkScorer:
         return np.arange(start, end), gates
 
     def _make_room(self, nodes: int) -> None:
-        self._stack, self._history = (self._grown(t, nodes) for t in (self._stack, self._history))
+        self._stack = _grown(self._program, self._stack, nodes)
+        self._history = _grown(self._program, self._history, nodes)
         self._item_rows = np.resize(self._item_rows, nodes)
 
-    def _grown(self, table: Tensor, rows: int) -> Tensor:
-        grown = self._program.zeros(rows, table.shape[1])
-        grown[: len(table)] = table
-        return grown
+
+def _grown(program: Program, table: Tensor, rows: int) -> Tensor:
+    grown = program.zeros(rows, table.shape[1])
+    grown[: len(table)] = table
+    return grown
