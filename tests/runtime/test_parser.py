@@ -11,11 +11,14 @@ import pytest
 import treewright
 from treewright.api import engine_of
 from treewright.backends.onnx_program import OnnxProgram
+from treewright.backends.ops import Layout
+from treewright.formats.outputs import render
 from treewright.models.reading import read_words
 from treewright.network.pieces import PieceSplitter
 from treewright.transitions.decoding import decode
 from treewright.transitions.state import State
 from treewright.trees import Sentence
+from treewright.trees.unbuilt import Parts, Unbuilt
 
 WORDS = ["the", "otter", "saw", "Zebras", "12", "(", ")", "well-known", "[SEP]", "\u200b", "é", "."]
 
@@ -64,6 +67,47 @@ def test_a_sentence_gets_the_same_bits_in_any_batch(wide_model, precision):
     together = logits_by_sentence(model, batch)
     assert [logits_by_sentence(model, [words])[0] for words in batch] == together
     assert logits_by_sentence(model, batch[::-2]) == together[::-2]
+
+
+@pytest.mark.parametrize("system", ["in-order", "top-down"])
+def test_a_lone_sentence_gets_the_tree_that_it_has_in_a_batch(wide_model, train_tiny, system):
+    folder = wide_model if system == "in-order" else train_tiny({"system": system}, steps=15)
+    parser, batch = treewright.load(folder, threads=1), sentences(20, 14)
+    together = list(parser.parse_tokens(batch))
+    assert [next(parser.parse_tokens([words])) for words in batch] == together
+    assert list(parser.parse_tokens(batch[:2])) == together[:2]
+    assert {type(tree) for tree in together} == {treewright.Tree}
+
+
+def test_a_large_lstm_in_int8_is_close_to_float_and_ignores_its_batch():
+    rng, shapes = np.random.default_rng(0), {"input": (640, 200), "recurrent": (640, 160)}
+    weights = {
+        f"l.{name}": rng.normal(0, 0.05, shape).astype("f") for name, shape in shapes.items()
+    }
+    weights["l.bias"], x = rng.normal(size=640).astype("f"), rng.normal(size=(12, 200)).astype("f")
+
+    def lstm(ops, x, layout):
+        return [ops.lstm(x, "l", 160, layout)]
+
+    int8, exact = (OnnxProgram("lstm", lambda: weights, int8=flag) for flag in (True, False))
+    layout = Layout.of([3, 8, 1], backwards=True)
+    (y,) = int8.run(lstm, x, layout)
+    assert 0 < np.abs(y - exact.run(lstm, x, layout)[0]).max() < 0.03
+    assert (int8.run(lstm, x[:3], Layout.of([3], backwards=True))[0] == y[:3]).all()
+
+
+def test_an_unbuilt_tree_prints_and_behaves_as_the_built_one():
+    sentence = Sentence.from_words(["(", "a b", "c\\", "d"])
+    brackets = [("S", 0, 4), ("VP", 2, 4), ("X", 3, 4), ("NP", 0, 2), ("N P", 0, 2)]
+    parts = Parts(sentence, ["-LRB-", "", "NN", "PRP$"], brackets, [0.1, 0.2, 0.3, 0.4, 0.5])
+    built, unbuilt = parts.tree(), Unbuilt(parts)
+    assert (str(unbuilt), unbuilt.sentence) == (str(built), sentence)
+    assert render(unbuilt, "penn", confidence=True) == render(built, "penn", confidence=True)
+    assert unbuilt.parts is parts
+    assert [node.confidence for node in unbuilt.phrases()] == [0.1, 0.4, 0.5, 0.2, 0.3]
+    assert unbuilt.leaves()[3].root is unbuilt
+    unbuilt.children[0].label = "SQ"
+    assert str(unbuilt) == str(built).replace("(S ", "(SQ ")
 
 
 def test_threads_keep_the_order_and_the_trees(wide_model):

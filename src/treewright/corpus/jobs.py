@@ -9,7 +9,7 @@ import itertools
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from treewright.errors import InputError
@@ -137,7 +137,8 @@ def parse_contents(
             result.error = str(error)
             return []
 
-    for trees in engine.parse_documents(map(sentences, contents), options.request):
+    request = replace(options.request, only_printed=options.format == "penn")
+    for trees in engine.parse_documents(map(sentences, contents), request):
         result = waiting.popleft()
         for tree in filter(None, trees):
             text = render(

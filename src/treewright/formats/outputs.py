@@ -18,6 +18,7 @@ from treewright.formats.treebank.records import tree_fields
 from treewright.formats.treebank.typed import to_typed
 from treewright.trees import ROOT, Tree
 from treewright.trees.crossings import crossed
+from treewright.trees.unbuilt import Parts, Unbuilt
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
@@ -88,12 +89,18 @@ def render(tree: Tree, format: str, *, confidence: bool = False, keep_empties: b
 
 
 def _labelled_with_confidence(tree: Tree) -> Tree:
+    if isinstance(tree, Unbuilt) and tree.parts and tree.parts.confidences:
+        sentence, tags, plain, _ = tree.parts
+        confidences: Sequence[float | None] = tree.parts.confidences
+    else:
+        sentence, tags, plain = tree.sentence, tree.tags, tree.brackets()
+        confidences = [node.confidence for node in tree.phrases()]
     # Readers take what follows "=" for an index, so these trees still score and search.
     brackets = [
-        (node.label + ("" if node.confidence is None else f"={node.confidence:.2f}"), *node.span)
-        for node in tree.phrases()
+        (label if confidence is None else f"{label}={confidence:.2f}", start, end)
+        for (label, start, end), confidence in zip(plain, confidences, strict=True)
     ]
-    return Tree.from_brackets(tree.sentence, tree.tags, brackets)
+    return Unbuilt(Parts(sentence, tags, brackets))
 
 
 def lay_out(

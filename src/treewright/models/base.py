@@ -46,6 +46,8 @@ class Request:
     function_tags: bool = False
     traces: bool = False
     """The engine adds these two to what the model gives."""
+    only_printed: bool = field(default=False, repr=False)
+    """Whether the trees may be `Unbuilt`. No output changes, so a run's identity leaves it out."""
 
 
 class Model:

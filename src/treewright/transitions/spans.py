@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from treewright.transitions.state import HIDDEN_LABEL, ROOT_LABEL, LabelledSpan
 from treewright.trees import ROOT, Sentence, Tree
+from treewright.trees.unbuilt import Parts
 
 RESERVED_LABELS = (ROOT, "")
 """The names of ROOT_LABEL and HIDDEN_LABEL, with which every inventory starts."""
@@ -21,8 +22,21 @@ def tree_spans(
     return [(ROOT_LABEL, 0, words), *hidden, *spans]
 
 
+def tree_parts(
+    sentence: Sentence,
+    tags: Sequence[str],
+    spans: Iterable[LabelledSpan],
+    labels: Sequence[str],
+    confidences: Mapping[LabelledSpan, float] | None = None,
+) -> Parts:
+    """What makes the tree of some spans, outer before inner."""
+    shown = [span for span in spans if span[0] > HIDDEN_LABEL]
+    brackets = [(labels[label], start, end) for label, start, end in shown]
+    known = None if confidences is None else [confidences[span] for span in shown]
+    return Parts(sentence, tags, brackets, known)
+
+
 def build_tree(
     sentence: Sentence, tags: Sequence[str], spans: Iterable[LabelledSpan], labels: Sequence[str]
 ) -> Tree:
-    brackets = [(labels[label], start, end) for label, start, end in spans if label > HIDDEN_LABEL]
-    return Tree.from_brackets(sentence, tags, brackets)
+    return tree_parts(sentence, tags, spans, labels).tree()

@@ -10,7 +10,7 @@ finished phrase. docs/architecture.md walks through a parse.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,12 +61,18 @@ class Nodes(NamedTuple):
     """The `chain` that a close would leave."""
 
 
+PlainNode = Any
+"""One node, as `Nodes` whose fields are plain integers."""
+
+
 class State:
     """The pool, and the top node of each live parse (a row)."""
 
-    def __init__(self, lengths: np.ndarray):
+    def __init__(self, lengths: np.ndarray, width: int = 1):
+        """Makes room for `width` parses of each sentence. Unused room takes no memory."""
         self.sentences = self.size = len(lengths)
-        self.table = np.zeros((len(Nodes._fields), 4 * int(lengths.sum()) + 4 * self.size), np.intp)
+        room = 4 * width * (int(lengths.sum()) + self.size)
+        self.table = np.zeros((len(Nodes._fields), room), np.intp)
         """The pool as one array, with a column for each node."""
         self.pool = Nodes(*self.table)
         self.top = np.arange(self.size)
@@ -83,8 +89,7 @@ class State:
     def at(self, nodes: np.ndarray) -> Nodes:
         return Nodes._make(self.table.take(nodes, 1))
 
-    def node(self, number: int) -> Nodes:
-        """One node, with plain integers for its fields."""
+    def node(self, number: int) -> PlainNode:
         return Nodes._make(self.table[:, number].tolist())
 
     def select(self, rows: np.ndarray) -> None:

@@ -13,7 +13,15 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from treewright.transitions.state import CLOSE, FIRST_OPEN, SHIFT, LabelledSpan, Nodes, State
+from treewright.transitions.state import (
+    CLOSE,
+    FIRST_OPEN,
+    SHIFT,
+    LabelledSpan,
+    Nodes,
+    PlainNode,
+    State,
+)
 
 _FIELDS = len(Nodes._fields)
 _MARKER, _BELOW_PHRASE = map(Nodes._fields.index, ("marker", "below_phrase"))
@@ -134,15 +142,15 @@ class TransitionSystem:
         sources = np.concatenate((numbers, now, under, marker))
         return sources[self._sources.take(actions, 1), rows] + self._constants.take(actions, 1)
 
-    def legal_actions(self, node: Nodes) -> list[int]:
-        """`legal`, for one node whose fields are plain integers."""
+    def legal_actions(self, node: PlainNode) -> list[int]:
+        """`legal`, for one node."""
         remaining, position, action, open_count, chain = node[:5]
         at_limit = self.limit if chain >= self.limit else 0
         case = remaining > 0, position > 0, min(action, FIRST_OPEN), min(open_count, 3), at_limit
         return self._legal_actions[case]
 
-    def successor(self, nodes: Sequence[Nodes], action: int) -> Nodes:
-        """`successors`, for the last of one parse's nodes, whose fields are plain integers."""
+    def successor(self, nodes: Sequence[PlainNode], action: int) -> PlainNode:
+        """`successors`, for the last of one parse's nodes."""
         now, (pick, constants) = nodes[-1], self._effects[action]
         older = *now, *nodes[now.below_phrase], *nodes[now.marker]
         sources = pick((0, len(nodes), len(nodes) - 1, *older))

@@ -408,9 +408,7 @@ class Tree:
             if node is None:
                 parts.append(")")
             elif node._word is not None:
-                # NLTK would take a backslash before the bracket for an escape.
-                gap = " " if node._word[-1] == "\\" else ""
-                parts.append(f" ({escape(node.label) or NO_TAG} {escape(node._word)}{gap})")
+                parts.append(bracketed_word(node.label, node._word))
             else:
                 parts.append(f" ({escape(node.label)}")
                 stack.append(None)
@@ -445,6 +443,15 @@ class Tree:
 
 _Record = tuple[str, str | None, int, float | None]
 """A node's label, word, number of children and confidence."""
+
+
+def bracketed_word(tag: str, word: str) -> str:
+    """A tagged word as it is printed, after a space."""
+    if tag.isalnum() and word.isalnum():
+        return f" ({tag} {word})"
+    # NLTK would take a backslash before the bracket for an escape.
+    gap = " " if word[-1] == "\\" else ""
+    return f" ({escape(tag) or NO_TAG} {escape(word)}{gap})"
 
 
 def _rebuild(records: list[_Record]) -> Tree:

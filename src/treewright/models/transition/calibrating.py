@@ -14,6 +14,7 @@ from treewright.formats.treebank import read_trees
 from treewright.models.base import Runtime
 from treewright.models.reading import length_batches, read_words
 from treewright.models.transition.confidence import Observation, fit_calibration
+from treewright.models.transition.evidence import phrase_features
 from treewright.models.transition.model import TransitionModel, load_ensemble
 from treewright.store.manifest import write_manifest
 from treewright.trees import Sentence, Tree
@@ -53,7 +54,7 @@ def _observe(model: TransitionModel, trees: Sequence[Tree]) -> Iterator[Observat
     for tree, evidence in zip(trees, found, strict=True):
         gold, greedy = set(known_brackets(tree)), set(evidence.greedy)
         phrases = list(evidence.shares)
-        for phrase, features in zip(phrases, evidence.features(phrases), strict=True):
+        for phrase, features in zip(phrases, phrase_features([evidence], [phrases]), strict=True):
             label = model.labels[phrase[0]]
             # A gold phrase without a label cannot say whether this label is right.
             if (None, *phrase[1:]) not in gold:

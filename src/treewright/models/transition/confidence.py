@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from treewright.models.transition.evidence import FEATURES, Evidence
+from treewright.models.transition.evidence import FEATURES, Evidence, phrase_features
 from treewright.store.manifest import Fitted
 from treewright.transitions.state import LabelledSpan
 
@@ -56,15 +56,16 @@ def stored_calibration(fitted: Fitted) -> Calibration | None:
 
 def confidences(
     calibrations: Sequence[Calibration],
-    evidence: Evidence,
-    phrases: Sequence[LabelledSpan],
+    evidence: Sequence[Evidence],
+    phrases: Sequence[Sequence[LabelledSpan]],
     names: Sequence[str],
 ) -> list[float]:
-    """Each phrase's probability of being right, by the calibrations' mean log-odds."""
-    features, labels = evidence.features(phrases), [names[phrase[0]] for phrase in phrases]
-    greedy = set(evidence.greedy)
-    in_greedy = np.array([phrase in greedy for phrase in phrases], bool)
-    total = np.zeros(len(phrases))
+    """The probability that each phrase of each sentence is right, by the mean log-odds."""
+    features = phrase_features(evidence, phrases)
+    labels = [names[phrase[0]] for own in phrases for phrase in own]
+    pairs = zip(evidence, phrases, strict=True)
+    in_greedy = np.array([phrase in found.path for found, own in pairs for phrase in own], bool)
+    total = np.zeros(len(labels))
     for calibration in calibrations:
         log_odds = calibration.plain.log_odds(features, labels)
         if not in_greedy.all():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -11,7 +11,7 @@ import numpy as np
 from treewright.errors import ModelError
 from treewright.models.base import Model, Request, Runtime
 from treewright.models.loading import load_readers, loading
-from treewright.models.reading import EncodedWords, WordReader, length_batches, read_words
+from treewright.models.reading import EncodedWords, WordReader, read_words
 from treewright.models.transition.confidence import (
     UNCALIBRATED,
     Calibration,
@@ -36,10 +36,11 @@ from treewright.transitions.beam import (
 from treewright.transitions.constraints import ANY_LABEL, constrain, satisfies
 from treewright.transitions.decoding import decode
 from treewright.transitions.rollout import Scorer
-from treewright.transitions.spans import RESERVED_LABELS, build_tree
+from treewright.transitions.spans import RESERVED_LABELS, tree_parts
 from treewright.transitions.state import LabelledSpan, State
 from treewright.transitions.systems import SYSTEMS
 from treewright.trees import Sentence, Tree
+from treewright.trees.unbuilt import Parts, Unbuilt
 
 _HIGHEST_LIMIT = 10_000
 _MOST_ALONE = 3
@@ -84,22 +85,6 @@ class TransitionModel(Model):
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords], request: Request
     ) -> list[Tree]:
         tags = self.readers[0].tags(sentences, encoded[0])
-        if request.confidence or request.k_best > 1 or any(s.constraints for s in sentences):
-            return self._parse_with_search(sentences, tags, encoded, request)
-        greedy = self._greedy_phrases(sentences, encoded)
-        return [
-            build_tree(sentence, own_tags, phrases, self.labels)
-            for sentence, own_tags, phrases in zip(sentences, tags, greedy, strict=True)
-        ]
-
-    def _parse_with_search(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Sequence[str]],
-        encoded: Sequence[EncodedWords],
-        request: Request,
-    ) -> list[Tree]:
-        """Parse with confidences, alternatives or constraints, each of which may need a beam."""
         evidence = self.evidence(sentences, encoded) if request.confidence else []
         ranked: list[Mapping[Phrases, float | None]]
         if request.k_best > 1:
@@ -109,13 +94,15 @@ class TransitionModel(Model):
             ranked = [
                 {phrases: None} for phrases in self._meeting_constraints(sentences, encoded, greedy)
             ]
+        known = self._confidences(ranked, evidence) if evidence else [None] * len(sentences)
+        make: Callable[[Parts], Tree] = Unbuilt if request.only_printed else Parts.tree
         results = []
-        for index, (sentence, own) in enumerate(zip(sentences, ranked, strict=True)):
-            trees = [build_tree(sentence, tags[index], phrases, self.labels) for phrases in own]
+        for sentence, own_tags, own, sure in zip(sentences, tags, ranked, known, strict=True):
+            trees = [
+                make(tree_parts(sentence, own_tags, phrases, self.labels, sure)) for phrases in own
+            ]
             for tree, score in zip(trees, own.values(), strict=True):
                 tree.score = score
-            if evidence:
-                self._add_confidence(trees, own, evidence[index])
             trees[0].alternatives = tuple(trees[1:])
             results.append(trees[0])
         return results
@@ -142,7 +129,9 @@ class TransitionModel(Model):
     ) -> list[Phrases]:
         """The greedy parses, with a search in place of each that breaks a constraint."""
         violating = [
-            i for i, s in enumerate(sentences) if not satisfies(greedy[i], self._required_spans(s))
+            i
+            for i, s in enumerate(sentences)
+            if s.constraints and not satisfies(greedy[i], self._required_spans(s))
         ]
         found = dict(
             zip(violating, self._best_trees(sentences, encoded, violating, 1), strict=True)
@@ -189,39 +178,48 @@ class TransitionModel(Model):
     ) -> Iterator[tuple[list[int], State, SearchResult]]:
         """Search the chosen sentences, in batches that bound the scorer's memory."""
         lengths = [len(sentences[index].words) for index in chosen]
-        for places in length_batches(lengths, _BEAM_WORDS // beam.width):
+        for places in _search_batches(lengths, _BEAM_WORDS // beam.width):
             batch = [chosen[place] for place in places]
             own = [sentences[index] for index in batch]
-            state, constraints = _initial_state(own), None
+            # Only a sentence that is alone in its batch can be long enough to narrow the beam.
+            width = min(beam.width, max(1, _BEAM_WORDS // len(own[-1].words)))
+            state, constraints = _initial_state(own, width), None
             if constrained and any(sentence.constraints for sentence in own):
                 constraints = constrain(self.system, state, list(map(self._required_spans, own)))
             scorer = self.scorer([member.select(batch) for member in encoded])
-            batch_beam = beam._replace(
-                # Only a sentence that is alone in its batch can be long enough to narrow it.
-                width=min(beam.width, max(1, _BEAM_WORDS // len(own[-1].words))),
-                temperature=len(self.readers),
-            )
+            batch_beam = beam._replace(width=width, temperature=len(self.readers))
             yield batch, state, search(self.system, state, scorer, batch_beam, constraints)
 
-    def _add_confidence(
-        self, trees: Sequence[Tree], ranked: Iterable[Phrases], evidence: Evidence
-    ) -> None:
+    def _confidences(
+        self, ranked: Sequence[Iterable[Phrases]], evidence: Sequence[Evidence]
+    ) -> Sequence[dict[LabelledSpan, float] | None]:
+        """For each sentence, the confidence of every phrase in any of its trees."""
         if not self._calibrations:
             log.warning(
                 "this model has no calibration, so its confidences are rough; train it again"
             )
             self._calibrations = [UNCALIBRATED]
-        phrases = list({phrase for own in ranked for phrase in own})
-        probabilities = confidences(self._calibrations, evidence, phrases, self.labels)
-        known = {
-            (self.labels[p[0]], *p[1:]): c for p, c in zip(phrases, probabilities, strict=True)
-        }
-        for node in (node for tree in trees for node in tree.phrases()):
-            node.confidence = known[node.label, *node.span]
+        phrases = [list({phrase for tree in trees for phrase in tree}) for trees in ranked]
+        probabilities = iter(confidences(self._calibrations, evidence, phrases, self.labels))
+        return [dict(zip(own, probabilities, strict=False)) for own in phrases]
 
 
-def _initial_state(sentences: Sequence[Sentence]) -> State:
-    return State(np.array([len(sentence.words) for sentence in sentences]))
+def _search_batches(lengths: Sequence[int], words: int) -> Iterator[list[int]]:
+    """Indices, shortest first, in batches of at most this many words, or of one sentence."""
+    batch: list[int] = []
+    held = 0
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and held + lengths[index] > words:
+            yield batch
+            batch, held = [], 0
+        batch.append(index)
+        held += lengths[index]
+    if batch:
+        yield batch
+
+
+def _initial_state(sentences: Sequence[Sentence], width: int = 1) -> State:
+    return State(np.array([len(sentence.words) for sentence in sentences]), width)
 
 
 def _calibrations(manifest: Manifest, members: Sequence[Manifest]) -> list[Calibration]:
