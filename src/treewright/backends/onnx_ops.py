@@ -29,6 +29,8 @@ class Value:
         """A negative number that no element is below, if one is known."""
         self.within_one = False
         """Whether every element is known to lie between -1 and 1."""
+        self.width = 0
+        """How many columns it has, if it comes straight from `linear`."""
 
     def bounded(self) -> Value:
         """This value, marked as lying between -1 and 1."""
@@ -78,6 +80,7 @@ class OnnxOps:
         self._weights, self._int8, self._prefix = weights, int8, prefix
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
+        self._head_layouts: dict[tuple[str, int], tuple[Value, Value, Value]] = {}
         self._quantised: dict[str, tuple[Value, Value]] = {}
 
     def graph(self, name: str, inputs: Sequence[Any], results: Sequence[Value]) -> Any:
@@ -146,7 +149,9 @@ class OnnxOps:
             up, down = (self._weight(f"{name}.{part}").astype(float) for part in ("up", "down"))
             weight = (weight + up @ down).astype(np.float32)
         y = self._product(x, weight)
-        return y + self._weight(f"{name}.bias", size) if bias else y
+        y = y + self._weight(f"{name}.bias", size) if bias else y
+        y.width = size
+        return y
 
     def embed(self, ids: Value, name: str, count: int, size: int, scale: float = 0.1) -> Value:
         table = self._weight(f"{name}.weight", count, size)
@@ -209,11 +214,34 @@ class OnnxOps:
     def attention(
         self, query: Value, key: Value, value: Value, heads: int, layout: Layout
     ) -> Value:
-        padded = [self.gather(x, layout.padded) for x in (query, key, value)]
-        y = self.node(
-            "MultiHeadAttention", *padded, None, layout.lengths, num_heads=heads, domain=_CONTRIB
+        # MultiHeadAttention pads and transposes in separate passes; here one gather does both.
+        size, key_of_layout = query.width // heads, (layout.padded.name, heads)
+        if key_of_layout not in self._head_layouts:
+            self._head_layouts[key_of_layout] = self._head_layout(layout, heads)
+        padded, unpadded, mask = self._head_layouts[key_of_layout]
+        query, key, value = (
+            self.gather(self.reshape(x, -1, size), padded) for x in (query, key, value)
         )
-        return self.gather(self.node("Flatten", y, axis=2), layout.unpadded)
+        scores = self.node("FusedMatMul", query, key, transB=1, alpha=size**-0.5, domain=_CONTRIB)
+        mixed = self.node("MatMul", self.softmax(scores + mask, -1), value)
+        return self.reshape(self.gather(self.reshape(mixed, -1, size), unpadded), -1, heads * size)
+
+    def _head_layout(self, layout: Layout, heads: int) -> tuple[Value, Value, Value]:
+        """A layout with a sequence for each head, whose rows are the heads' parts of each row.
+
+        Last comes what to add to the scores, so that no padding is attended to.
+        """
+        numbers, steps = np.arange(heads), self.node("Shape", layout.padded, start=1)
+        padded = self.unsqueeze(layout.padded, 1) * np.int64(heads) + numbers[:, None]
+        sequences = self.node("Div", layout.unpadded, steps)
+        first_head = layout.unpadded + sequences * steps * np.int64(heads - 1)
+        unpadded = self.unsqueeze(first_head, 1) + steps * numbers
+        positions = self.node("Range", np.int64(0), self.node("Squeeze", steps), np.int64(1))
+        lengths = self.node("Cast", self.reshape(layout.lengths, -1, 1, 1, 1), to=TensorProto.INT64)
+        mask = self.node("Where", self.node("Less", positions, lengths), 0.0, -1e30)
+        # A mask for every query adds in long runs, which is quicker than a broadcast row.
+        every_query = self.node("Concat", steps, steps, axis=0)
+        return padded, unpadded, self.node("Expand", mask, every_query)
 
     def dropout(self, x: Value, rate: float) -> Value:
         return x

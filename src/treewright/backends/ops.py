@@ -62,7 +62,8 @@ class Ops(Protocol):
 
     def attention(
         self, query: Tensor, key: Tensor, value: Tensor, heads: int, layout: Layout
-    ) -> Tensor: ...
+    ) -> Tensor:
+        """The query must come straight from `linear`."""
 
     def dropout(self, x: Tensor, rate: float) -> Tensor: ...
 

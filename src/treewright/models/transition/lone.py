@@ -24,7 +24,9 @@ def decode_alone(
     nodes = [State(np.array([len(words) - 2])).node(0)]
     stack, history = (program.zeros(1, size) for size in network.memory_sizes)
     # For each node: the stack LSTM's memory, and its vector.
-    stacks, vectors, phrases = [], [], []
+    stacks: list[Tensor] = []
+    vectors: list[Tensor] = []
+    phrases = []
     while True:
         node = nodes[-1]
         action, position = actions[node.action + 1], node.position
