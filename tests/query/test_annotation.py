@@ -10,6 +10,7 @@ from treewright import Pattern, Tree
 from treewright.conventions import penn
 from treewright.query.needs import without_annotation
 
+STORED = Path(__file__).parents[1] / "promises" / "stored"
 ASKED = (
     "(SBARQ (WHNP-1 (WP What)) (SQ (VBD did) (NP-SBJ-2 (NNS owls)) (VP (VB try) (S (NP-SBJ"
     " (-NONE- *PRO*-2)) (VP (TO to) (VP (VB give) (NP (PRP us)) (NP (-NONE- *T*-1))"
@@ -74,9 +75,9 @@ def test_trees_that_lack_it_get_a_warning(cli, folder):
     assert cli("search", "NP", "plain.mrg").err == ""
 
 
-def test_a_model_that_lacks_it_gets_a_warning(cli, parser):
+def test_a_model_that_lacks_it_gets_a_warning(cli, folder):
     Path("a.txt").write_text("Rain fell.")
-    outcome = cli("search", "--count", "{subject}", "a.txt")
+    outcome = cli("search", "--count", "/-SBJ/", "a.txt", "--model", str(STORED / "transition-1"))
     assert outcome.out == "0\n" and outcome.err.count("has not learned") == 1
 
 
