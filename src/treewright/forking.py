@@ -34,6 +34,9 @@ class _Gate:
                 self._inside.discard(threading.get_ident())
                 self._changed.notify_all()
 
+    def is_alone(self) -> bool:
+        return self._inside == {threading.get_ident()}
+
     def before_fork(self) -> None:
         with self._changed:
             self._forks += 1
@@ -48,6 +51,8 @@ class _Gate:
 _GATE = _Gate()
 no_forking = _GATE.passing
 """`with no_forking():` makes other threads' forks wait for the block. It must not be nested."""
+is_alone = _GATE.is_alone
+"""Whether this thread is inside a model, and no other is."""
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(

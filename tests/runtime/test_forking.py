@@ -8,6 +8,7 @@ import pytest
 
 import treewright
 from treewright.api import engine_of
+from treewright.backends import onnx_threads
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork"),
@@ -60,6 +61,21 @@ def test_while_another_thread_holds_a_lock_inside_the_model(parser, monkeypatch)
     entered.wait()
     assert in_child(lambda: parser.parse(TEXTS[0])) == expected
     other.join()
+
+
+def test_after_lone_sentences_have_spread_over_threads(train_tiny, make_encoder, monkeypatch):
+    encoder = make_encoder("bert", hidden_size=216, intermediate_size=256, num_hidden_layers=1)
+    folder = train_tiny({"encoder.tuning": "frozen"}, encoder=encoder, steps=1)
+    monkeypatch.setattr(onnx_threads, "_PATIENCE", 0)
+    parser = treewright.load(folder, threads=2)
+    encoder = engine_of(parser).model.readers[0].encoder
+    elastic, words = encoder._run.__self__, [TEXTS[0].split() * 9]
+    narrow, expected = encoder.states(words), parser.parse(TEXTS[0])
+    assert parser.parse(TEXTS[0]) == expected
+    assert elastic.program.threads == 2
+    assert in_child(lambda: (elastic.program.threads, parser.parse(TEXTS[0]))) == (1, expected)
+    assert (encoder.states(words)[-1] == narrow[-1]).all()
+    assert elastic.program.threads == 1  # That call came from outside the engine.
 
 
 def test_after_pytorch_has_started_its_threads():

@@ -46,16 +46,22 @@ def _flattened(inputs: Sequence[Any]) -> Sequence[np.ndarray]:
 
 
 class OnnxProgram:
-    """A Program whose sessions each use one thread: callers run several batches side by side.
+    """A Program on ONNX Runtime. It has one thread by default: callers run batches side by side.
 
     `identity` must change whenever the weights do. `load_weights`
     is called only if a graph has to be built.
     """
 
     def __init__(
-        self, identity: str, load_weights: Callable[[], Mapping[str, np.ndarray]], *, int8: bool
+        self,
+        identity: str,
+        load_weights: Callable[[], Mapping[str, np.ndarray]],
+        *,
+        int8: bool,
+        threads: int = 1,
     ):
         self._identity, self._load_weights, self._int8 = identity, load_weights, int8
+        self.threads = threads
         self._sessions: dict[Callable[..., Any], _Opened] = {}
         self._building = threading.Lock()
 
@@ -71,11 +77,14 @@ class OnnxProgram:
             return build_graph(function, inputs, self._load_weights(), int8=self._int8)
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads, options.inter_op_num_threads = self.threads, 1
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # Between runs.
         options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
         options.log_severity_level = 4
         key = digest(self._identity, signature(function, inputs), self._int8, _builder_version())
         with self._building:
+            if function in self._sessions:  # Another thread has just opened it.
+                return self._sessions[function]
             graph = cached_file(f"{key}.onnx", build)
             session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             ends = session.get_inputs(), session.get_outputs()

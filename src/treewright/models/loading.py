@@ -95,6 +95,7 @@ _Opened = tuple[Program, Callable[[Path, EncoderConfig], Encoder]]
 
 def _open_onnx(model: _Stored, runtime: Runtime) -> _Opened:
     from treewright.backends.onnx_program import OnnxProgram
+    from treewright.backends.onnx_threads import ElasticProgram
 
     int8 = runtime.precision == "int8"
 
@@ -109,7 +110,11 @@ def _open_onnx(model: _Stored, runtime: Runtime) -> _Opened:
         copy = (files / "model.safetensors").stat() if model.manifest.encoders[0].folder else None
         stamp = copy and (copy.st_size, copy.st_mtime_ns)
         identity = digest(model.encoder_key, stamp)
-        return BertEncoder(files, shape, settings, OnnxProgram(identity, merged, int8=int8).run)
+        elastic = ElasticProgram(
+            lambda threads: OnnxProgram(identity, merged, int8=int8, threads=threads),
+            runtime.threads,
+        )
+        return BertEncoder(files, shape, settings, elastic.run)
 
     program = OnnxProgram(model.weights_key, lambda: read_weights(model.folder), int8=int8)
     return program, open_encoder
