@@ -64,7 +64,11 @@ def test_an_unknown_language_gets_a_warning(caplog):
         ("the otter swam to its den", "en"),
         ("la loutre nage dans la rivière", "fr"),
         ("rumah besar itu dijual", "id"),
-        ("la nutria nada en el río que pasa", None),
+        ("la nutria nada en el río que pasa", "es"),
+        ("de otter zwemt in het water", "nl"),
+        ("oturinn syndir ekki í ánni", "is"),
+        ("川 で カワウソ が 泳ぐ", "ja"),
+        ("la lontra nuota nel fiume che passa", None),
         ("", None),
     ],
 )

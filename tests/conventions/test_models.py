@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import treewright
 from treewright.conventions import find_language, find_scheme
@@ -49,7 +50,8 @@ def own_model(train_tiny, own_options):
 def test_a_run_guesses_and_says_so(train_tiny, french, caplog):
     caplog.set_level(logging.INFO, "treewright")
     found = conventions_of(train_tiny(train=french, dev=french, steps=1))
-    assert (found.language, found.scheme) == (find_language("fr"), find_scheme("ftb"))
+    assert replace(found.language, learned=None) == find_language("fr")
+    assert found.scheme == find_scheme("ftb")
     assert "Guessed the language fr; if that is wrong, give --language" in caplog.text
     assert "Guessed the scheme ftb" in caplog.text
 
@@ -61,7 +63,7 @@ def test_penn_tags_do_not_bring_the_english_tokenizer(train_tiny, tmp_path):
 
 
 def test_unknown_conventions_are_not_taken_for_english(train_tiny, tmp_path, caplog):
-    trees = write(tmp_path / "trees.mrg", "(IP (NP (N qagh)) (VB Sop) (PU .))")
+    trees = write(tmp_path / "trees.mrg", "(IP (NP (DIP qagh)) (WOT Sop) (PU .))")
     folder = train_tiny({"data.language": "klingon"}, train=trees, dev=trees, steps=1)
     assert "no rules for the language 'klingon'" in caplog.text
     (tree,) = treewright.load(folder).parse("qagh Sop.")
@@ -138,3 +140,78 @@ def test_an_older_ensemble_has_its_members_conventions(tmp_path):
     member.write_text(json.dumps(fields))
     found = conventions_of(folder)
     assert (found.function_tags, found.scheme.name, found.scheme.separators) == (True, "penn", "-*")
+
+
+JAPANESE = [
+    f"(IP (PP;* (NP (N {who})) (P が)) (PP (NP (N {what})) (P を)) (VB {verb}) (AXD た) (PU 。))"
+    for who in ("猫", "犬", "子ども", "先生", "鳥", "漁師")
+    for what in ("魚", "パン", "果物", "水", "木の実")
+    for verb in ("食べ", "見", "探し", "運ん", "買っ")
+]
+
+
+@pytest.fixture(scope="module")
+def japanese_model(train_tiny, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("japanese")
+    train, dev = write(folder / "a.mrg", *JAPANESE[::2]), write(folder / "b.mrg", *JAPANESE[1::2])
+    return train_tiny({"training.storage": "int8"}, train=train, dev=dev, steps=2)
+
+
+def test_a_model_learns_its_tokens_and_reports_how_well(japanese_model):
+    trees = treewright.load(japanese_model).parse("先生がパンを見た。猫が水を探した。")
+    assert ["|".join(tree.words) for tree in trees] == [
+        "先生|が|パン|を|見|た|。",
+        "猫|が|水|を|探し|た|。",
+    ]
+    assert trees[1].char_span == (9, 17)
+    assert "**Dev token F1:** 100.00" in (japanese_model / "README.md").read_text("utf-8")
+
+
+def test_a_guessed_scheme_decides_how_labels_are_read(japanese_model):
+    manifest = read_manifest(japanese_model)
+    assert (manifest.conventions.language.code, manifest.conventions.scheme.name) == (
+        "ja",
+        "keyaki",
+    )
+    assert not [label for label in manifest.vocabularies["labels"] if ";" in label]
+
+
+@pytest.mark.parametrize(
+    ("options", "is_kept"),
+    [({}, True), ({"language": "ja"}, True), ({"settings": {"data.tokenizer": "learned"}}, False)],
+)
+def test_a_few_more_trees_do_not_undo_the_tokens(japanese_model, options, is_kept, tmp_path):
+    trees = write(tmp_path / "trees.mrg", JAPANESE[0])
+    treewright.train(trees, from_model=japanese_model, out=tmp_path / "new", steps=1, **options)
+    old, new = (conventions_of(folder).language for folder in (japanese_model, tmp_path / "new"))
+    assert new.learned
+    assert (new == old) == is_kept
+
+
+def test_english_keeps_its_rules_and_a_named_tokenizer_is_not_relearned(
+    tiny_model, train_tiny, french
+):
+    assert conventions_of(tiny_model).language == find_language("en")
+    plain = train_tiny({"data.tokenizer": "plain"}, train=french, dev=french, steps=1)
+    assert conventions_of(plain).language.learned is None
+
+
+def test_a_model_sees_a_fixed_phrase_as_its_treebank_spelt_it():
+    parser = treewright.load(STORED / "tokens-3")
+    (raw,) = parser.parse("Il part au\xa0moins", k_best=2)
+    (own,) = parser.parse_tokens([["Il", "part", "au_moins"]], k_best=2)
+    (other,) = parser.parse_tokens([["Il", "part", "au_plus"]], k_best=2)
+    assert raw.score == own.score != other.score
+
+
+def test_another_script_gets_one_warning(tiny_model, japanese_model, caplog):
+    english = treewright.load(tiny_model)
+    english.parse("The sign said привет, and α = β. It was café 北京.")
+    treewright.load(japanese_model).parse("東京大学 2024、iPhoneを見た。")
+    assert not caplog.text
+    for _ in range(2):
+        english.parse("Выдра плывёт по реке. Она ест рыбу.")
+    assert caplog.text.count("in Cyrillic script") == 1
+    assert "treewright train" in caplog.text
+    treewright.load(japanese_model).parse("The otter swims.")
+    assert "en for English" in caplog.text

@@ -1,13 +1,16 @@
 """A tree's scheme decides its heads, named patterns, measures and punctuation."""
 
 import pickle
+from collections import Counter
 
 import pytest
 
 import treewright
 from treewright import InputError, Tree, UsageError
 from treewright.conventions import Scheme, find_scheme
+from treewright.conventions.guessing import guess_scheme
 from treewright.conventions.loading import scheme_names
+from treewright.query.heads import scheme_rules
 from treewright.query.search import check_patterns
 from treewright.trees.cleaning import preprocess
 
@@ -86,7 +89,7 @@ def test_trees_from_files_are_penns_unless_a_scheme_is_named(house_file, cli):
     assert "add --scheme icon" in unnamed.err
     assert "add --scheme icon" in cli("measure", house_file).err
     assert cli("search", "--count", "passive", house_file, "--scheme", "icon").out == "1\n"
-    assert "one of: ftb, icon, penn" in cli("search", "NP", house_file, "--scheme", "ikon").err
+    assert "one of: alpino, ancora, ftb" in cli("search", "NP", house_file, "--scheme", "ikon").err
     given = Tree.from_string(HOUSE)
     assert treewright.search("passive", [[given]], scheme="icon").count() == 1
     assert given.scheme.name == "penn"
@@ -146,3 +149,46 @@ def test_scoring_leaves_out_the_schemes_punctuation(house_file, cli, tmp_path):
     assert treewright.evaluate(house_file, predicted).f1 == 100
     assert treewright.evaluate_unlabelled(house_file, predicted).sentence_f1 == 100
     assert treewright.evaluate(house_file, predicted, preset="nk").f1 < 100
+
+
+@pytest.mark.parametrize(
+    ("name", "bracketed", "heads", "found"),
+    [
+        (
+            "ancora",
+            "(sentence (sn-SUJ (spec (da La)) (grup.nom (nc casa) (S (relatiu (pr que)) "
+            "(grup.verb (vmi ves))))) (grup.verb (vsi fue) (vmp vendida)) (fp .))",
+            ("fue", "vendida"),
+            {"relative-clause": "que ves", "passive": "fue vendida"},
+        ),
+        (
+            "alpino",
+            "(SMAIN (NP-SU (LID Het) (N huis) (REL (VNW dat) (SSUB (VNW je) (WW ziet)))) "
+            "(WW werd) (PPART-VC (BW al) (WW verkocht)))",
+            ("werd", "verkocht"),
+            {"relative-clause": "dat je ziet", "base-noun-phrase": "Het huis dat je ziet"},
+        ),
+        (
+            "greynir",
+            "(S0 (S-MAIN (IP (NP-SUBJ (no Húsið) (CP-REL (C (stt sem)) (IP (VP (so brann))))) "
+            "(VP (VP (so stendur)) (ADVP (ao enn))))) (grm .))",
+            ("stendur", "stendur"),
+            {"relative-clause": "sem brann"},
+        ),
+        (
+            "keyaki",
+            "(IP-MAT (PP;* (NP (IP-REL (ADJI 古い)) (N 家)) (P は)) "
+            "(VB 売ら) (PASS れ) (AXD た) (PU 。))",
+            ("売ら", "売ら"),
+            {"topic": "古い 家 は", "noun-modifying-clause": "古い"},
+        ),
+    ],
+)
+def test_a_built_in_scheme_finds_its_heads_and_patterns(name, bracketed, heads, found):
+    tree = Tree.from_string(f"(ROOT {bracketed})")
+    assert guess_scheme(Counter(tree.tags), Counter()).name == name
+    tree.scheme = name
+    content = scheme_rules(tree.scheme, content=True).head_word(tree)
+    assert (tree.head_word.word, content.word) == heads
+    for pattern, text in found.items():
+        assert [" ".join(node.words) for node in tree.search(f"{{{pattern}}}")] == [text]

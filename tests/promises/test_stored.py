@@ -85,3 +85,23 @@ def test_saved_conventions_still_split_text_and_name_patterns():
     saved = read_manifest(STORED / "conventions-2").conventions
     assert saved.language == find_language(STORED / "language-1.toml")
     assert saved.scheme == find_scheme(STORED / "scheme-1.toml")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (
+            "tokens-3",
+            "L’air coûte env. 9% au moins le 7. août, voit-il. Il a 12 000 ans.",
+            ["L’|air|coûte|env.|9%|au moins|le|7.|août|,|voit|-il|.", "Il|a|12 000|ans|."],
+        ),
+        (
+            "segmenter-3",
+            "鳥は本を食べます。私が東京タワーで海を見た。",
+            ["鳥|は|本|を|食べ|ます|。", "私|が|東京|タワー|で|海|を|見|た|。"],
+        ),
+    ],
+)
+def test_saved_rules_for_tokens_split_as_they_did(name, text, expected):
+    trees = treewright.load(STORED / name).parse(text)
+    assert ["|".join(tree.words) for tree in trees] == expected

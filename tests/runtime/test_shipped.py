@@ -21,6 +21,22 @@ def test_every_shipped_model_is_listed(cli):
     assert sorted(listed) == shipped_names()
 
 
+def test_a_models_language_and_licence_are_listed(cli):
+    (row,) = (line.split() for line in cli("models").out.splitlines() if line.startswith("id "))
+    assert row[:3] == ["id", "Indonesian", "CC-BY-SA-4.0"]
+
+
+def test_the_licences_agree_everywhere():
+    root, models = SHIPPED.parents[2], treewright.shipped_models()
+    declared = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]["license"]
+    assert set(declared.split(" AND ")) == {"Apache-2.0", *(model.licence for model in models)}
+    notice = (root / "README.md").read_text("utf-8").rstrip().rpartition("\n\n")[2]
+    for model in models:
+        if model.licence != "Apache-2.0":
+            assert model.licence in (SHIPPED / model.name / "README.md").read_text("utf-8")
+            assert f"`{model.name}`" in notice
+
+
 def test_english_parses_from_raw_text(cli):
     assert cli("parse", "--text", SENTENCE).out == TREE
 

@@ -30,14 +30,14 @@ def run(arguments: argparse.Namespace) -> None:
         log.info("%s is ready", name)
     if arguments.download:
         return
-    rows = [("name", "size", "download", "speed", "test F1", "")]
+    rows = [("name", "language", "licence", "size", "download", "speed", "test F1", "")]
     for model in shipped_models():
         download = f"{model.download_mb} MB" if model.download_mb else "none"
         scores = ", ".join(f"{corpus} {f1:.1f}" for corpus, f1 in model.test_f1.items())
-        rows.append(
-            (model.name, f"{model.size_mb} MB", download, f"{model.speed:.2f}x", scores, model.use)
-        )
+        figures = f"{model.size_mb} MB", download, f"{model.speed:.2f}x", scores
+        rows.append((model.name, model.language, model.licence, *figures, model.use))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
     log.info("Speed is on a CPU, against en's. Scores are from the words alone.")
+    log.info("The licence is that of a model's weights; the code's is Apache-2.0.")

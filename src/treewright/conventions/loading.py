@@ -66,8 +66,8 @@ def find_language(name: str | os.PathLike[str]) -> Language:
             return language
     if code != UNKNOWN_LANGUAGE:
         log.warning(
-            "there are no rules for the language %r, so raw text will be split only at spaces and "
-            "punctuation; choose from %s, or name a TOML file (see docs/conventions.md)",
+            "there are no rules for the language %r, so raw text is split by general ones, and any "
+            "that trees teach; choose from %s, or name a TOML file (see docs/conventions.md)",
             *(name, ", ".join(language_codes())),
         )
     return Language(code=code or UNKNOWN_LANGUAGE)

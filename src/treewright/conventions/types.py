@@ -10,6 +10,8 @@ import msgspec
 UNKNOWN_LANGUAGE = "und"
 """ISO 639's code for an undetermined language."""
 UNKNOWN_SCHEME = "unknown"
+LEARNED_VERSION = 1
+"""Models depend on how `text` applies what they learned, so a change there needs a new one."""
 
 Words = tuple[Annotated[str, msgspec.Meta(pattern=r"\A\S+\Z")], ...]
 PatternName = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9-]+\Z")]
@@ -22,6 +24,64 @@ class _Data(
     msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
 ):
     pass
+
+
+class Segmenter(_Data, frozen=True, kw_only=True, cache_hash=True):
+    """Where words end in a script without spaces; `text/segmenter.py` gives the features."""
+
+    dictionary: tuple[str, ...] = ()
+    """For each class of words, its words with spaces between them."""
+    weights: bytes = b""
+    """A signed byte for each bucket of features, compressed by zlib."""
+
+
+class Learned(_Data, frozen=True, kw_only=True, cache_hash=True):
+    """What a treebank's words show of how to split text. In marks, a is a letter and 9 a digit."""
+
+    version: int
+    scripts: Words = ()
+
+    inner_marks: Words = ()
+    """Marks that stay inside a word, with their neighbours: "a-a", "9,9"."""
+    edge_marks: Words = ()
+    """Marks that stay at a word's edge: "9%", "-9"."""
+    parted_runs: str = ""
+    """Marks that are a token each even when they are repeated."""
+    elisions: Words = ()
+    clitics: Words = ()
+    whole_words: Words = ()
+    """In lower case, tokens that the rules would part. An underscore stands for a space."""
+    overruled: Words = ()
+    """Entries of the language's lists that the treebank contradicts."""
+    joins_phrases: bool = False
+    """Whether fixed phrases are single tokens."""
+    joins_numbers: bool = False
+    """Whether 50 000 is one."""
+
+    titles: Words = ()
+    abbreviations: Words = ()
+    before_names: Words = ()
+    """Those abbreviations after which a capital need not start a sentence."""
+    doubtful: Words = ()
+    """Abbreviations that are also words, and so count only before lower case or a number."""
+    ordinals: Literal["none", "before lower case", "before any word"] = "none"
+    """Where a number keeps the stop after it."""
+    parts_stops: bool = False
+    """Whether an abbreviation's stop is a token of its own."""
+    keeps_last_stop: bool = False
+    """Whether an abbreviation keeps a stop that also ends the sentence."""
+    openers: Words = ()
+    stops: str = ""
+    """Marks that end sentences, besides those that Unicode names."""
+
+    segmenter: Segmenter | None = None
+
+    def __post_init__(self) -> None:
+        if self.version != LEARNED_VERSION:
+            raise ValueError(
+                f"its rules for tokens have version {self.version}, and this release reads "
+                f"{LEARNED_VERSION}; upgrade treewright"
+            )
 
 
 class Language(_Data, frozen=True, kw_only=True, cache_hash=True):
@@ -53,6 +113,14 @@ class Language(_Data, frozen=True, kw_only=True, cache_hash=True):
     """Whether a capital letter keeps its stop before a name."""
     split_at: str = ""
     """Marks that part a word, such as the hyphen."""
+
+    # For the rules that are learned from a treebank, which also take all the lists above.
+    ordinals: bool = False
+    """Whether a number keeps its stop before lower case: "3. maí"."""
+    fixed_phrases: Words = ()
+    """With underscores for spaces. They are tokens if the treebank has tokens of that kind."""
+    learned: Learned | None = None
+    """If training has set this, it replaces `rules`."""
 
     # For Penn's rules, which part words at hyphens.
     prefixes: Words = ()

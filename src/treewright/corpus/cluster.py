@@ -57,6 +57,7 @@ class _ModelPlugin(distributed.WorkerPlugin):
         # Loaded by the first job: in `setup` it would block the worker's heartbeat.
         with self.lock:
             self.loaded = self.loaded or self._load()
+            self.loaded.script_check.is_done = True
             return self.loaded
 
     def _load(self) -> Engine:

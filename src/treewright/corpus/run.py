@@ -162,6 +162,8 @@ def _stream(device: PathLike | None) -> Iterator[Stream]:
 def _do(
     engine: Engine, jobs: Iterable[Job], options: JobOptions, workers: int, scheduler: str | None
 ) -> Finished:
+    if scheduler or workers > 1:
+        jobs = engine.script_check.watch(jobs, _texts_of)
     if scheduler:
         require_extra("cluster", "--scheduler")
         from treewright.corpus.cluster import on_cluster
@@ -170,6 +172,10 @@ def _do(
     if workers > 1:
         return in_processes(engine, jobs, options, workers)
     return in_this_process(engine, jobs, options)
+
+
+def _texts_of(job: Job) -> Iterator[str]:
+    return (content.text or " ".join(content.words) for content in job.contents())
 
 
 def _announce(summary: Summary, report: Path | None) -> None:

@@ -124,4 +124,5 @@ def _do_job(
 ) -> list[Result]:
     global _engine
     _engine = _engine or kind(folders, runtime)
+    _engine.script_check.is_done = True
     return list(parse_contents(_engine, contents, options))

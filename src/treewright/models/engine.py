@@ -21,6 +21,7 @@ from treewright.errors import ModelError, UsageError, require_extra
 from treewright.forking import no_forking
 from treewright.models.base import Model, Request, Runtime
 from treewright.models.reading import EncodedWords, read_words
+from treewright.models.script_warning import ScriptCheck, texts_of
 from treewright.store.annotation import ANNOTATION, annotated_folder
 from treewright.store.manifest import Manifest, read_manifest
 from treewright.trees import Sentence, Tree
@@ -73,6 +74,7 @@ class Engine:
         self.runtime = runtime
         self.model = self.load_model(folders)
         self._slots = threading.Semaphore(self.model.workers)
+        self.script_check = ScriptCheck(self.language)
 
     def load_model(self, folders: Sequence[Path]) -> Model:
         return _load_model(folders, self.runtime)
@@ -131,7 +133,7 @@ class Engine:
         self.check(request)
         workers = self.model.workers
         words = max(self.model.chunk_words // request.k_best, _SMALLEST_CHUNK_WORDS)
-        chunks = _chunks(sentences, words, workers)
+        chunks = self.script_check.watch(_chunks(sentences, words, workers), texts_of)
         first, second = next(chunks, []), next(chunks, None)
         if second is None:
             yield from self.parse_chunk(first, request)

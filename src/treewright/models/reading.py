@@ -80,6 +80,11 @@ def length_batches(lengths: Sequence[int], rows: int) -> Iterator[list[int]]:
 def read_words(readers: Sequence[WordReader], sentences: Sequence[Sentence]) -> list[EncodedWords]:
     """Run each reader on the sentences. Readers that share an encoder run it once."""
     words: list[Words] = [normalize_words(sentence.words) for sentence in sentences]
+    language = readers[0].manifest.conventions.language
+    if language.learned and (language.learned.joins_phrases or language.learned.joins_numbers):
+        from treewright.text.learned_tokens import splitter_of
+
+        words = [splitter_of(language).respelt(sentence) for sentence in words]
     lengths = [len(sentence) + 2 for sentence in words]
     rows, first_rows = sum(lengths), np.empty(len(words), np.intp)
     outputs = [

@@ -19,7 +19,7 @@ from treewright.store.int8 import unpacked
 from treewright.store.older_manifests import derive_conventions, has_conventions
 from treewright.store.versions import format_of
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"
@@ -82,6 +82,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     data: list[str] = []
     credits: str = ""
     dev_score: float | None = None
+    dev_token_f1: float | None = None
+    """From the dev sentences rejoined as raw text."""
     checksum: str = ""
     """Of the weights file. Empty if there is none to check."""
 

@@ -11,7 +11,7 @@ import msgspec
 from treewright.errors import ModelError
 from treewright.files import PathLike
 from treewright.store.encoders import download
-from treewright.store.manifest import MANIFEST
+from treewright.store.manifest import MANIFEST, read_manifest
 
 SHIPPED = Path(__file__).parent.parent / "shipped"
 _MODEL_FILES = ("*.json", "*.safetensors", "*.txt", "*.model", "*.codes")
@@ -25,7 +25,10 @@ class ShippedModel(msgspec.Struct, frozen=True, kw_only=True):
     """A shipped model's measured figures, which its card explains."""
 
     name: str
-    use: str
+    language: str = ""
+    use: str = ""
+    licence: str = "Apache-2.0"
+    """Of its weights, as an SPDX identifier."""
     size_mb: int
     download_mb: int
     speed: float
@@ -37,7 +40,15 @@ def shipped_models() -> list[ShippedModel]:
     """The models that `load` knows by name."""
     figures = msgspec.toml.decode((SHIPPED / "figures.toml").read_bytes())
     sizes = {name: sum(f.stat().st_size for f in (SHIPPED / name).rglob("*")) for name in figures}
-    return [ShippedModel(name=n, size_mb=round(sizes[n] / 1e6), **figures[n]) for n in figures]
+    return [
+        ShippedModel(
+            name=name,
+            language=read_manifest(SHIPPED / name).conventions.language.name,
+            size_mb=round(sizes[name] / 1e6),
+            **row,
+        )
+        for name, row in figures.items()
+    ]
 
 
 def model_folder(model: PathLike) -> Path:

@@ -1,7 +1,8 @@
 """Where a passage's sentences end.
 
-English has rules of its own, and sentencex proposes the stops of other languages. In all of
-them, a stop takes along the closing marks after it, and a list's items are sentences.
+English has rules of its own, and so has a language that was learned from a treebank; sentencex
+proposes the stops of the rest. In all of them, a stop takes along the closing marks after it, and
+a list's items are sentences.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from treewright.text.tokens import CITED_NUMBERS, EMOTICON
 
 _CLOSERS = re.escape(")]}」』）】》〉")
 _NOTE = r"\^?\d{1,3}(?:[-–,; ]{1,3}\d{1,3}){0,20}|[a-z]|(?:note|nb|n)\ \d{1,3}|[a-z ]{1,30}needed"
-_TRAILING = re.compile(
+TRAILING = re.compile(
     rf"""(?:
         \ *+[{_CLOSERS}]
       | ['"*_~†‡]++(?![^\W\d⁰¹²³⁴-⁹]|\d++(?!\Z|[-–,]\d|\ [^a-z]))  # Quotes or emphasis.
@@ -44,20 +45,24 @@ _WINDOW, _CONTEXT = 2_000, 200
 
 def sentence_ends(text: str, shaped: str, lists: Lists, language: Language) -> list[int]:
     """For each sentence, the index of the token after its last."""
-    passage = _Passage(shaped, lists)
-    if language.rules == "penn" and (language.code == "en" or language.openers):
+    passage = Passage(shaped, lists)
+    if language.learned:
+        from treewright.text.learned_ends import learned_ends
+
+        ends = set(learned_ends(text, passage, language))
+    elif language.rules == "penn" and (language.code == "en" or language.openers):
         ends = set(_english_ends(passage, language))
     else:
         ends = set(_sentencex_ends(text, passage, language))
     return sorted(ends | lists.breaks | {len(lists.spans)})
 
 
-class _Passage:
+class Passage:
     def __init__(self, shaped: str, lists: Lists) -> None:
         self.shaped = shaped
         self.spans, self.markers, self.breaks = lists
         self.words = [shaped[start:end] for start, end in self.spans]
-        self._last_word = next(
+        self.last_word = next(
             (
                 at
                 for at in reversed(range(len(self.words)))
@@ -71,14 +76,14 @@ class _Passage:
         if stop in self.markers:
             return None
         position = self.spans[stop][1]
-        trailing = _TRAILING.match(self.shaped, position)
+        trailing = TRAILING.match(self.shaped, position)
         assert trailing
         at = stop + 1
         while at < len(self.spans) and self.spans[at][1] <= trailing.end():
             if at in self.breaks:
                 return at
             at += 1
-        if at > self._last_word:
+        if at > self.last_word:
             return None  # A stray quote after the last sentence is part of it.
         following = self.words[at][0]
         touches = self.spans[at][0] == position
@@ -88,7 +93,7 @@ class _Passage:
         return None if touches and following.isdecimal() and self.words[stop] in "?!" else at
 
 
-def _english_ends(passage: _Passage, language: Language) -> Iterator[int]:
+def _english_ends(passage: Passage, language: Language) -> Iterator[int]:
     words, spans = passage.words, passage.spans
     rules = English(words, language)
     start = 0
@@ -107,8 +112,8 @@ def _english_ends(passage: _Passage, language: Language) -> Iterator[int]:
             yield (start := at)
 
 
-def _sentencex_ends(text: str, passage: _Passage, language: Language) -> Iterator[int]:
-    for position in _sentencex_stops(text, language.code):
+def _sentencex_ends(text: str, passage: Passage, language: Language) -> Iterator[int]:
+    for position in sentencex_stops(text, language.code):
         stop = bisect.bisect_left(passage.spans, (position, 0)) - 1
         if stop < 0 or passage.spans[stop][1] != position:
             continue  # Inside a token, such as an address.
@@ -118,7 +123,7 @@ def _sentencex_ends(text: str, passage: _Passage, language: Language) -> Iterato
             yield after
 
 
-def _sentencex_stops(text: str, code: str) -> Iterator[int]:
+def sentencex_stops(text: str, code: str) -> Iterator[int]:
     import sentencex
 
     masked = _MASKED.sub(lambda match: " " * len(match[0]), text)

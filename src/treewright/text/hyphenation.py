@@ -26,7 +26,7 @@ def joined_tokens(
     """The tokens' places in `text`, and the spelling of those that run over a line's end."""
     cuts = _cuts(text, language)
     if not cuts:
-        return token_spans(shaped, language), {}
+        return token_spans(text, shaped, language), {}
     parts, positions, removed, done = [], [], [0], 0
     for start, end in cuts:
         parts.append(text[done:start])
@@ -35,7 +35,7 @@ def joined_tokens(
         done = end
     joined = "".join(parts) + text[done:]
     spans, spellings = [], {}
-    for start, end in token_spans(shape(joined), language):
+    for start, end in token_spans(joined, shape(joined), language):
         # A cut that only touches a token is outside it.
         before, through = bisect.bisect_right(positions, start), bisect.bisect_left(positions, end)
         spans.append((start + removed[before], end + removed[through]))

@@ -21,6 +21,7 @@ from treewright.text.tokens import CharSpan, token_spans
 from treewright.trees import Sentence
 
 _BREAK = re.compile("[ 。！？，、།]")  # Some scripts have stops but no spaces.
+_LINE_END = re.compile(r"[\r\n]")
 _SPACED_TOKEN = re.compile(r"[^ \t\r\n\f\v]+")
 
 
@@ -66,6 +67,8 @@ def split_passage(
         spans = _cut_long_tokens(spans, offset, warn)
     if not spans:
         return
+    if language.learned:
+        spellings = _on_one_line(text, spans) | spellings
     lists = find_lists(text, spans)
     spans, start = lists.spans, 0
     for end in sentence_ends(text, shaped, lists, language):
@@ -80,6 +83,14 @@ def split_passage(
             start = cut
         yield _sentence(text, spans[start:end], offset, spellings)
         start = end
+
+
+def _on_one_line(text: str, spans: list[CharSpan]) -> dict[CharSpan, str]:
+    """The spelling of each token, such as "au moins", in which a line ends."""
+    if "\n" not in text and "\r" not in text:
+        return {}
+    broken = (span for span in spans if _LINE_END.search(text, *span))
+    return {span: " ".join(text[slice(*span)].split()) for span in broken}
 
 
 def _longest_unbroken(shaped: str) -> int:
@@ -124,7 +135,7 @@ def _sentence(
 
 def sentence_from_line(line: str, language: Language) -> Sentence:
     """A line as one sentence, tokenised."""
-    spans = token_spans(shape(line), language, most=limits.SENTENCE_WORDS + 1)
+    spans = token_spans(line, shape(line), language, most=limits.SENTENCE_WORDS + 1)
     if len(spans) <= limits.SENTENCE_WORDS:
         spans = find_lists(line, spans).spans
     return _within_limits(_sentence(line, spans), "the sentence")

@@ -15,18 +15,18 @@ CharSpan = tuple[int, int]
 _NEVER = "(?!)"
 
 
-def _any_of(words: Iterable[str]) -> str:
+def any_of(words: Iterable[str]) -> str:
     # The rules see text through `shape`, so the lists must be spelt that way too.
     return f"(?:{'|'.join(re.escape(shape(word)) for word in words) or _NEVER})"
 
 
 _DOMAINS = ("com", "org", "net", "edu", "gov", "mil", "info", "io", "co", "uk")
-_LETTER = r"[^\W\d_]"
+LETTER = r"[^\W\d_]"
 EMOTICON = r"(?:[:;=]-?(?:\)++|[(DPp])|<3)(?!\w)"
 CITED_NUMBERS = r"\d{1,3}(?:[-–,]\d{1,3}){0,20}+"
 # The stop in "fever.12 It", which is no part of a word.
-_CITING_STOP = rf"(?<={_LETTER}{{2}})\.{CITED_NUMBERS}(?:\ ++[^a-z\d]|\ *+\Z)"
-_ADDRESS = rf"""
+_CITING_STOP = rf"(?<={LETTER}{{2}})\.{CITED_NUMBERS}(?:\ ++[^a-z\d]|\ *+\Z)"
+ADDRESS = rf"""
     (?i:(?:https?|ftp|file)://|www\.|mailto:)
         (?:[.,;:!?']{{0,3}}+(?:[^ <>()\[\]{{}}".,;:!?'…—。、，{SYMBOL_CODES}]|\(\w{{1,50}}\)))++
   | \w[\w.+'-]{{0,63}}+@\w[\w-]*+(?:\.(?![A-Z][a-z]+\ )\w[\w-]*+)*+
@@ -58,23 +58,23 @@ def titles(language: Language) -> list[str]:
 
 def _penn_rules(language: Language) -> str:
     abbreviations = (*titles(language), *language.abbreviations)
-    clitic = rf"(?i:{_any_of(language.clitics)})(?!\w)"
+    clitic = rf"(?i:{any_of(language.clitics)})(?!\w)"
     # The shortcut for long words before a stop must leave "approx." to the later rules.
     long_ending = (
         "|".join(re.escape(word[-4:]) for word in abbreviations if _is_long(word)) or _NEVER
     )
-    opener = rf"{_any_of(language.openers)}(?:n't|(?![\w.-]))"
+    opener = rf"{any_of(language.openers)}(?:n't|(?![\w.-]))"
     lowercase = [word.lower() for word in language.openers]
-    lowercase_opener = rf"{_any_of(w for w in lowercase if w not in language.never_last)}\b"
-    not_a_label = "".join(rf"(?<!\b(?i:{_any_of([w])})\ )" for w in language.before_letters)
+    lowercase_opener = rf"{any_of(w for w in lowercase if w not in language.never_last)}\b"
+    not_a_label = "".join(rf"(?<!\b(?i:{any_of([w])})\ )" for w in language.before_letters)
     not_a_label += r"(?!(?<=[\d°]\ )[CF])"
     return rf"""
     # Nine tokens in ten need none of the rules below.
     [A-Za-z]++(?=[ ,]|\Z)(?<!nnot|onna|anna|otta) | [,"()] | \.(?=\ ++[^.]|\Z)
   | [a-z]{{5,}}+(?=[.;:?!)"]\ )(?<!nnot|onna|anna|otta)(?<!{long_ending})
     # Addresses.
-  | {_ADDRESS}
-  | (?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{_any_of(_DOMAINS)})\b(?:\.[a-z]{{2}}\b)?
+  | {ADDRESS}
+  | (?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{any_of(_DOMAINS)})\b(?:\.[a-z]{{2}}\b)?
         (?:/(?:[./?=&%~\#-]*+\w)*+)?
     # Contractions.
   | (?i:can(?=not\b)|gon(?=na\b)|wan(?=na\b)|got(?=ta\b))
@@ -82,8 +82,8 @@ def _penn_rules(language: Language) -> str:
   | (?<!\w)'(?:\d\ds?|em|til|cause|n')(?![\w'])
     # Abbreviations.
   | (?:[A-Z]\.){{1,9}}+[A-Z](?![\w.])
-  | (?:{_any_of(abbreviations)}|(?:[A-Za-z]\.){{1,9}}[A-Za-z]|[A-Z][A-Za-z]\.[A-Z])\.(?![a-z]|\.\.)
-  | {_any_of(language.before_numbers)}\.(?=\ *+(?:[(\#§]|[A-Z]\.?)?\d|\ ++[IVX]{{2,}}\b)
+  | (?:{any_of(abbreviations)}|(?:[A-Za-z]\.){{1,9}}[A-Za-z]|[A-Z][A-Za-z]\.[A-Z])\.(?![a-z]|\.\.)
+  | {any_of(language.before_numbers)}\.(?=\ *+(?:[(\#§]|[A-Z]\.?)?\d|\ ++[IVX]{{2,}}\b)
     # Initials, and short words whose stop is unlikely to be a sentence's.
   | (?=[A-Z]\.){not_a_label}(?:(?!I)|{_AFTER_A_NAME})[A-Z]\.(?=\ *+(?!{opener})[A-Z])
   | [A-Z]\.(?=-|\ ++(?:[a-z]{{2}}|\(?\d|[&§]|[A-Z][a-z]{{0,3}}\.)) | [A-Za-z]\.(?=\ [a-z]\.)
@@ -102,14 +102,14 @@ def _penn_rules(language: Language) -> str:
   | (?:\d{{3}}[-/])?\d{{3}}-\d{{4}}\b | \d{{5}}-\d{{4}}\b | \d{{4}}-\d\d-\d\d\b
   | (?:1[5-9]|20)\d\d(?=\.{CITED_NUMBERS}\ ++{opener})
   | (?:\d++|(?<![\w.)\]%])(?<!\w")(?=\.\d))(?:[.,:/]\d++){{0,30}}+
-        (?:(?={_any_of(language.units)}\b)|'?s\b|-fold\b|(?!\w))
+        (?:(?={any_of(language.units)}\b)|'?s\b|-fold\b|(?!\w))
     # Words, with what may stand inside them.
-  | (?:(?<!\w)[@\#](?={_LETTER}))?
-        (?i:{_any_of(language.prefixes)}-(?=\w))*+
+  | (?:(?<!\w)[@\#](?={LETTER}))?
+        (?i:{any_of(language.prefixes)}-(?=\w))*+
         \w(?:(?!{clitic})\w)*+
         (?:
-            (?: (?!{clitic})'(?={_LETTER}) | (?<=[A-Z])&(?=[A-Z]) | (?!{_CITING_STOP})\.(?=[a-z\d])
-              | -(?={_any_of(language.suffixes)}\b) )
+            (?: (?!{clitic})'(?={LETTER}) | (?<=[A-Z])&(?=[A-Z]) | (?!{_CITING_STOP})\.(?=[a-z\d])
+              | -(?={any_of(language.suffixes)}\b) )
             (?:(?!{clitic})\w)++
         )*+
         (?:\(s\))?
@@ -127,24 +127,24 @@ def _general_rules(language: Language) -> str:
     """White space and edge punctuation, and a rule for each list that the language has."""
     joined = [clitic for clitic in language.clitics if clitic[0].isalnum()]
     marked = [clitic for clitic in language.clitics if not clitic[0].isalnum()]
-    ending = rf"(?:{_any_of(marked)}){{1,3}}(?![\w-])"
+    ending = rf"(?:{any_of(marked)}){{1,3}}(?![\w-])"
     inner = rf"(?![{re.escape(language.split_at)}]){_INNER}" if language.split_at else _INNER
     if marked:
         inner = rf"(?!(?i:{ending})){inner}"
     rules = [
         # Most words need none of the other rules, unless those can cut letters from letters.
         not (joined or language.currencies) and r"\w++(?=\ |\Z)",
-        _ADDRESS,
-        language.titles and rf"{_any_of(language.titles)}\.(?!\.)",
+        ADDRESS,
+        language.titles and rf"{any_of(language.titles)}\.(?!\.)",
         language.initials and r"(?:[A-Z]\.){2,9} | [A-Z]\.(?=\ *+[A-Z])",
-        language.abbreviations and rf"{_any_of(language.abbreviations)}\.(?=\ *+\w)",
-        language.before_numbers and rf"{_any_of(language.before_numbers)}\.(?=\ *+\d)",
-        language.currencies and rf"{_any_of(language.currencies)}(?=\ ?\d)",
+        language.abbreviations and rf"{any_of(language.abbreviations)}\.(?=\ *+\w)",
+        language.before_numbers and rf"{any_of(language.before_numbers)}\.(?=\ *+\d)",
+        language.currencies and rf"{any_of(language.currencies)}(?=\ ?\d)",
         language.whole_words and _whole_words(language.whole_words),
-        language.elisions and rf"(?i:{_any_of(language.elisions)})(?=[^ '])",
+        language.elisions and rf"(?i:{any_of(language.elisions)})(?=[^ '])",
         # A stem has three letters or more, so that "punya" and "hanya" stay whole.
-        joined and rf"(?i:{_LETTER}{{3,40}}?(?={_any_of(joined)}\b))",
-        marked and rf"(?<=\w)(?i:(?={ending}){_any_of(marked)}\b)",
+        joined and rf"(?i:{LETTER}{{3,40}}?(?={any_of(joined)}\b))",
+        marked and rf"(?<=\w)(?i:(?={ending}){any_of(marked)}\b)",
         rf"\w++(?:(?:{inner}){{1,3}}+\w++)*+",
         _NOT_A_WORD,
     ]
@@ -154,7 +154,7 @@ def _general_rules(language: Language) -> str:
 def _whole_words(words: Sequence[str]) -> str:
     """In any case, up to a word's end; one that ends in a sign, as US$ does, just as written."""
     signed = [word for word in words if not word[-1].isalnum()]
-    return rf"{_any_of(signed)} | (?i:{_any_of(w for w in words if w not in signed)}\b)"
+    return rf"{any_of(signed)} | (?i:{any_of(w for w in words if w not in signed)}\b)"
 
 
 @functools.lru_cache(maxsize=32)
@@ -163,7 +163,13 @@ def _pattern(language: Language) -> re.Pattern[str]:
     return re.compile(f"[ ]*+({rules})", re.VERBOSE)
 
 
-def token_spans(shaped: str, language: Language, most: int | None = None) -> list[CharSpan]:
-    """The tokens of text that has been through `shape`. Every visible character is in one."""
+def token_spans(
+    text: str, shaped: str, language: Language, most: int | None = None
+) -> list[CharSpan]:
+    """The tokens of a text, which `shape` made `shaped`. Every visible character is in one."""
+    if language.learned:
+        from treewright.text.learned_tokens import splitter_of  # Only these need `regex`.
+
+        return splitter_of(language).spans(text, shaped, most)
     matches = _pattern(language).finditer(shaped.rstrip(" "))
     return [match.span(1) for match in itertools.islice(matches, most)]

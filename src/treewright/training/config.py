@@ -46,6 +46,7 @@ class TrainingConfig(Section):
     first_stage_share: Rate = 0.5
     first_stage_rate: Amount = 1.0
     first_stage_decay: Amount = 0.02
+    storage: Literal["half", "int8"] = "half"
 
 
 def budget_settings(

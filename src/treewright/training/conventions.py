@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec.structs import replace
 
-from treewright.conventions import Conventions, find_language, find_scheme, with_tokenizer
+from treewright.conventions import Conventions, Language, find_language, find_scheme, with_tokenizer
 from treewright.conventions.guessing import guess_language, guess_scheme
 from treewright.conventions.types import Scoring, Tokenizer
+from treewright.files import PathLike
+from treewright.formats.treebank import read_located
 from treewright.progress import log
 from treewright.query.search import check_patterns
 from treewright.store.config import Section
 from treewright.store.manifest import read_manifest
 from treewright.store.shipped import model_folder
+from treewright.text.scripts import main_scripts, scripts_of
+from treewright.training.rejoining import Tagged, splitting_scores
+from treewright.training.token_rules import learn_tokens
 from treewright.trees.labels import basic_label
 
 if TYPE_CHECKING:
+    from treewright.training.treebank import TrainingTree
     from treewright.training.vocabulary import TreebankCounts
 
 _FEWEST_TO_DOUBT = 200
 """Words. A few corrections are too little to say that a model's conventions do not fit."""
+_TREES_AHEAD = 200
+_TREES_TO_COMPARE = 300
+_CLEAR_GAIN = 0.5
+"""In token F1."""
 
 
 class ConventionSettings(Section):
@@ -33,7 +44,7 @@ class ConventionSettings(Section):
     """A model to inherit them from."""
     language: str | None = None
     scheme: str | None = None
-    tokenizer: Tokenizer | None = None
+    tokenizer: Tokenizer | Literal["learned"] | None = None
     punctuation_tags: tuple[str, ...] | None = None
     separators: str | None = None
     function_tags: bool | None = None
@@ -59,17 +70,36 @@ class ConventionChoice:
         if settings.conventions is not None:
             inherited = read_manifest(model_folder(settings.conventions)).conventions
         self._settings, self._is_inherited = settings, inherited is not None
+        self._is_new_language = inherited is None
         known = inherited or Conventions()
         if settings.language is not None:
-            known = replace(known, language=find_language(settings.language))
+            named = find_language(settings.language)
+            if inherited and named.code == known.language.code:
+                # Its lists may be new, but a few more trees must not undo what was learned.
+                named = replace(named, learned=known.language.learned)
+            else:
+                self._is_new_language = True
+            known = replace(known, language=named)
         if settings.scheme is not None:
             known = replace(known, scheme=find_scheme(settings.scheme))
             check_patterns(known.scheme)
         self.for_reading = self._overridden(known)
         """All that is known without the trees, which includes what their labels keep."""
 
-    def complete(self, counts: TreebankCounts) -> Conventions:
-        """Guess the rest from the trees, and say what was guessed."""
+    def look_ahead(self, paths: Sequence[PathLike], encoding: str) -> None:
+        """A scheme that is yet to be guessed decides how labels are read, so glance at some."""
+        given = self._settings
+        if self._is_inherited or given.scheme is not None or given.separators is not None:
+            return
+        if paths and (Path(paths[0]).is_file() or Path(paths[0]).is_dir()):  # Not a pipe.
+            found = itertools.islice(read_located(paths[0], encoding=encoding), _TREES_AHEAD)
+            tags = Counter(tag for located in found for tag in located.tree.tags)
+            if scheme := guess_scheme(self._categories(tags), Counter()):
+                own = replace(self.for_reading.scheme, separators=scheme.separators)
+                self.for_reading = replace(self.for_reading, scheme=own)
+
+    def complete(self, counts: TreebankCounts, examples: Sequence[TrainingTree]) -> Conventions:
+        """Guess the rest from the trees, say what was guessed, and learn their kind of tokens."""
         settings, chosen = self._settings, self.for_reading
         tags, phrases = (self._categories(found) for found in (counts.tags, counts.labels))
         language, scheme = guess_language(counts.lower_case_words()), guess_scheme(tags, phrases)
@@ -77,6 +107,8 @@ class ConventionChoice:
             doubts = self._may_doubt and counts.words.total() > _FEWEST_TO_DOUBT
             if doubts and settings.language is None and language:
                 _doubt("language", chosen.language.code, language.code)
+            elif doubts and settings.language is None:
+                _doubt_script(chosen.language, main_scripts(counts.words.elements()))
             if doubts and settings.scheme is None and scheme:
                 _doubt("scheme", chosen.scheme.name, scheme.name)
         else:
@@ -85,10 +117,11 @@ class ConventionChoice:
                 _say(
                     "language",
                     language.code if language else None,
-                    "is split at spaces and punctuation",
+                    "is split only as these trees show",
                 )
             if settings.scheme is None:
-                chosen = replace(chosen, scheme=scheme or chosen.scheme)
+                guess = replace(scheme or chosen.scheme, separators=chosen.scheme.separators)
+                chosen = replace(chosen, scheme=guess)
                 _say(
                     "scheme",
                     scheme.name if scheme else None,
@@ -97,7 +130,23 @@ class ConventionChoice:
         if not chosen.scheme.punctuation:
             found = counts.punctuation_tags(chosen.scheme.separators)
             chosen = replace(chosen, scheme=replace(chosen.scheme, punctuation=found))
-        return self._overridden(chosen)
+        chosen = self._overridden(chosen)
+        if settings.tokenizer == "learned" or (self._is_new_language and not settings.tokenizer):
+            sentences = [Tagged(example.words, example.tags) for example in examples]
+            return replace(chosen, language=self._with_tokens(chosen, sentences))
+        return chosen
+
+    def _with_tokens(self, chosen: Conventions, sentences: Sequence[Tagged]) -> Language:
+        """Penn's rules stay with Penn's scheme, and elsewhere unless they are clearly worse."""
+        given = replace(chosen.language, learned=None)
+        if given.rules != "penn" or self._settings.tokenizer == "learned":
+            return learn_tokens(sentences, given)
+        if chosen.scheme.name == "penn" or len(sentences) < 2 * _TREES_TO_COMPARE:
+            return given
+        learned = learn_tokens(sentences[_TREES_TO_COMPARE:], given)
+        old, new = (splitting_scores(sentences[:_TREES_TO_COMPARE], x) for x in (given, learned))
+        is_better = new.token_f1 > old.token_f1 + _CLEAR_GAIN
+        return learn_tokens(sentences, given) if is_better else given
 
     def _categories(self, labels: Counter[str]) -> Counter[str]:
         found: Counter[str] = Counter()
@@ -107,7 +156,7 @@ class ConventionChoice:
 
     def _overridden(self, conventions: Conventions) -> Conventions:
         given, language = self._settings, conventions.language
-        if given.tokenizer is not None:
+        if given.tokenizer is not None and given.tokenizer != "learned":
             language = with_tokenizer(language.code, given.tokenizer)
         tags = given.punctuation_tags and tuple(sorted(given.punctuation_tags))
         scheme = replace(conventions.scheme, **_set(punctuation=tags, separators=given.separators))
@@ -134,6 +183,15 @@ def _doubt(what: str, inherited: str, guess: str) -> None:
         log.warning(
             "the %s %s is inherited, but these trees look like %s; to change it, add --%s %s",
             *(what, inherited, guess, what, guess),
+        )
+
+
+def _doubt_script(inherited: Language, scripts: tuple[str, ...]) -> None:
+    if scripts and scripts[0] not in (scripts_of(inherited) or scripts):
+        log.warning(
+            "the language %s is inherited, but these trees are in %s script; to learn their "
+            "tokens, add --language with their language's code",
+            *(inherited.code, scripts[0]),
         )
 
 

@@ -55,7 +55,9 @@ def _conventions(conventions: Conventions) -> str:
     kept = [", with function tags"] * conventions.function_tags + [
         ", with features"
     ] * conventions.features
-    return f"language {conventions.language.code}, scheme {conventions.scheme.name}{''.join(kept)}"
+    language = conventions.language
+    tokens = " (tokens learned from the trees)" if language.learned else ""
+    return f"language {language.code}{tokens}, scheme {conventions.scheme.name}{''.join(kept)}"
 
 
 def write_card(folder: Path, metric: str) -> None:
@@ -70,6 +72,10 @@ def write_card(folder: Path, metric: str) -> None:
         "Credits": manifest.credits or "not stated; name the data's makers and licence here",
         f"Dev {metric}": f"{manifest.dev_score:.2f}, on the data that chose this checkpoint",
     }
+    if manifest.dev_token_f1 is not None:
+        facts["Dev token F1"] = (
+            f"{manifest.dev_token_f1:.2f}, from raw text made by rejoining the dev sentences"
+        )
     settings = flatten(manifest.config | manifest.recipe)
     lines = [
         f"# {folder.resolve().name}",

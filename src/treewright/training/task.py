@@ -12,6 +12,7 @@ from torch import Tensor
 
 from treewright.backends.torch_ops import TorchOps
 from treewright.models.reading import length_batches
+from treewright.store.int8 import packed
 from treewright.store.manifest import Manifest, Weights, write_model
 from treewright.training.config import Optimiser, TrainingConfig
 
@@ -59,7 +60,12 @@ class Task:
     def save(self, folder: Path, score: float) -> None:
         """Write the current weights as a model folder."""
         self.manifest.dev_score = round(score, 2)
-        weights = {name: w.astype(np.float16) for name, w in self.stored_weights().items()}
+        weights = self.stored_weights()
+        # A run's settings are its recipe, which the manifest holds for every kind of task.
+        if self.manifest.recipe.get("training", {}).get("storage") == "int8":
+            weights = packed(weights)
+        else:
+            weights = {name: weight.astype(np.float16) for name, weight in weights.items()}
         write_model(folder, self.manifest, weights)
 
     def stored_weights(self) -> Weights:

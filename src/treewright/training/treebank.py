@@ -168,6 +168,7 @@ def load_treebank(
             f"data.weights needs {len(train)} numbers, not all 0: one for each treebank"
         )
     choice = ConventionChoice(config, inherited)
+    choice.look_ahead(train, encoding)
     reader = TreeReader(choice.for_reading, config.longest, encoding)
     with without_collection():
         gold = [reader.examples(path) for path in train]
@@ -175,8 +176,9 @@ def load_treebank(
     reader.report_removals(annotates=True)
     dev_trees = hold_out(gold) if dev is None else reader.dev_trees(dev)
     counts = TreebankCounts(example for part in (*gold, silver_trees) for example in part)
+    conventions = choice.complete(counts, [example for part in gold for example in part])
     treebank = Treebank(
-        config, gold, silver_trees, dev_trees, reader.descriptions, counts, choice.complete(counts)
+        config, gold, silver_trees, dev_trees, reader.descriptions, counts, conventions
     )
     if gold and not dev_trees:
         log.warning("too few trees to hold any out; the dev score is on the training trees")

@@ -25,6 +25,7 @@ from treewright.text.normalize import normalize_words
 from treewright.training.config import TrainingConfig
 from treewright.training.encoders import CachedEncoder, layer_statistics, make_trainable
 from treewright.training.run_folder import FEATURES
+from treewright.training.splitting import dev_token_f1
 from treewright.training.task import Group, Step, Task, shuffled_batches
 from treewright.training.treebank import TrainingTree, Treebank
 from treewright.training.vocabulary import TreebankCounts, read_vectors
@@ -139,6 +140,7 @@ class WordTask(Task):
             recipe={"training": msgspec.to_builtins(self.training), "data": data.for_recipe()},
             data=[*(before.data if before else ()), *self.treebank.descriptions],
             credits="; ".join(dict.fromkeys(filter(None, credits))),
+            dev_token_f1=dev_token_f1(self.treebank),
         )
 
     def _add_pretrained_inputs(self, counts: TreebankCounts) -> None:

@@ -17,6 +17,7 @@ from treewright.errors import InputError
 from treewright.formats.treebank.records import tree_fields
 from treewright.models.base import Request
 from treewright.models.engine import Engine
+from treewright.models.script_warning import texts_of
 from treewright.query.search import Pattern
 from treewright.text.sentences import split_sentences
 from treewright.trees import Sentence, Tree
@@ -61,7 +62,7 @@ class Service:
 
     async def trees(self, sentences: Iterable[Sentence], request: Request) -> list[Tree]:
         trees = []
-        for turn in _turns(sentences, request):
+        for turn in self.engine.script_check.watch(_turns(sentences, request), texts_of):
             trees += await self.in_turn(self.engine.parse_chunk, turn, request)
         return trees
 

@@ -139,6 +139,7 @@ def _describe(first: Manifest, names: list[str], vary: str) -> Manifest:
         recipe={"members": len(names), "vary": vary},
         data=first.data,
         credits=first.credits,
+        dev_token_f1=first.dev_token_f1,
     )
 
 

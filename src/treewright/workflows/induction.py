@@ -78,6 +78,7 @@ def induce(
     require_empty(folder)
     if picture is not None:
         picture_format(picture)
+    choice.look_ahead(paths, encoding)
     reader = TreeReader(choice.for_reading, limits.SENTENCE_WORDS, encoding)
     examples = [example for path in paths for example in reader.examples(path)]
     reader.report_removals()
@@ -92,7 +93,7 @@ def induce(
     manifest = Manifest(
         kind="induced",
         config=msgspec.to_builtins(config),
-        conventions=choice.complete(TreebankCounts(examples)),
+        conventions=choice.complete(TreebankCounts(examples), examples),
         data=reader.descriptions,
     )
     with sole_writer(folder):

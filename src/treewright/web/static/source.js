@@ -11,7 +11,12 @@ export const RETRY_MS = 2000;
 const FIELDS = ["text", "form", "pattern"];
 const EXAMPLES = {
   en: "The otters that we watched ate clams on a flat rock. Nothing was left for the gulls.",
+  es: "La vecina que conocimos ayer vende pescado en el mercado. ¿Quieres probarlo?",
+  fr: "L’histoire que nous avons lue se passe au bord de la mer. Qu’en pense-t-elle ?",
   id: "Nelayan yang kami temui menjual ikan di pasar.",
+  is: "Báturinn sem við sáum kemur í höfn 3. maí kl. 14. Þá selja sjómennirnir aflann.",
+  ja: "昨日会った漁師が市場で魚を売っている。猫はそれを静かに見ていた。",
+  nl: "De visser die we gisteren ontmoetten, heeft zijn vangst op de markt verkocht.",
 };
 
 const reading = new Latest();
