@@ -3,6 +3,7 @@
   treewright draw --text "The tide turned."
   treewright draw trees.mrg --tree 3 -o tree.svg
   treewright draw --text "We saw her duck." --k-best 2 --triangles NP -o readings.png
+  treewright draw --text "What did you see?" --function-tags --traces -o traces.pdf
 
 Files are treebanks, hand-typed brackets or the JSONL that `parse` writes.
 """
@@ -41,6 +42,8 @@ def _numbers(text: str) -> range:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
     parser.add_argument("--text", help="parse this text and draw its trees")
+    parser.add_argument("--function-tags", action="store_true", help="parse it with function tags")
+    parser.add_argument("--traces", action="store_true", help="parse it with traces")
     parser.add_argument(
         "-o", "--output", metavar="OUT", help="a .svg, .png, .pdf, .tex or .txt file"
     )
@@ -75,6 +78,8 @@ def _trees(arguments: argparse.Namespace) -> Iterable[Tree]:
     from treewright.formats.treebank import read_trees
 
     if arguments.text is None:
+        if arguments.function_tags or arguments.traces:
+            log.warning("--function-tags and --traces go with --text; files are drawn as they are")
         return read_trees(
             arguments.files or ["-"],
             encoding=arguments.encoding,
@@ -85,7 +90,12 @@ def _trees(arguments: argparse.Namespace) -> Iterable[Tree]:
     if _BRACKETS.fullmatch(arguments.text.strip()):
         log.warning("this looks like brackets, not text, so it is drawn as it stands, unparsed")
         return [Tree.from_string(arguments.text)]
-    return options.load_parser(arguments).parse(arguments.text, k_best=arguments.k_best)
+    return options.load_parser(arguments).parse(
+        arguments.text,
+        k_best=arguments.k_best,
+        function_tags=arguments.function_tags,
+        traces=arguments.traces,
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

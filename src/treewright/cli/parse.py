@@ -31,7 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="OUT", help="a file, or a folder/ that will mirror the input"
     )
     output.add_argument(
-        "--format", choices=EXTENSIONS, help="default: penn, or jsonl when OUT ends in .jsonl"
+        "--format",
+        choices=EXTENSIONS,
+        help="default: penn, or what OUT names by ending in .jsonl, .discbracket, .export or .psd",
     )
     output.add_argument(
         "--function-tags", action="store_true", help="mark subjects and the like, as in NP-SBJ"

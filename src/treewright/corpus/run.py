@@ -22,7 +22,7 @@ from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike, is_device, listed, open_output, refuse_overwriting
 from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name, output_extension
-from treewright.formats.outputs import EXTENSIONS
+from treewright.formats.outputs import EXTENSIONS, OUTPUT_FORMATS, format_named_by
 from treewright.formats.sources import Paths, expand, is_url
 from treewright.models.base import Request
 from treewright.models.engine import Engine
@@ -92,17 +92,29 @@ def parse_files(
         (to_folder and text is not None, "an output folder mirrors input files; give -o a file"),
         (output and is_url(os.fspath(output)), "-o must be local; copy the output afterwards"),
     )
+    written = OUTPUT_FORMATS[format]
+    if written.number and (confidence or least_confident or k_best > 1):
+        raise UsageError(
+            f"the format {format} has no place for --confidence, --k-best or --least-confident; "
+            "choose another --format"
+        )
     if not (to_folder or as_workbook):
-        check_name(output, "JSON Lines" if format == "jsonl" else "brackets")
+        check_name(output, written.content)
+    engine = engine_of(parser)
     request = Request(
         confidence=confidence or bool(least_confident),
         k_best=k_best,
         function_tags=function_tags,
-        traces=traces,
+        traces=traces or (written.may_cross and _can_cross(engine)),
     )
-    engine = engine_of(parser)
     engine.check(request)
-    options = JobOptions(format, request, ranked=bool(least_confident), show_confidence=confidence)
+    options = JobOptions(
+        format,
+        request,
+        ranked=bool(least_confident),
+        show_confidence=confidence,
+        keep_empties=traces,
+    )
     sources = expand(names) if text is None else [_TEXT_SOURCE]
     skipping = on_error == "skip"
 
@@ -144,7 +156,18 @@ def parse_files(
 def _default_format(output: PathLike | None, least_confident: int | None) -> str:
     if output_extension(output) in (".jsonl", ".ndjson", ".json"):
         return "jsonl"
-    return "square" if least_confident else "penn"
+    return format_named_by(output) or ("square" if least_confident else "penn")
+
+
+def _can_cross(engine: Engine) -> bool:
+    """Crossing branches are predicted as traces."""
+    if "traces" not in engine.abilities:
+        log.warning(
+            "the model %s has learned no traces, so no branches will cross; "
+            "`treewright train --keep-crossings` teaches them",
+            engine.folders[0].name,
+        )
+    return "traces" in engine.abilities
 
 
 def _refuse(*faults: tuple[object, str]) -> None:
