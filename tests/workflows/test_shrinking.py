@@ -9,7 +9,7 @@ import torch
 
 import treewright
 from treewright.store.int8 import packed, quantise, unpacked
-from treewright.store.manifest import read_manifest
+from treewright.store.manifest import read_manifest, read_weights
 from treewright.training.piece_pruning import prune_pieces
 from treewright.training.pruning import prune_inputs
 from treewright.training.student import StudentTask
@@ -85,6 +85,21 @@ def test_a_student_can_do_without_an_encoder(shrink, toy_treebank, tmp_path):
     shrink(tmp_path, {"inputs.affix_buckets": 64}, encoder="none", steps=100)
     assert read_manifest(tmp_path).encoders == []
     assert dev_f1(tmp_path, toy_treebank) > 90
+
+
+def test_a_parser_with_other_vectors_lends_its_inputs_alone(shrink, train_tiny, tmp_path):
+    first = train_tiny(encoder="none", settings={"context.size": 12, "context.projection": 16})
+    sizes = read_manifest(first).config["context"]
+    settings = {"context": {"lstm_size": sizes["lstm_size"]}, "training.rate": 0.0}
+    shrink(tmp_path, settings, from_model=first, encoder=None, steps=1)
+    before, after = read_weights(first), read_weights(tmp_path)
+    assert len(after["context.output.weight"]) == 24
+    assert (after["inputs.shapes.weight"] == before["inputs.shapes.weight"]).all()
+
+
+def test_a_parser_on_a_whole_encoder_is_no_start(shrink, train_tiny, make_encoder, tmp_path):
+    with pytest.raises(treewright.UsageError, match="its encoder is not pruned"):
+        shrink(tmp_path, from_model=train_tiny(encoder=make_encoder("bert")), encoder=None)
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(shrink, tmp_path, monkeypatch):

@@ -25,7 +25,7 @@ from treewright.training.transition import TransitionTask, trajectory_logits
 from treewright.training.treebank import TrainingTree
 from treewright.transitions.state import State
 
-_DECODER = ("stack.", "history.", "head.")
+DECODER = ("stack.", "history.", "head.")
 _SAMPLE_SENTENCES = 100
 
 
@@ -53,25 +53,21 @@ class StudentTask(TransitionTask):
 
     def prepare(self, folder: Path) -> None:
         super().prepare(folder)
-        if self._origin:
-            return
+        known = self._origin.weights if self._origin else {}
         # The teacher's decoder already reads these vectors, so whatever fits of it is a start.
         with torch.no_grad():
             for name, weight in self.ops.weights.items():
                 taught = self._teacher_ops.weights.get(name)
-                if (
-                    name.startswith(_DECODER)
-                    and taught is not None
-                    and taught.shape == weight.shape
-                ):
+                is_new = name.startswith(DECODER) and name not in known
+                if is_new and taught is not None and taught.shape == weight.shape:
                     weight.copy_(taught)
 
     def groups(self) -> list[Group]:
         own, encoder = super().groups()
         return [
-            Group([name for name in own.names if not name.startswith(_DECODER)]),
+            Group([name for name in own.names if not name.startswith(DECODER)]),
             Group(
-                [name for name in own.names if name.startswith(_DECODER)], clip=self.training.clip
+                [name for name in own.names if name.startswith(DECODER)], clip=self.training.clip
             ),
             encoder,
         ]

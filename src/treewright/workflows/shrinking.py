@@ -34,9 +34,10 @@ from treewright.training.pruning import prune_layers
 from treewright.training.reports import write_card
 from treewright.training.run_folder import RunFolder
 from treewright.training.shrink_config import ShrinkConfig
-from treewright.training.student import StudentTask
+from treewright.training.student import DECODER, StudentTask
 from treewright.training.teacher import TeacherCache, Words, cached_bytes
 from treewright.training.treebank import TrainingTree, Treebank, hold_out, load_treebank
+from treewright.training.word_task import Origin
 from treewright.trees import Tree
 from treewright.workflows.raw_text import models_identity
 from treewright.workflows.stages import STAGES, copy_file
@@ -103,7 +104,7 @@ class Shrinking:
         for key, value in fixed.items():
             if rest.get(key, value) != value:
                 raise UsageError(f"with --shrink and this teacher, {key} is {value!r}; leave it so")
-        self._origin = origin = None if start is None else read_origin(start)
+        self._origin = origin = None if start is None else _read_start(start, taught.context.size)
         before = _shape_settings(origin.manifest) if origin else {}
         named = (before | rest).get("encoder.name")
         defaults = _STUDENT | (_WITHOUT_ENCODER if named == NO_ENCODER else {})
@@ -195,6 +196,25 @@ class _Pruning:
         weights[_PIECES] = weights[_PIECES][rows]
         write_pruned(target, msgspec.structs.replace(shape, vocab_size=len(rows)), weights)
         return target
+
+
+def _read_start(model: PathLike, vector_size: int) -> Origin:
+    """A parser to teach. If its vectors have another size, what makes or reads them is dropped."""
+    folder, manifest, weights = read_origin(model)
+    for source in manifest.encoders:
+        shape = read_shape(folder / source.folder) if source.folder else None
+        if not (shape and shape.layers):
+            raise UsageError(
+                f"{model}: its encoder is not pruned; start from a parser that --shrink made, "
+                "or from one without an encoder, or leave --from out"
+            )
+    if manifest.settings(dict[str, object], "context")["size"] != vector_size:
+        manifest.update_section("context", size=vector_size)
+        manifest.config.pop("stack", None)
+        weights = {
+            k: v for k, v in weights.items() if not k.startswith(("context.output.", *DECODER))
+        }
+    return Origin(folder, manifest, weights)
 
 
 def _shape_settings(student: Manifest) -> dict[str, Any]:
