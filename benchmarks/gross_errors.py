@@ -4,7 +4,8 @@ usage: python benchmarks/gross_errors.py DATA MODEL...
 
 UD English EWT has dependencies and no phrases, so two things are counted on its dev part: the
 main verbs that we do not tag as verbs, and our phrases that cut across its dependencies. Then the
-bracket pairs whose two marks have one parent are counted, there and on MASC dev.
+bracket pairs whose two marks have one parent are counted, there and on MASC dev. Few of EWT's main
+verbs are hard, so those of main_verbs.txt are counted too.
 """
 
 from __future__ import annotations
@@ -60,6 +61,14 @@ def pairs_under_one_parent(tree: treewright.Tree) -> Iterator[bool]:
             yield waiting.pop().parent is leaf.parent
 
 
+def misses_hard_verbs(parser: treewright.Parser) -> Iterator[bool]:
+    for line in Path(__file__).with_name("main_verbs.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            leaves = (leaf for t in parser.parse(line.replace("*", "")) for leaf in t.leaves())
+            verb = next(leaf for leaf in leaves if leaf.char_span[0] == line.index("*"))
+            yield not verb.label.startswith("VB")
+
+
 def report(name: str, outcomes: list[bool]) -> None:
     print(f"  {name}: {100 * sum(outcomes) / len(outcomes):.1f}% of {len(outcomes):,}")
 
@@ -78,6 +87,7 @@ def main(data: Path, models: list[str]) -> None:
         ]
         report("main verbs missed", [missed for missed, _ in verbs])
         report("in instructions", [missed for missed, instruction in verbs if instruction])
+        report("in hard instructions, headlines and chat", list(misses_hard_verbs(parser)))
         crossing = [
             cuts_across(sentence, start, end)
             for sentence, tree in zip(ewt, trees, strict=True)
