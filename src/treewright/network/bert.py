@@ -54,6 +54,11 @@ class BertShape(msgspec.Struct, frozen=True):
         whole = LayerShape(self.num_attention_heads, self.intermediate_size)
         return self.layers[number] if self.layers else whole
 
+    def product_weights(self, number: int) -> int:
+        """How many weights a layer multiplies each piece by."""
+        layer = self.layer(number)
+        return self.hidden_size * (4 * layer.heads * self.head_size + 2 * layer.units)
+
     @property
     def first_position(self) -> int:
         return (self.pad_token_id or 0) + 1 if self.model_type in _COUNTS_FROM_PADDING else 0
