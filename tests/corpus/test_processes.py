@@ -56,6 +56,27 @@ def after_third_job(monkeypatch, action):
     monkeypatch.setattr(writing.Writer, "write", counting)
 
 
+def test_only_the_command_starts_processes_and_only_for_many_threads_and_jobs(
+    run, tiny_model, cli, tmp_path, monkeypatch
+):
+    started = []
+
+    def noting(engine, jobs, options, count):
+        started.append(count)
+        return workers.in_this_process(engine, jobs, options)
+
+    monkeypatch.setattr("treewright.corpus.run.in_processes", noting)
+    expected = run(treewright.load(tiny_model, threads=4))
+    command = ["parse", "--model", tiny_model, "-o", tmp_path / "out.jsonl", "--threads"]
+    for flags in (3, tmp_path / "in.txt"), (4, "--text", "Rain fell."):
+        assert cli(*command, *flags).status == 0
+    assert cli(*command, 4, tmp_path / "in.txt", "--workers", 1).status == 0
+    assert started == []
+    assert cli(*command, 4, tmp_path / "in.txt").status == 0
+    assert started == [2]
+    assert (tmp_path / "out.jsonl").read_bytes() == expected
+
+
 def test_workers_give_the_same_bytes_even_if_one_dies(run, monkeypatch, caplog):
     expected, others = run(), set(multiprocessing.active_children())
     after_third_job(

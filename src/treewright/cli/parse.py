@@ -58,7 +58,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     corpus.add_argument("--resume", action="store_true", help="continue an unfinished run into OUT")
     add_on_error(corpus)
     corpus.add_argument(
-        "--workers", type=positive, default=1, metavar="N", help="processes that share the threads"
+        "--workers",
+        type=positive,
+        metavar="N",
+        help="processes that share the threads (default: as many as pay)",
     )
     corpus.add_argument("--scheduler", metavar="ADDRESS", help="parse on this Dask cluster")
 
@@ -91,6 +94,6 @@ def run(arguments: argparse.Namespace) -> None:
         least_confident=arguments.least_confident,
         on_error=arguments.on_error,
         resume=arguments.resume,
-        workers=arguments.workers,
+        workers=arguments.workers or "auto",
         scheduler=arguments.scheduler,
     )

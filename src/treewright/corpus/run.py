@@ -16,6 +16,7 @@ from treewright.corpus.destinations import Resumable, Stream, resumable
 from treewright.corpus.identity import identity, stamp
 from treewright.corpus.jobs import Job, JobOptions, read_jobs
 from treewright.corpus.meter import with_progress_bar
+from treewright.corpus.sharing import automatic_workers
 from treewright.corpus.workers import Finished, in_processes, in_this_process
 from treewright.corpus.writing import Writer
 from treewright.errors import UsageError, require_extra
@@ -60,7 +61,7 @@ def parse_files(
     least_confident: int | None = None,
     on_error: Literal["stop", "skip"] = "stop",
     resume: bool = False,
-    workers: int = 1,
+    workers: int | Literal["auto"] = 1,
     scheduler: str | None = None,
 ) -> Summary:
     """Parse files, folders, globs or URLs ("-" is standard input), or `text` in their place.
@@ -68,6 +69,7 @@ def parse_files(
     `output` is a file, a folder that will mirror the input, or None for standard output. The
     other arguments are the flags of `treewright parse`. The same input, model and options give
     the same bytes, whatever the number of workers and however often the run is resumed.
+    Only the command has `workers="auto"` by default, which starts processes if they would pay.
     """
     names = [os.fspath(name) for name in listed(paths)]
     output = None if output in ("-", "/dev/stdout") else output
@@ -83,10 +85,16 @@ def parse_files(
     _refuse(
         (format not in EXTENSIONS, f"the format must be one of {', '.join(EXTENSIONS)}"),
         (on_error not in ("stop", "skip"), "on_error must be 'stop' or 'skip'"),
-        (workers < 1, "workers must be at least 1"),
+        (
+            workers != "auto" and (isinstance(workers, str) or workers < 1),
+            "workers must be at least 1, or 'auto'",
+        ),
         (least_confident is not None and least_confident < 1, "least_confident must be at least 1"),
         (text is not None and names, "give either files or --text, not both"),
-        (workers > 1 and scheduler, "give either --workers or --scheduler, not both"),
+        (
+            workers not in (1, "auto") and scheduler,
+            "give either --workers or --scheduler, not both",
+        ),
         (resume and not to_files, "--resume continues an output file or folder; name it with -o"),
         (to_folder and least_confident, "--least-confident writes one list; give -o a file"),
         (to_folder and text is not None, "an output folder mirrors input files; give -o a file"),
@@ -140,6 +148,8 @@ def parse_files(
             jobs = read_jobs(
                 sources, input_options, tally.position, text=text, k_best=k_best, skipping=skipping
             )
+            if workers == "auto":
+                workers, jobs = (1, jobs) if scheduler else automatic_workers(engine, jobs)
             finished = _do(engine, jobs, options, workers, scheduler)
             if text is None and (to_files or not sys.stdout.isatty()):
                 finished = with_progress_bar(finished, sources, tally.words)

@@ -7,7 +7,7 @@ threads the rest would mostly wait. A large encoder leaves Python a smaller shar
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from treewright.corpus.jobs import Job
 from treewright.corpus.workers import MOST_WORKERS_ON_WINDOWS
@@ -21,7 +21,7 @@ _JOBS_A_THREAD = 3
 """With less to do, starting the processes would take longer than they save."""
 
 
-def automatic_workers(engine: Engine, jobs: Iterable[Job]) -> tuple[int, Iterable[Job]]:
+def automatic_workers(engine: Engine, jobs: Iterator[Job]) -> tuple[int, Iterator[Job]]:
     """The number of processes, or 1 for this one alone; and the jobs, some of them read ahead."""
     model = engine.model
     encoder = model.readers[0].encoder if model.readers else None

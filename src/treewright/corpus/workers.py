@@ -26,7 +26,7 @@ Finished = Generator[tuple[Job, list[Result]], None, None]
 JOBS_AHEAD = 3
 """For each worker, so that none idles while a slow job holds up the output."""
 _ATTEMPTS = 3
-_MOST_WORKERS_ON_WINDOWS = 61
+MOST_WORKERS_ON_WINDOWS = 61
 
 
 def in_this_process(engine: Engine, jobs: Iterable[Job], options: JobOptions) -> Finished:
@@ -51,9 +51,9 @@ def in_processes(
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    if sys.platform == "win32" and workers > _MOST_WORKERS_ON_WINDOWS:
-        log.warning("Windows allows %d workers, not %d", _MOST_WORKERS_ON_WINDOWS, workers)
-        workers = _MOST_WORKERS_ON_WINDOWS
+    if sys.platform == "win32" and workers > MOST_WORKERS_ON_WINDOWS:
+        log.warning("Windows allows %d workers, not %d", MOST_WORKERS_ON_WINDOWS, workers)
+        workers = MOST_WORKERS_ON_WINDOWS
     threads = max(1, engine.runtime.threads // workers)
     model = type(engine), engine.folders, dataclasses.replace(engine.runtime, threads=threads)
     remaining = iter(jobs)
