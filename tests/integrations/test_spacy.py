@@ -111,7 +111,7 @@ def test_trees_survive_joining_and_cutting_docs(known, blank):
 
 
 def test_a_newer_stored_format_is_refused(known):
-    known.user_data = dict.fromkeys(known.user_data, '{"format": 2}')
+    known.user_data = dict.fromkeys(known.user_data, '{"format": 3}')
     with pytest.raises(InputError, match="newer treewright"):
         _ = known[:]._.labels
 

@@ -105,3 +105,21 @@ def test_saved_conventions_still_split_text_and_name_patterns():
 def test_saved_rules_for_tokens_split_as_they_did(name, text, expected):
     trees = treewright.load(STORED / name).parse(text)
     assert ["|".join(tree.words) for tree in trees] == expected
+
+
+def test_saved_annotation_is_added_as_it_was():
+    gold = list(treewright.read_trees(STORED / "annotation-1" / "annotated.mrg"))
+    parser = treewright.load(STORED / "annotation-1")
+    words = (tree.text.split() for tree in gold)
+    assert list(parser.parse_tokens(words, function_tags=True, traces=True)) == gold
+
+
+def test_saved_spacy_documents_keep_their_empty_elements():
+    import spacy
+
+    from treewright.integrations.spacy import register_attributes
+
+    register_attributes()
+    saved = spacy.tokens.DocBin().from_disk(STORED / "docs-2.spacy")
+    found = [doc[:]._.tree for doc in saved.get_docs(spacy.blank("en").vocab)]
+    assert found == list(treewright.read_trees(STORED / "annotation-1" / "annotated.mrg"))

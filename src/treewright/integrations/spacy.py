@@ -33,6 +33,8 @@ __all__ = ["Component", "make_component", "register_attributes"]
         "confidence": False,
         "tags": False,
         "noun_chunks": False,
+        "function_tags": False,
+        "traces": False,
     },
 )
 def make_component(
@@ -45,26 +47,42 @@ def make_component(
     confidence: bool,
     tags: bool = False,
     noun_chunks: bool = False,
+    function_tags: bool = False,
+    traces: bool = False,
 ) -> Component:
     from treewright.api import load
 
     parser = load(model, threads=threads, device=device, precision=precision)
     if noun_chunks:  # Each new Doc takes this from the vocabulary, also one that is loaded.
         nlp.vocab.get_noun_chunks = NounChunks(nlp.vocab.get_noun_chunks)
-    return Component(parser, confidence, tags)
+    return Component(parser, confidence, tags, function_tags, traces)
 
 
 class Component:
     """Parses each sentence of a `Doc`, and keeps the trees in its `user_data`."""
 
-    def __init__(self, parser: Parser, confidence: bool, tags: bool = False) -> None:
-        parser.parse("", confidence=confidence)  # A model without confidence fails now, not later.
-        self._parser = parser
+    def __init__(
+        self,
+        parser: Parser,
+        confidence: bool,
+        tags: bool = False,
+        function_tags: bool = False,
+        traces: bool = False,
+    ) -> None:
+        # A model that lacks any of these fails now, not later.
+        parser.parse("", confidence=confidence, function_tags=function_tags, traces=traces)
+        self._parser, self._function_tags, self._traces = parser, function_tags, traces
         self._confidence, self._tags = confidence, tags
         register_attributes()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Component, (self._parser, self._confidence, self._tags)
+        return Component, (
+            self._parser,
+            self._confidence,
+            self._tags,
+            self._function_tags,
+            self._traces,
+        )
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -75,6 +93,8 @@ class Component:
             trees = self._parser.parse_tokens(
                 [[token.text for token in tokens] for document in documents for tokens in document],
                 confidence=self._confidence,
+                function_tags=self._function_tags,
+                traces=self._traces,
             )
             for doc, sentences in zip(batch, documents, strict=True):
                 own_trees = itertools.islice(trees, len(sentences))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from spacy.tokens import Doc, Span, Token
 
 from treewright.trees import Tree
+from treewright.trees.annotation import without_empties
 from treewright.trees.missing import known_tags
 
 _Chunks = Iterator[tuple[int, int, int]]
@@ -18,7 +19,7 @@ _CHUNK = "@NP|WHNP !<+(!@NP|WHNP) (@NP|WHNP !< POS)"
 def fill_tags(parsed: Iterable[tuple[Sequence[Token], Tree]]) -> None:
     """Give each token that has no tag its tree's."""
     for tokens, tree in parsed:
-        for token, tag in zip(tokens, known_tags(tree), strict=True):
+        for token, tag in zip(tokens, known_tags(without_empties(tree)), strict=True):
             if tag and not token.tag:
                 token.tag_ = tag
 
@@ -36,7 +37,7 @@ class NounChunks:
             return
         label, end = doc.vocab.strings.add("NP"), whole.start
         for tree in _trees(whole):
-            for node in tree.search(_CHUNK):
+            for node in without_empties(tree).search(_CHUNK):
                 chunk = doc.char_span(*node.char_span, alignment_mode="expand")
                 if end <= chunk.start and chunk.end <= whole.end:
                     yield chunk.start, (end := chunk.end), label

@@ -13,8 +13,10 @@ from treewright.conventions.loading import compact, expand
 from treewright.errors import InputError
 from treewright.store.versions import Versioned, format_of
 from treewright.trees import Bracket, Sentence, Tree
+from treewright.trees.annotation import without_empties
 
-FORMAT = 1
+FORMAT = 2
+"""Only a tree with empty elements needs this; any other is saved in format 1."""
 # Keyed like an attribute of the sentence's first token: spaCy saves those, and moves them when
 # it joins or cuts documents.
 _KEY = ("._.", "treewright")
@@ -32,6 +34,8 @@ class _Stored(Versioned):
     brackets: list[Bracket]
     confidences: list[float | None]
     scheme: str | Scheme = "penn"
+    empties: Sequence[tuple[int, str]] = ()
+    """Each one's place among the leaves, which `tags` and `brackets` count, and its spelling."""
 
 
 def store_trees(doc: Doc, parsed: Iterable[tuple[Sequence[Token], Tree]]) -> None:
@@ -40,14 +44,17 @@ def store_trees(doc: Doc, parsed: Iterable[tuple[Sequence[Token], Tree]]) -> Non
         del doc.user_data[key]
     for tokens, tree in parsed:
         origin = tokens[0].idx
+        leaves = tree.leaves() if len(tree.sentence.words) > len(tokens) else ()
+        empties = [(place, leaf.word or "") for place, leaf in enumerate(leaves) if not leaf.text]
         stored = _Stored(
-            format=FORMAT,
+            format=FORMAT if empties else 1,
             text=doc[tokens[0].i : tokens[-1].i + 1].text,
             char_spans=[(t.idx - origin, t.idx - origin + len(t)) for t in tokens],
             tags=tree.tags,
             brackets=tree.brackets(),
             confidences=[n.confidence and float(n.confidence) for n in tree.phrases()],
             scheme=compact(tree.scheme),
+            empties=empties,
         )
         doc.user_data[(*_KEY, origin, None)] = msgspec.json.encode(stored).decode()
 
@@ -59,9 +66,11 @@ def _parsed(saved: str, origin: int) -> Tree:
     stored = msgspec.json.decode(saved, type=_Stored)
     words = [stored.text[start:end] for start, end in stored.char_spans]
     char_spans = [(origin + start, origin + end) for start, end in stored.char_spans]
-    tree = Tree.from_brackets(
-        Sentence(words, char_spans, stored.text), stored.tags, stored.brackets
-    )
+    leaves = list(words)
+    for place, element in stored.empties:
+        leaves.insert(place, element)
+    tree = Tree.from_brackets(Sentence.from_words(leaves), stored.tags, stored.brackets)
+    tree._sentence = Sentence(words, char_spans, stored.text)
     for phrase, confidence in zip(tree.phrases(), stored.confidences, strict=True):
         phrase.confidence = confidence
     tree._scheme = expand(stored.scheme)
@@ -72,12 +81,13 @@ def _retokenised(tree: Tree, tokens: Sequence[_Characters]) -> Tree:
     """The tree in which each token is a node, after spaCy has merged or split some.
 
     A token that is no node becomes a word, with the tag of the last old word in it, and the
-    phrases that begin or end inside it go.
+    phrases that begin or end inside it go, as do the sentence's empty elements.
     """
     nodes = {node.char_span: node for node in tree.nodes()}
     if all(token in nodes for token in tokens):
         return tree
-    leaves = tree.leaves()
+    tree = without_empties(tree)
+    nodes, leaves = {node.char_span: node for node in tree.nodes()}, tree.leaves()
     tags: dict[_Characters, str] = {}
     for token in tokens:
         if token in nodes:
@@ -138,7 +148,7 @@ def _chain(part: Span | Token) -> list[Tree]:
 
 
 def _spans(doc: Doc, nodes: Iterable[Tree]) -> Iterator[Span]:
-    for char_span in dict.fromkeys(node.char_span for node in nodes):
+    for char_span in dict.fromkeys(node.char_span for node in nodes if node.text):
         # A constituent inside a token that was merged afterwards has no span.
         if (span := doc.char_span(*char_span)) is not None:
             yield span

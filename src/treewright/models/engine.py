@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -91,8 +92,8 @@ class Engine:
     @cached_property
     def _annotator(self) -> Annotator | None:
         """Opened when first needed, so that plain parsing pays nothing for it."""
-        folder = annotated_folder(self.folders[0])
-        if not (self.model.readers and (folder / ANNOTATION).exists()):
+        folder = annotated_folder(self.folders[0]) if self.model.readers else None
+        if folder is None or not (folder / ANNOTATION).exists():
             return None
         from treewright.models.annotation.annotator import Annotator
 
@@ -104,6 +105,11 @@ class Engine:
         in_labels = ["function_tags"] if self.manifest.conventions.function_tags else []
         added = self._annotator.abilities if self._annotator else ()
         return self.model.abilities.union(in_labels, added)
+
+    def all_annotation(self) -> Request:
+        """A request for as much annotation as the model has learned."""
+        abilities = self.abilities
+        return Request(function_tags="function_tags" in abilities, traces="traces" in abilities)
 
     def output_prefix(self, tree: Tree) -> str:
         """What a corpus run writes before one of this engine's trees."""
@@ -163,7 +169,7 @@ class Engine:
         if not ((request.function_tags or request.traces) and self._annotator):
             return self.model.parse(sentences, request)
         encoded = read_words(self.model.readers, sentences)
-        trees = self.model.parse_encoded(sentences, encoded, request)
+        trees = self.model.parse_encoded(sentences, encoded, replace(request, only_printed=False))
         self._annotate(trees, encoded[0], request)
         return trees
 
@@ -192,7 +198,7 @@ class Engine:
         for name in _ANNOTATION:
             if getattr(request, name) and name not in self.abilities:
                 raise UsageError(
-                    f"the model {self.folders[0].name} has learned no {name.replace('_', ' ')}; "
+                    f"this model has learned no {name.replace('_', ' ')}; "
                     "choose another, or teach it from a treebank that has them, with "
                     "`treewright train-annotation`"
                 )

@@ -12,7 +12,6 @@ import numpy as np
 
 from treewright.conventions import Conventions
 from treewright.models.annotation.inventory import bare
-from treewright.models.base import Request
 from treewright.models.engine import Engine
 from treewright.store.annotation import Description, Element
 from treewright.trees import Tree
@@ -56,9 +55,7 @@ def sample(examples: Sequence[Example], words: int) -> list[Example]:
 
 def completed(examples: Sequence[Example], teacher: Engine) -> Iterator[Example]:
     """With the teacher's annotation in each layer that an example lacks."""
-    request = Request(
-        function_tags="function_tags" in teacher.abilities, traces="traces" in teacher.abilities
-    )
+    request = teacher.all_annotation()
 
     def is_whole(example: Example) -> bool:
         return example.has_functions >= request.function_tags and (

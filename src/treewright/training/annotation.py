@@ -39,7 +39,7 @@ from treewright.training.config import TrainingConfig, merged_settings
 from treewright.training.reports import last_metrics
 from treewright.training.run_folder import RunFolder
 from treewright.training.treebank import DataConfig, without_collection
-from treewright.trees import Tree
+from treewright.trees import Sentence
 
 RUN = "annotation-run"
 """The subfolder of a model in which its annotation is trained. It goes when that is done."""
@@ -57,12 +57,14 @@ class Lessons:
     dev: PathLike | None = None
     encoding: str = "utf-8"
     longest: int = DataConfig().longest
+    is_annotated: bool = True
+    """False if the trees are known to have no annotation, which saves reading them again."""
     teacher: Path | None = None
     """A model whose annotation, if it has any, is the start, and fills in what the trees lack."""
     is_adapting: bool = False
     """Whether the teacher's word vectors are much like the parser's, so that little must change."""
-    unannotated: Iterable[Tree] = ()
-    """More trees for the teacher to annotate."""
+    text: Iterable[Sequence[str]] = ()
+    """Sentences for the teacher to parse and annotate, if the trees leave room."""
     most_steps: int | None = None
     """Unless the settings give a budget."""
 
@@ -156,6 +158,8 @@ def learn_annotation(
 def _learn(folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Runtime) -> None:
     conventions = read_manifest(folder).conventions
     teacher = lessons.teacher and _teacher(lessons.teacher, conventions)
+    if not (teacher or lessons.is_annotated):
+        return
     train, dev, data = _examples(
         lessons, conventions, config, teacher and Engine([teacher], runtime)
     )
@@ -178,7 +182,8 @@ def _learn(folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Ru
         start, stored, _ = read_annotation(teacher)
         initial = unpacked(stored)
     description = describe(train, start, conventions, config.word_limit)
-    description.parser, description.data = parser_checksum(folder), [*start.data, *data]
+    description.parser = parser_checksum(folder)
+    description.data = list(dict.fromkeys([*start.data, *data]))
     words = sum(len(example.tree.words) for example in train)
     log.info("Learning function tags and traces from %s words", f"{words:,}")
     training = _schedule(config, words, lessons if teacher else replace(lessons, is_adapting=False))
@@ -192,7 +197,8 @@ def _learn(folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Ru
         fit(task, training, run)
         (run.path / ANNOTATION).replace(folder / ANNOTATION)
     scores = read_annotation(folder)[0].dev_scores
-    log.info("Dev F1: %s", ", ".join(f"{name} {score:.2f}" for name, score in scores.items()))
+    listing = (f"{name.replace('_', ' ')} {score:.2f}" for name, score in scores.items())
+    log.info("Dev F1: %s", ", ".join(listing))
 
 
 def _teacher(model: Path, conventions: Conventions) -> Path | None:
@@ -221,10 +227,12 @@ def _examples(
     train = sample([example for example in every if example.teaches], config.words)
     if teacher:
         room = config.words - sum(len(example.tree.words) for example in train)
-        more = examples_of(_first(lessons.unannotated, room), conventions, lessons.longest)
-        plain = sample([example for example in every if not example.teaches] + more, room)
-        train = list(completed(train + plain, teacher))
-        data += [f"annotated by a model: {len(plain):,} trees"] if plain else []
+        plain = sample([example for example in every if not example.teaches], room)
+        room -= sum(len(example.tree.words) for example in plain)
+        parsed = teacher.parse_sentences(_first(lessons.text, room), teacher.all_annotation())
+        labelled = plain + examples_of(parsed, conventions, lessons.longest)
+        train = list(completed(train + labelled, teacher))
+        data += [f"model-labelled: {len(labelled):,} trees"] if labelled else []
     if not train:
         return [], [], []
     dev = read(lessons.dev) if lessons.dev is not None else []
@@ -240,12 +248,12 @@ def _examples(
     return [example for example in train if id(example) not in held], dev, data
 
 
-def _first(trees: Iterable[Tree], words: int) -> Iterator[Tree]:
-    for tree in trees:
+def _first(text: Iterable[Sequence[str]], words: int) -> Iterator[Sentence]:
+    for sentence in text:
         if words <= 0:
             return
-        words -= len(tree.words)
-        yield tree
+        words -= len(sentence)
+        yield Sentence.from_words(sentence)
 
 
 def _schedule(config: AnnotationConfig, words: int, lessons: Lessons) -> TrainingConfig:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +27,10 @@ from treewright.training.annotation_config import AnnotationConfig
 from treewright.training.annotation_targets import UNKNOWN, Projection, Targets
 from treewright.training.task import Step, Task
 from treewright.trees import Sentence, Tree
+from treewright.trees.annotation import Separated, separate
 
+_SCORES = {"function_tags": "function_tags", "empty_elements": "traces", "antecedents": "traces"}
+"""As `evaluate` names them, with the layer that each needs."""
 _WORD_DROPOUT = 0.1
 _READ_VECTORS = ("vectors.", "input.")
 
@@ -150,21 +153,23 @@ class AnnotationTask(Task):
         request = Request(function_tags=True, traces=True)
         self._annotator.annotate(trees, self._parser.model.readers[0], self._dev_vectors, request)
         conventions = self._parser.manifest.conventions
+        wanted = _layers(example.tree for example in self._dev)
+        # The scorer would warn of a layer that the trees lack, which is usual early in a run.
+        given = wanted & _layers(separate(tree, conventions) for tree in trees)
         found = evaluate(
             self._dev_gold,
             trees,
             preset=conventions.scoring,
             scheme=conventions.scheme,
-            function_tags=any(example.has_functions for example in self._dev),
-            traces=any(example.has_traces for example in self._dev),
+            function_tags="function_tags" in given,
+            traces="traces" in given,
         )
-        every = {
-            "function tags": found.function_tags,
-            "empty elements": found.empty_elements,
-            "with antecedents": found.antecedents,
+        scores = {
+            name: round(score.f1, 2) if (score := getattr(found, name)) else 0.0
+            for name, layer in _SCORES.items()
+            if layer in wanted
         }
-        scores = {name: round(score.f1, 2) for name, score in every.items() if score}
-        mean = statistics.fmean(scores.values())
+        mean = statistics.fmean(scores.values() or [0])
         self._scores[mean] = scores
         return mean
 
@@ -172,6 +177,16 @@ class AnnotationTask(Task):
         if score in self._scores:  # Otherwise the run that this one resumes has saved it.
             self._description.dev_scores = self._scores[score]
             write_annotation(folder, self._description, self.stored_weights())
+
+
+def _layers(trees: Iterable[Separated]) -> set[str]:
+    found: set[str] = set()
+    for tree in trees:
+        found.update(["function_tags"] if tree.annotation.functions else ())
+        found.update(["traces"] if tree.annotation.insertions else ())
+        if len(found) == 2:
+            break
+    return found
 
 
 def _summed(scores: torch.Tensor, answers: torch.Tensor) -> torch.Tensor:

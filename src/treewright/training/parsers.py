@@ -105,15 +105,16 @@ def train(
     train = listed(train)
     treebank = load_treebank(train, dev, listed(silver), data, encoding, inherited=inherited)
     score = fit_parser(task_class(network, training, treebank, hardware, origin), run)
-    del treebank
     lessons = Lessons(
         train=train,
         dev=dev,
         encoding=encoding,
         longest=data.longest,
+        is_annotated=treebank.is_annotated,
         teacher=origin.folder if origin else None,
         is_adapting=True,
     )
+    del treebank
     runtime = Runtime(threads=thread_count(threads), device=device)
     annotate_after_training(run.path, lessons, layers[-1], runtime)
     log.info("Saved %s, with a dev F1 of %.2f", run.path, score)

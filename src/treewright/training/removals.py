@@ -29,6 +29,12 @@ class Removals:
                 pending += node.children
         self._labels.update(labels)
 
+    def has_annotation(self, conventions: Conventions) -> bool:
+        """Whether any traces or function tags are removed."""
+        parts = (split_label(label, conventions.scheme.separators) for label in self._labels)
+        has_functions = not conventions.function_tags and any(part.functions for part in parts)
+        return has_functions or self._traces > 0
+
     def report(self, conventions: Conventions, *, annotates: bool) -> None:
         """`annotates` says that function tags and traces will be learned after the phrases."""
         separators = conventions.scheme.separators

@@ -92,6 +92,8 @@ class Treebank:
     counts: TreebankCounts
     conventions: Conventions
     dev_is_unseen: bool = True
+    is_annotated: bool = False
+    """Whether the gold trees had function tags or empty elements that their examples lack."""
 
     def examples(self) -> Iterator[TrainingTree]:
         for part in (*self.gold, self.silver):
@@ -172,6 +174,7 @@ def load_treebank(
     reader = TreeReader(choice.for_reading, config.longest, encoding)
     with without_collection():
         gold = [reader.examples(path) for path in train]
+        is_annotated = reader.saw_annotation()
         silver_trees = [example for path in silver for example in reader.examples(path)]
     reader.report_removals(annotates=True)
     dev_trees = hold_out(gold) if dev is None else reader.dev_trees(dev)
@@ -180,6 +183,7 @@ def load_treebank(
     treebank = Treebank(
         config, gold, silver_trees, dev_trees, reader.descriptions, counts, conventions
     )
+    treebank.is_annotated = is_annotated
     if gold and not dev_trees:
         log.warning("too few trees to hold any out; the dev score is on the training trees")
         treebank.dev = [example.tree() for part in gold for example in part]
@@ -222,6 +226,9 @@ class TreeReader:
         for found in read_located(path, encoding=self._encoding):
             self._removals.add(found.tree)
             yield found._replace(tree=as_learned(found.tree, self._conventions))
+
+    def saw_annotation(self) -> bool:
+        return self._removals.has_annotation(self._conventions)
 
     def report_removals(self, *, annotates: bool = False) -> None:
         self._removals.report(self._conventions, annotates=annotates)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from treewright.conventions import Conventions
 from treewright.trees.cleaning import under_root
-from treewright.trees.empties import is_trace, split_element
-from treewright.trees.labels import split_label
+from treewright.trees.empties import is_trace, split_element, spoken, spoken_span
+from treewright.trees.labels import split_label, without_index
 from treewright.trees.sentence import Sentence
 from treewright.trees.tree import MISSING, Tree
 
@@ -74,10 +74,10 @@ class Separated(NamedTuple):
 def separate(tree: Tree, conventions: Conventions) -> Separated:
     """The plain tree is `as_learned`'s. Indices of gapping, as in `NP=2`, are dropped."""
     root = under_root(tree)
-    spoken: set[int] = set()
+    voiced: set[int] = set()  # The nodes that have a word of the text.
     for node in reversed(list(root.nodes())):
-        if id(node) in spoken or (node._word and not is_trace(node.label, node._word)):
-            spoken.update((id(node), id(node.parent)))
+        if id(node) in voiced or (node._word and not is_trace(node.label, node._word)):
+            voiced.update((id(node), id(node.parent)))
     words: list[str] = []
     nodes: list[Node] = []
     functions: dict[int, str] = {}
@@ -85,12 +85,12 @@ def separate(tree: Tree, conventions: Conventions) -> Separated:
     silent: list[Tree] = []
     numbers: dict[int, int] = {}
     widths: list[int] = []
-    pending: list[Tree | int] = [root] if spoken else []  # A number closes that phrase.
+    pending: list[Tree | int] = [root] if voiced else []  # A number closes that phrase.
     while pending:
         item = pending.pop()
         if isinstance(item, int):
             nodes[item] = Node(nodes[item].label, nodes[item].start, len(words), False)
-        elif id(item) in spoken:
+        elif id(item) in voiced:
             number = numbers[id(item)] = len(nodes)
             label, suffix = _learned(item.label, conventions)
             nodes.append(Node(label, len(words), len(words) + 1, item._word is not None))
@@ -170,3 +170,19 @@ def add_annotation(plain: Sequence[Tree], annotation: Annotation) -> None:
             indices[antecedent] = f"-{len(indices) + 1}"
             nodes[antecedent].label = _extended(nodes[antecedent].label, indices[antecedent])
         nodes[trace]._word = f"{nodes[trace]._word}{indices[antecedent]}"
+
+
+def without_empties(tree: Tree) -> Tree:
+    """A whole tree without empty elements and indices, but with its offsets and confidences."""
+    sentence = tree.sentence
+    if spoken(sentence) is sentence:
+        return tree
+    kept = [node for node in tree.phrases() if node.text]
+    plain = Tree.from_brackets(
+        spoken(sentence),
+        [without_index(leaf.label) for leaf in tree.leaves() if leaf.text],
+        [(without_index(node.label), *spoken_span(sentence, *node.span)) for node in kept],
+    )
+    for phrase, old in zip(plain.phrases(), kept, strict=True):
+        phrase.confidence = old.confidence
+    return plain._in_scheme_of(tree)

@@ -61,7 +61,12 @@ def make_app(parser: Parser, offer: Iterable[Parser] = ()) -> FastAPI:
     )
     async def parse(asked: schemas.ParseRequest, service: Chosen) -> dict[str, Any]:
         """A tree for each sentence of the text."""
-        request = Request(confidence=asked.confidence, k_best=asked.k_best)
+        request = Request(
+            confidence=asked.confidence,
+            k_best=asked.k_best,
+            function_tags=asked.function_tags,
+            traces=asked.traces,
+        )
         return {"sentences": await service.parse(asked.text, request, svg=asked.svg)}
 
     @app.post(
@@ -72,7 +77,8 @@ def make_app(parser: Parser, offer: Iterable[Parser] = ()) -> FastAPI:
     )
     async def search(asked: schemas.SearchRequest, service: Chosen) -> dict[str, Any]:
         """The nodes that match a pattern, in the trees that `parse` gives for the same text."""
-        return await service.search(asked.text, asked.pattern)
+        request = Request(function_tags=asked.function_tags, traces=asked.traces)
+        return await service.search(asked.text, asked.pattern, request)
 
     return app
 
@@ -84,7 +90,7 @@ def _describe(service: Service, offered: list[str]) -> schemas.ModelReply:
         offered=offered,
         kind=model.manifest.kind,
         language=service.engine.language.code,
-        abilities=sorted(model.abilities & {"confidence", "k_best"}),
+        abilities=sorted(service.engine.abilities - {"constraints"}),
         constraint_labels=sorted(model.phrase_labels if "constraints" in model.abilities else ()),
         phrase_labels=dict(scheme.phrases),
         tags=dict(scheme.tags),

@@ -34,7 +34,7 @@ from treewright.web.page_schemas import (
     read_tree,
 )
 from treewright.web.service import SENTENCE_WORDS, Service, check_encodable, match_records, summary
-from treewright.web.views import View, without_annotations
+from treewright.web.views import View
 
 READINGS = 6
 _CSV_MATCHES = 100_000
@@ -86,20 +86,22 @@ async def open_file(name: str, upload: HttpRequest, service: Chosen) -> dict[str
 
 
 @router.post("/draw")
-def draw(asked: DrawRequest, service: Chosen) -> Response:
-    return JSONResponse(_view(asked, service).fields())
+async def draw(asked: DrawRequest, service: Chosen) -> Response:
+    view = await _view(asked, service)
+    return JSONResponse(await to_thread.run_sync(view.fields))
 
 
 @router.post("/draw/{format}")
 async def export(format: Literal["forest", "png"], asked: DrawRequest, service: Chosen) -> Response:
-    picture = await service.slowly(lambda: _view(asked, service).picture(format))
+    picture = await service.slowly((await _view(asked, service)).picture, format)
     return Response(picture, media_type="image/png" if format == "png" else "text/plain")
 
 
-def _view(asked: DrawRequest, service: Service) -> View:
+async def _view(asked: DrawRequest, service: Service) -> View:
     triangles = {Bracket(*each) for each in asked.triangles}
-    tree = asked.analysis.draft(service.scheme, asked.gaps).tree
-    return View(tree, annotations=asked.annotations, triangles=triangles)
+    tree = (await to_thread.run_sync(asked.analysis.draft, service.scheme, asked.gaps)).tree
+    (shown,) = await service.shown([tree], annotations=asked.annotations, predicts=asked.predicts)
+    return await to_thread.run_sync(View, tree, shown, triangles)
 
 
 @router.post("/correct")
@@ -176,10 +178,10 @@ def _table(matches: Iterable[dict[str, Any]]) -> bytes:
 
 
 async def _search(asked: MatchRequest, service: Service) -> tuple[list[Tree], list[list[Tree]]]:
-    def shown(brackets: str | None, gaps: Sequence[str]) -> Tree:
-        tree = read_tree(brackets, service.scheme, gaps) if brackets else Tree(ROOT)
-        return tree if asked.annotations else without_annotations(tree)
+    def read(brackets: str | None, gaps: Sequence[str]) -> Tree:
+        return read_tree(brackets, service.scheme, gaps) if brackets else Tree(ROOT)
 
     pattern = await service.pattern(asked.pattern)
-    trees = await to_thread.run_sync(lambda: [shown(*each) for each in asked.trees])
+    trees = await to_thread.run_sync(lambda: [read(*each) for each in asked.trees])
+    trees = await service.shown(trees, annotations=asked.annotations, predicts=asked.predicts)
     return trees, await service.find(pattern, trees)

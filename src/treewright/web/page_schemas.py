@@ -90,6 +90,8 @@ class DrawRequest(_Strict):
     analysis: Analysis
     gaps: _Gaps = []
     annotations: bool = True
+    predicts: bool = False
+    """Whether the parser is to add them."""
     triangles: _Brackets = []
 
 
@@ -108,3 +110,5 @@ class MatchRequest(_Strict):
     """Each sentence's tree, if it has one, and its gaps."""
     pattern: str = Field(max_length=limits.PATTERN_CHARACTERS)
     annotations: bool = True
+    predicts: bool = False
+    """Whether the parser is to add them."""

@@ -14,6 +14,8 @@ class _TextRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     text: str = Field(description="Running text.", examples=["Rain fell. Roads flooded."])
+    function_tags: bool = Field(False, description="Give labels such as NP-SBJ.")
+    traces: bool = Field(False, description="Add empty elements and their indices to the trees.")
 
 
 class ParseRequest(_TextRequest):
@@ -87,7 +89,9 @@ class ModelReply(BaseModel):
     offered: list[str] = Field(description="The name of each model that the server has.")
     kind: str
     language: str
-    abilities: list[str] = Field(description="Which of `confidence` and `k_best` may be asked.")
+    abilities: list[str] = Field(
+        description="Which of `confidence`, `function_tags`, `k_best` and `traces` may be asked."
+    )
     constraint_labels: list[str] = Field(description="Empty unless it parses under constraints.")
     phrase_labels: dict[str, str] = Field(description="What each label means.")
     tags: dict[str, str] = Field(description="What each tag means.")

@@ -21,6 +21,7 @@ from treewright.models.script_warning import texts_of
 from treewright.query.search import Pattern
 from treewright.text.sentences import split_sentences
 from treewright.trees import Sentence, Tree
+from treewright.web.views import predicted, without_annotations
 
 SENTENCE_WORDS = 500
 PATTERN_SECONDS = 2.0
@@ -45,9 +46,14 @@ class Service:
         trees = await self._trees_of_text(text, request)
         return await to_thread.run_sync(_records, trees, svg)
 
-    async def search(self, text: str, pattern: str) -> dict[str, Any]:
+    async def search(self, text: str, pattern: str, request: Request) -> dict[str, Any]:
         compiled = await self.pattern(pattern)
-        found = await self.find(compiled, await self._trees_of_text(text, Request()))
+        needed = compiled._needs(self.scheme)
+        request = Request(
+            function_tags=request.function_tags or "function_tags" in needed,
+            traces=request.traces or "traces" in needed,
+        )
+        found = await self.find(compiled, await self._trees_of_text(text, request))
         return await to_thread.run_sync(summary, found)
 
     async def pattern(self, text: str) -> Pattern:
@@ -65,6 +71,18 @@ class Service:
         for turn in self.engine.script_check.watch(_turns(sentences, request), texts_of):
             trees += await self.in_turn(self.engine.parse_chunk, turn, request)
         return trees
+
+    async def shown(self, trees: list[Tree], *, annotations: bool, predicts: bool) -> list[Tree]:
+        """Trees as the page's switch wants them: bare, as they are, or annotated by the parser."""
+        if not annotations:
+            return await to_thread.run_sync(lambda: list(map(without_annotations, trees)))
+        if not predicts:
+            return trees
+        annotated: list[Tree] = []
+        for turn in _turns((tree.sentence for tree in trees), Request()):
+            own = trees[len(annotated) : len(annotated) + len(turn)]
+            annotated += await self.in_turn(predicted, self.engine, own)
+        return annotated
 
     async def in_turn(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
         """Do work that uses the parser."""

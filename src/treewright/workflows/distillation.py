@@ -16,6 +16,7 @@ from treewright.progress import log
 from treewright.store.manifest import read_manifest
 from treewright.store.shipped import model_folder
 from treewright.training import parsers
+from treewright.training.annotation import Lessons, annotate_after_training
 from treewright.training.config import merged_settings
 from treewright.training.conventions import ConventionChoice
 from treewright.workflows.raw_text import RawText, models_identity
@@ -55,6 +56,8 @@ def distill(
     a chart parser unless `system` names another; the other arguments are those of `train` and
     `parse_files`.
 
+    The student also learns any function tags and traces that the teacher or gold trees have.
+
     With `shrink`, the student is a transition parser on a pruned copy of `encoder`. It learns the
     teacher's word vectors as well as its trees, and any gold trees in `train`. `from_model` is
     an earlier student, to teach further.
@@ -63,6 +66,7 @@ def distill(
     teachers = [model_folder(name) for name in listed(model)]
     if not teachers:
         raise UsageError("no teacher was named; give a model, such as 'en'")
+    train = listed(train)
     inherited = {"data.conventions": teachers[0].absolute()}
     named = {"system": system, "encoder.name": encoder}
     own = inherited | merged_settings(config, settings, named, steps, minutes, seed)
@@ -72,8 +76,8 @@ def distill(
             raise UsageError("--shrink labels the text in this process; use --threads instead")
         from treewright.workflows.shrinking import Shrinking
 
-        shrinking = Shrinking(teachers, own, listed(train), dev, from_model, encoding)
-    elif listed(train):
+        shrinking = Shrinking(teachers, own, train, dev, from_model, encoding)
+    elif train:
         raise UsageError("--train needs --shrink; or give `treewright train` the trees as --silver")
     elif from_model is not None:
         raise UsageError("--from needs --shrink; or give `treewright train` --from and --silver")
@@ -89,10 +93,21 @@ def distill(
     identity = {"command": "distill", "teacher": models_identity(teachers), "text": raw.identity()}
     with staged(out, identity | (shrinking.identity if shrink else {}), resume=resume) as folder:
         stages = folder / STAGES
+        runtime = Runtime(threads=thread_count(threads), device=device)
+        language = read_manifest(teachers[0]).conventions.language
+        lessons = Lessons(
+            train=train,
+            dev=dev,
+            encoding=encoding,
+            is_annotated=bool(train),
+            teacher=teachers[0],
+            is_adapting=shrink,
+            text=raw.sentences(language),
+        )
         if shrink:
-            runtime = Runtime(threads=thread_count(threads), device=device)
-            sentences = raw.sentences(read_manifest(teachers[0]).conventions.language)
-            return _report(folder, shrinking.run(sentences, folder, runtime), bool(dev or train))
+            score = shrinking.run(raw.sentences(language), folder, runtime)
+            annotate_after_training(folder, lessons, own, runtime, stages / "student")
+            return _report(folder, score, bool(dev or train))
         if not (folder / SILVER).exists():
             log.info("Parsing with the teacher")
             parsed = raw.parse(
@@ -111,6 +126,7 @@ def distill(
             device=device,
         )
         publish(stages / "student", folder)
+        annotate_after_training(folder, lessons, own, runtime, stages / "student")
     return _report(folder, score, bool(dev))
 
 

@@ -10,7 +10,7 @@ import { analysisOf, change, confidenceOf, isChecked, isOpenToParser, recordOf }
 import { ask, Latest } from "./server.js";
 import { addSharing } from "./sharing.js";
 import { joinWithNext } from "./source.js";
-import { emit, state, textOf } from "./state.js";
+import { canAnnotate, emit, state, textOf } from "./state.js";
 import { point, stopPointing } from "./tip.js";
 
 const spanOf = ({ label, start, end }) => JSON.stringify([label, start, end]);
@@ -94,7 +94,8 @@ export class Card {
   refresh() {
     const analysis = analysisOf(this.sentence);
     const triangles = Array.from(this.#triangles, (each) => JSON.parse(each));
-    const request = { analysis, gaps: this.sentence.gaps, annotations: byId("annotations").checked, triangles };
+    const annotations = byId("annotations").checked;
+    const request = { analysis, gaps: this.sentence.gaps, annotations, predicts: canAnnotate(), triangles };
     this.#showState(analysis);
     if (!analysis) {
       this.#requests.cancel();
@@ -157,7 +158,7 @@ export class Card {
     const { start, end, group } = target;
     const leaves = this.picture.drawnNodes.filter((node) => node.is_word && start <= node.start && node.end <= end);
     const inTree = group ? [group] : leaves.map((leaf) => leaf.group);
-    for (const part of [...inTree, ...this.#pieces.slice(2 * start, 2 * end - 1)]) part.classList.add(name);
+    for (const part of [...inTree, ...this.#pieces.slice(2 * start, Math.max(2 * end - 1, 0))]) part.classList.add(name);
   }
 
   markMatches() {

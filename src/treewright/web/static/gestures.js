@@ -93,7 +93,7 @@ function stepThroughNodes(card, { key }) {
   const next = {
     ArrowRight: nodes[(at + 1) % nodes.length],
     ArrowLeft: nodes.at(Math.max(at, 0) - 1),
-    ArrowUp: node && (nodes.slice(0, at).findLast((each) => each.end >= node.end) ?? node),
+    ArrowUp: node && (nodes.slice(0, at).findLast((each) => each.last >= node.last) ?? node),
     ArrowDown: node && (card.picture.subtree(node)[1] ?? node),
   }[key];
   if (!next) return false;

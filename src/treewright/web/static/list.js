@@ -3,7 +3,7 @@
 import { Card } from "./card.js";
 import { button, byId, notify, plural } from "./dom.js";
 import { analysisOf, confidenceOf, isChecked } from "./records.js";
-import { on, state } from "./state.js";
+import { canAnnotate, on, state } from "./state.js";
 
 const PAGE = 20;
 const PROBLEMS_NAMED = 10;
@@ -12,6 +12,9 @@ const container = byId("trees");
 let cards = [];
 /** The place of the page's first sentence among those listed. */
 let first = 0;
+/** The switch for function tags and traces: off at first if they would be the parser's guesses. */
+const showsAnnotations = { predicted: false, own: true };
+const annotationSource = () => (canAnnotate() ? "predicted" : "own");
 
 function listed() {
   return byId("only-matching").checked ? state.sentences.filter((each) => each.isListed ?? true) : state.sentences;
@@ -115,7 +118,10 @@ export function startList() {
   byId("next").onclick = () => turnPage(PAGE);
   byId("doubtful").onclick = () => visitMostDoubtful();
   byId("only-matching").onchange = showInPlace;
-  byId("annotations").addEventListener("change", showInPlace);
+  byId("annotations").addEventListener("change", () => {
+    showsAnnotations[annotationSource()] = byId("annotations").checked;
+    showInPlace();
+  });
   on("next-doubtful", visitMostDoubtful);
   on("trees", showInPlace);
   on("matches", showInPlace);
@@ -124,12 +130,13 @@ export function startList() {
   on("sentences", (earlier) => {
     container.classList.remove("stale");
     byId("results").classList.remove("unread");
+    byId("annotations").checked = showsAnnotations[annotationSource()];
     passCardsOn(earlier);
     listProblems();
     showInPlace();
   });
   on("drawn", () => {
-    const hasAny = cards.some((card) => card.view?.has_annotations);
+    const hasAny = canAnnotate() || cards.some((card) => card.view?.has_annotations);
     byId("annotations").parentElement.hidden = !hasAny && byId("annotations").checked;
   });
 }

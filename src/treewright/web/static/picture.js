@@ -74,8 +74,7 @@ export class Picture {
   }
 
   subtree(top) {
-    const from = this.drawnNodes.slice(this.drawnNodes.indexOf(top));
-    return from.filter((node) => node.start < top.end);
+    return this.nodes.slice(this.nodes.indexOf(top), top.last + 1).filter((node) => node.group);
   }
 
   branchesFrom(node) {

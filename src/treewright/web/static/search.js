@@ -6,14 +6,14 @@ import { visit } from "./list.js";
 import { analysisOf } from "./records.js";
 import { ask, askForBlob, Latest, Outage } from "./server.js";
 import { currentDraft, PAUSE_MS, RETRY_MS } from "./source.js";
-import { emit, on, state } from "./state.js";
+import { canAnnotate, emit, on, state } from "./state.js";
 
 const searching = new Latest();
 let timer;
 
 function request() {
   const trees = state.sentences.map((sentence) => [analysisOf(sentence)?.tree ?? null, sentence.gaps]);
-  return { trees, pattern: byId("pattern").value, annotations: byId("annotations").checked };
+  return { trees, pattern: byId("pattern").value, annotations: byId("annotations").checked, predicts: canAnnotate() };
 }
 
 /** The marks go at once. Which sentences are listed changes only with the reply, to keep the place. */

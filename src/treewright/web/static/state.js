@@ -24,6 +24,11 @@ export function emit(event, detail) {
   for (const listener of listeners.get(event) ?? []) listener(detail);
 }
 
+/** Whether the parser can add function tags or traces. Pasted trees are shown as they are. */
+export function canAnnotate() {
+  return state.form !== "trees" && ["function_tags", "traces"].some((each) => state.model?.abilities.includes(each));
+}
+
 export function textOf({ words, gaps }, start = 0, end = words.length) {
   return words.slice(start, end).map((word, i) => (i ? gaps[start + i - 1] : "") + word).join("");
 }
