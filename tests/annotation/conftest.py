@@ -69,7 +69,7 @@ def small():
 def annotated_model(train_tiny, treebank, small):
     files = {"train": treebank / "train.mrg", "dev": treebank / "dev.mrg"}
     settings = small | {"context.tag_weight": 2.0, "context.dropout": 0, "training.batch_words": 60}
-    return train_tiny(settings, **files, steps=90, language="en", scheme="penn")
+    return train_tiny(settings, **files, steps=250, language="en", scheme="penn")
 
 
 @pytest.fixture(scope="session")

@@ -87,9 +87,9 @@ def test_a_student_learns_its_teachers_annotation(
     settings = tiny_settings | {
         "context.size": 20,
         "context.tag_weight": 2.0,
-        "annotation.steps": 20,
+        "annotation.steps": 100,
     }
-    options = {"encoder": "none", "steps": 40, "settings": settings, "threads": 1}
+    options = {"encoder": "none", "steps": 150, "settings": settings, "threads": 1}
     treewright.distill(treebank / "raw.txt", model=annotated_model, out=tmp_path, **options)
     assert min(scores(tmp_path)) > 90
     assert "-NONE-" not in (tmp_path / "silver.mrg").read_text()

@@ -11,6 +11,7 @@ import treewright
 from treewright import Tree, limits
 from treewright.corpus.parsing import parse_documents
 from treewright.formats.documents import InputOptions
+from treewright.models.base import Request
 
 
 def write(name, content):
@@ -226,7 +227,8 @@ def test_parse_documents_gives_every_document_its_trees(parse):
     parser = treewright.load(parse.model_folder)
     write("a.csv", "id,text\nx,Hi there. Bye now.\nx,\n")
     write("b.txt", "One.\n\nTwo.\n")
-    found = parse_documents(parser, ["a.csv", "b.txt", "b.txt"], InputOptions(id_field="id"))
+    files = ["a.csv", "b.txt", "b.txt"]
+    found = parse_documents(parser, files, InputOptions(id_field="id"), Request())
     assert [(document.name, [tree.text for tree in trees]) for document, trees, _ in found] == [
         ("x", ["Hi there.", "Bye now."]),
         ("x", []),

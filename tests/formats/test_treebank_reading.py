@@ -59,8 +59,8 @@ def test_the_quick_reader_sets_all_that_the_constructor_does():
 @given(trees)
 def test_typed_brackets_keep_every_word_label_and_span(tree):
     again = Tree.from_string(typed.to_typed(tree))
-    untagged = Tree.from_brackets(tree.sentence, ["X"] * len(tree.words), tree.brackets())
-    assert again == untagged
+    tags = [tag if tag == "-NONE-" else "X" for tag in tree.tags]
+    assert again == Tree.from_brackets(tree.sentence, tags, tree.brackets())
 
 
 @settings(max_examples=300)

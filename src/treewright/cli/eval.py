@@ -77,7 +77,7 @@ def run(arguments: argparse.Namespace) -> None:
     names = ("function_tags", "traces", "discontinuous", "keep_crossings")
     annotation: dict[str, Any] = {name: True for name in names if getattr(arguments, name)}
     if not arguments.unlabelled:
-        scores = evaluate(*sides, **options, **annotation)
+        scores = evaluate(arguments.gold, arguments.predicted, **options, **annotation)
         figures = scores.to_dict()
         text = reports.labelled_report(
             scores, by_label=arguments.by_label, by_length=arguments.by_length

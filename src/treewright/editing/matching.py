@@ -119,7 +119,7 @@ class DraftView(View):
 
 def first_matches(draft: Draft, pattern: Pattern) -> Iterator[tuple[DraftNode, Bindings]]:
     """The first match in the draft as it stands, again and again until there is none."""
-    condition, label, rules = pattern._compiled(draft.scheme)
+    condition, label, rules, _ = pattern._compiled(draft.scheme)
     view = DraftView(draft, rules)
 
     def could_match(node: Any) -> bool:

@@ -96,7 +96,7 @@ def describe(
 
     kinds = Counter(each.empty for tree in trees for each in tree.annotation.insertions)
     empties = _extended(map(tuple, start.empties), (k for k, _ in kinds.most_common()), _MOST_KINDS)
-    description.empties = [[tuple(part) for part in empty] for empty in empties]
+    description.empties = [list(empty) for empty in empties]
     for element in (element for empty in empties for _, element, _ in empty if element):
         description.elements.setdefault(element, Element())
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -117,7 +116,7 @@ def train_annotation(
         folder, lessons, chosen, Runtime(threads=thread_count(threads), device=device)
     ):
         raise InputError(
-            f"{', '.join(map(os.fspath, lessons.train))}: no function tags or empty elements "
+            f"{', '.join(map(str, lessons.train))}: no function tags or empty elements "
             "that the model lacks; give trees that have them, such as (NP-SBJ (-NONE- *))"
         )
     return read_annotation(folder)[0].dev_scores
@@ -157,11 +156,11 @@ def learn_annotation(
 
 def _learn(folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Runtime) -> None:
     conventions = read_manifest(folder).conventions
-    teacher = lessons.teacher and _teacher(lessons.teacher, conventions)
+    teacher = _teacher(lessons.teacher, conventions) if lessons.teacher else None
     if not (teacher or lessons.is_annotated):
         return
     train, dev, data = _examples(
-        lessons, conventions, config, teacher and Engine([teacher], runtime)
+        lessons, conventions, config, Engine([teacher], runtime) if teacher else None
     )
     if not train:
         return

@@ -95,7 +95,8 @@ class TransitionSystem:
 
     def _effect(self, action: int) -> Nodes:
         """The node that an action pushes, in terms of the sources in `successors`."""
-        _, new, old_top, *older = (np.arange(3 + 3 * _FIELDS) * _SOURCE).tolist()
+        sources: list[Any] = (np.arange(3 + 3 * _FIELDS) * _SOURCE).tolist()
+        _, new, old_top, *older = sources
         top, under, marker = (Nodes(*older[n * _FIELDS :][:_FIELDS]) for n in range(3))
         fields: dict[str, Any] = {"action": action, "previous": old_top, "below": old_top}
         fields |= {"label": action - FIRST_OPEN, "item": new, "chain": 0, "closed_chain": 0}

@@ -57,7 +57,7 @@ def with_traces(tree: Tree, raised: Sequence[tuple[Tree, Tree]], lowered: Iterab
     right: dict[int, list[Tree]] = {}
     for node, home in sorted(raised, key=lambda pair: (pair[0].span[0], -pair[0].span[1])):
         index = split_label(node.label).reference_index
-        if index not in named or taken[index] > 1:  # Otherwise its two traces share an index.
+        if index not in named or taken[index or 0] > 1:  # Otherwise two traces share an index.
             index = last = last + 1
             labels[id(node)] = f"{node.label}-{index}"
         trace = Tree(TRACE_TAG, word=f"{CROSSING}-{index}")

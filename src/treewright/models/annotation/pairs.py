@@ -82,14 +82,15 @@ class Pairs:
 
         elements = inventory.part_elements[parts]
         self._is_element = elements >= 0
-        points = np.flatnonzero(self._is_element & inventory.may_point_at.any(1)[elements])
+        points = np.flatnonzero(self._is_element & inventory.may_point_at[elements].any(1))
         self.traces, self.elements = plain + points, elements[points]
         """The node and the element of each part that may have an antecedent."""
         self._pair_up(inventory)
 
     def _pair_up(self, inventory: Inventory) -> None:
         outline, positions = self._outline, self._positions
-        is_candidate = inventory.may_point_at.any(0)[self._symbols] & (self.parents >= 0)
+        is_pointed_at = np.logical_or.reduce(inventory.may_point_at)
+        is_candidate = is_pointed_at[self._symbols] & (self.parents >= 0)
         is_candidate[len(outline.nodes) :] &= ~self._is_element
         nodes = np.flatnonzero(is_candidate)
         nodes = nodes[np.argsort(positions[nodes], kind="stable")]
