@@ -119,3 +119,21 @@ def test_a_wrong_parse_is_taught_only_what_is_known():
 def test_a_treebank_without_traces_does_not_teach_their_absence():
     tagged = "(S (NP-SBJ (NN a)) (VP (VBN b)))"
     assert targets(tagged, "(S (NP (NN a)) (VP (VBN b)))") == (["", "", "-SBJ", ""], 9, [])
+
+
+def test_crossing_branches_are_learned_from_discbracket(cli, small, tmp_path):
+    crossed = "(ROOT (S (VP (RB 0=then) (VBD 3=fell)) (NP (DT 1=the) (NN 2=lamp)) (. 4=.)))\n"
+    trees = tmp_path / "trees.discbracket"
+    trees.write_text(crossed + crossed.replace("lamp", "river"))
+    flags = ("--train", trees, "--dev", trees, "--keep-crossings", "--threads", 1)
+    settings = [f"--set=annotation.{key}={value}" for key, value in small["annotation"].items()]
+    out = tmp_path / "model"
+    trained = cli("train", *flags, *settings, "--encoder", "none", "--steps", 40, "--out", out)
+    assert trained.status == 0
+    assert "re-attached" not in trained.err
+    parse = ("parse", "--model", out, "--input", "trees", "--format", "discbracket", trees)
+    assert cli(*parse).out == trees.read_text()
+
+    (out / ANNOTATION).unlink()
+    assert cli("train-annotation", "--model", out, *flags, *settings).status == 0
+    assert cli(*parse).out == trees.read_text()

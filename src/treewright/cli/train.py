@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 
+from treewright.cli.options import add_keep_crossings
 from treewright.cli.training_options import (
     add_network,
     add_run,
@@ -19,6 +20,7 @@ from treewright.cli.training_options import (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_treebank(parser)
     add_silver(parser)
+    add_keep_crossings(parser)
     parser.add_argument(
         "--from", dest="from_model", metavar="MODEL", help="adapt this model to the trees"
     )
@@ -38,5 +40,6 @@ def run(arguments: argparse.Namespace) -> None:
         from_model=arguments.from_model,
         language=arguments.language,
         scheme=arguments.scheme,
+        keep_crossings=arguments.keep_crossings,
         **run_options(arguments),
     )

@@ -55,6 +55,7 @@ class Lessons:
     train: Sequence[PathLike]
     dev: PathLike | None = None
     encoding: str = "utf-8"
+    keep_crossings: bool = False
     longest: int = DataConfig().longest
     is_annotated: bool = True
     """False if the trees are known to have no annotation, which saves reading them again."""
@@ -81,6 +82,7 @@ def train_annotation(
     settings: Mapping[str, Any] | None = None,
     resume: bool = False,
     encoding: str = "utf-8",
+    keep_crossings: bool = False,
     threads: int | None = None,
     device: str = "cpu",
 ) -> dict[str, float]:
@@ -110,7 +112,12 @@ def train_annotation(
             f"{from_model} has no annotation for labels like those of {model}; leave --from out"
         )
     lessons = Lessons(
-        train=listed(train), dev=dev, encoding=encoding, teacher=teacher, is_adapting=True
+        train=listed(train),
+        dev=dev,
+        encoding=encoding,
+        keep_crossings=keep_crossings,
+        teacher=teacher,
+        is_adapting=True,
     )
     if not learn_annotation(
         folder, lessons, chosen, Runtime(threads=thread_count(threads), device=device)
@@ -217,7 +224,7 @@ def _examples(
     """Those to train on, those to choose by, and a line about each source."""
 
     def read(path: PathLike) -> list[Example]:
-        trees = read_trees(path, encoding=lessons.encoding)
+        trees = read_trees(path, encoding=lessons.encoding, keep_crossings=lessons.keep_crossings)
         return examples_of(trees, conventions, lessons.longest)
 
     parts = [(Path(path).name, read(path)) for path in lessons.train]

@@ -86,13 +86,14 @@ class ConventionChoice:
         self.for_reading = self._overridden(known)
         """All that is known without the trees, which includes what their labels keep."""
 
-    def look_ahead(self, paths: Sequence[PathLike], encoding: str) -> None:
+    def look_ahead(self, paths: Sequence[PathLike], encoding: str, keep_crossings: bool) -> None:
         """A scheme that is yet to be guessed decides how labels are read, so glance at some."""
         given = self._settings
         if self._is_inherited or given.scheme is not None or given.separators is not None:
             return
         if paths and (Path(paths[0]).is_file() or Path(paths[0]).is_dir()):  # Not a pipe.
-            found = itertools.islice(read_located(paths[0], encoding=encoding), _TREES_AHEAD)
+            every = read_located(paths[0], encoding=encoding, keep_crossings=keep_crossings)
+            found = itertools.islice(every, _TREES_AHEAD)
             tags = Counter(tag for located in found for tag in located.tree.tags)
             if scheme := guess_scheme(self._categories(tags), Counter()):
                 own = replace(self.for_reading.scheme, separators=scheme.separators)

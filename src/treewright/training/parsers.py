@@ -69,6 +69,7 @@ def train(
     from_model: PathLike | None = None,
     resume: bool = False,
     encoding: str = "utf-8",
+    keep_crossings: bool = False,
     threads: int | None = None,
     device: str = "cpu",
 ) -> float:
@@ -81,6 +82,7 @@ def train(
     file), `settings` (dotted keys), then the other arguments.
 
     The model then learns whatever function tags and traces the trees have, or `from_model` has.
+    With `keep_crossings`, it learns crossing branches too, as traces.
     """
     require_extra("train", "training")
     run = RunFolder(out, resume=resume)
@@ -103,12 +105,21 @@ def train(
         refuse_other_network(network, origin.manifest)
     inherited = origin.manifest.conventions if origin else None
     train = listed(train)
-    treebank = load_treebank(train, dev, listed(silver), data, encoding, inherited=inherited)
+    treebank = load_treebank(
+        train,
+        dev,
+        listed(silver),
+        data,
+        encoding,
+        inherited=inherited,
+        keep_crossings=keep_crossings,
+    )
     score = fit_parser(task_class(network, training, treebank, hardware, origin), run)
     lessons = Lessons(
         train=train,
         dev=dev,
         encoding=encoding,
+        keep_crossings=keep_crossings,
         longest=data.longest,
         is_annotated=treebank.is_annotated,
         teacher=origin.folder if origin else None,

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -162,6 +163,7 @@ def load_treebank(
     *,
     inherited: Conventions | None = None,
     gold_is_optional: bool = False,
+    keep_crossings: bool = False,
 ) -> Treebank:
     if not (train or gold_is_optional):
         raise UsageError("no training trees were named; give a file or folder of them")
@@ -170,8 +172,8 @@ def load_treebank(
             f"data.weights needs {len(train)} numbers, not all 0: one for each treebank"
         )
     choice = ConventionChoice(config, inherited)
-    choice.look_ahead(train, encoding)
-    reader = TreeReader(choice.for_reading, config.longest, encoding)
+    choice.look_ahead(train, encoding, keep_crossings)
+    reader = TreeReader(choice.for_reading, config.longest, encoding, keep_crossings)
     with without_collection():
         gold = [reader.examples(path) for path in train]
         is_annotated = reader.saw_annotation()
@@ -216,14 +218,17 @@ def hold_out(gold: list[list[TrainingTree]]) -> list[Tree]:
 
 
 class TreeReader:
-    def __init__(self, conventions: Conventions, longest: int, encoding: str):
-        self._conventions, self._longest, self._encoding = conventions, longest, encoding
+    def __init__(
+        self, conventions: Conventions, longest: int, encoding: str, keep_crossings: bool = False
+    ):
+        self._conventions, self._longest = conventions, longest
+        self._read = partial(read_located, encoding=encoding, keep_crossings=keep_crossings)
         self._labels: set[str] = set()
         self._removals = Removals()
         self.descriptions: list[str] = []
 
     def _trees(self, path: PathLike) -> Iterator[LocatedTree]:
-        for found in read_located(path, encoding=self._encoding):
+        for found in self._read(path):
             self._removals.add(found.tree)
             yield found._replace(tree=as_learned(found.tree, self._conventions))
 

@@ -78,7 +78,7 @@ def induce(
     require_empty(folder)
     if picture is not None:
         picture_format(picture)
-    choice.look_ahead(paths, encoding)
+    choice.look_ahead(paths, encoding, keep_crossings=False)
     reader = TreeReader(choice.for_reading, limits.SENTENCE_WORDS, encoding)
     examples = [example for path in paths for example in reader.examples(path)]
     reader.report_removals()
