@@ -69,6 +69,8 @@ def test_any_tree_keeps_its_phrases_and_each_index_has_one_antecedent(noisy):
         assert [preprocess(tree) for tree in trees] == plain
         assert [tree.text for tree in trees] == [tree.text for tree in plain]
         indices.extend(map(check_indices, trees))
+        # In training these always had an antecedent.
+        assert not {"*T*", "*ICH*", "*PRO*", "*"} & {w for tree in trees for w in tree.words}
 
     check()
     assert sum(indices) > 30, "too few indices to show anything"

@@ -25,6 +25,8 @@ from treewright.trees.annotation import Annotation, Insertion, add_annotation
 _BATCH_WORDS = 1_000
 _LEAST_PROBABILITY = 0.45
 """Of an empty subtree. F1 is highest when the bar is about half of the F1 itself."""
+_LEAST_ANTECEDENT_PROBABILITY = 0.3
+"""For a trace that needs an antecedent. One that finds none as likely is probably not there."""
 
 
 class Annotator:
@@ -74,16 +76,15 @@ class Annotator:
         if request.function_tags and "function_tags" in self.abilities:
             for node, suffix in self._functions(outline, nodes):
                 functions[tree_of[node]][node - roots[tree_of[node]]] = suffix
-        if request.traces and len((chosen := self._insertions(places)).places):
-            inventory = self.inventory
+        if request.traces and (linked := self._linked_insertions(outline, nodes, places)):
+            inventory, (chosen, pairs, links) = self.inventory, linked
             empties = inventory.empties if request.function_tags else inventory.bare_empties
             owners, before = outline.owners[chosen.places], outline.children_before()[chosen.places]
             for owner, place, kind in np.c_[owners, before, chosen.kinds].tolist():
                 tree = tree_of[owner]
                 insertions[tree].append(Insertion(owner - roots[tree], place, empties[kind]))
-            pairs = Pairs(outline, chosen, inventory)
             numbers = ranks(pairs.tree_numbers)  # As an Annotation counts, within each tree.
-            for trace, node in self._antecedents(pairs, nodes, places).items():
+            for trace, node in links.items():
                 antecedents[pairs.tree_numbers[trace]][numbers.item(trace)] = numbers.item(node)
         for tree, parts in enumerate(zip(functions, insertions, antecedents, strict=True)):
             add_annotation(outline.nodes[roots[tree] : roots[tree + 1]], Annotation(*parts))
@@ -115,6 +116,24 @@ class Annotator:
         order = np.argsort(places, kind="stable")
         return Insertions(places[order], kinds[order])
 
+    def _linked_insertions(
+        self, outline: Outline, nodes: Tensor, places: Tensor
+    ) -> tuple[Insertions, Pairs, dict[int, int]] | None:
+        """The subtrees and their antecedents, less any whose trace needs one and finds none."""
+        chosen, elements = self._insertions(places), self.inventory.elements
+        while len(chosen.places):
+            pairs = Pairs(outline, chosen, self.inventory)
+            links = self._antecedents(pairs, nodes, places)
+            orphans = [
+                pairs.insertion_of(trace)
+                for trace, element in np.c_[pairs.traces, pairs.elements].tolist()
+                if trace not in links and not elements[element].may_lack
+            ]
+            if not orphans:
+                return chosen, pairs, links
+            chosen = Insertions(*(np.delete(column, orphans) for column in chosen))
+        return None
+
     def _antecedents(self, pairs: Pairs, nodes: Tensor, places: Tensor) -> dict[int, int]:
         """The surest traces choose first, since a choice can rule out another's."""
         if not len(pairs.rows):
@@ -127,6 +146,10 @@ class Annotator:
             options = list(zip(all_scores[own], candidates[own], strict=True))
             if self.inventory.elements[element].may_lack or not options:
                 options.append((lacking.item(row), -1))
+            else:
+                total = np.logaddexp.reduce(all_scores[own])
+                least = total + math.log(_LEAST_ANTECEDENT_PROBABILITY)
+                options = [option for option in options if option[0] >= least]
             options.sort(reverse=True)
             lead = options[0][0] - options[1][0] if len(options) > 1 else math.inf
             choices.append((-lead, trace, element, options))

@@ -125,6 +125,9 @@ class Pairs:
     def is_inserted(self, node: int) -> bool:
         return node >= len(self._outline.nodes)
 
+    def insertion_of(self, node: int) -> int:
+        return self._sources.item(node - len(self._outline.nodes))
+
     def bounds(self) -> np.ndarray:
         """Where each trace's pairs start, and where the last one's end."""
         return np.searchsorted(self.rows, np.arange(len(self.traces) + 1))
