@@ -95,6 +95,11 @@ class Manifest(msgspec.Struct, kw_only=True):
         self.config[section] = self.settings(dict[str, object], section) | values
 
 
+def joined_credits(*credits: str) -> str:
+    """Each credit once, though a model and the one that it started from share some."""
+    return "; ".join(dict.fromkeys(part for own in credits for part in own.split("; ") if part))
+
+
 def damaged(folder: Path, cause: object) -> ModelError:
     return ModelError(f"{folder}: the model is damaged ({cause}); copy or train it again")
 

@@ -18,6 +18,7 @@ from torch.nn.functional import cross_entropy
 
 from treewright.backends.torch_ops import TorchOps, has_bfloat16
 from treewright.models.transition.model import TransitionModel
+from treewright.store.manifest import joined_credits
 from treewright.training.shrink_config import ShrinkConfig
 from treewright.training.task import Group, Step
 from treewright.training.teacher import TeacherCache
@@ -45,8 +46,7 @@ class StudentTask(TransitionTask):
         self._has_teachers_labels = list(labels) == list(teacher.labels)
         manifest.vocabularies["labels"] = list(labels)
         manifest.recipe["shrink"] = msgspec.to_builtins(config)
-        credits = (teacher.manifest.credits, manifest.credits)
-        manifest.credits = "; ".join(dict.fromkeys(filter(None, credits)))
+        manifest.credits = joined_credits(teacher.manifest.credits, manifest.credits)
         sample = itertools.islice(self.treebank.examples(), _SAMPLE_SENTENCES)
         rows = np.concatenate([cache.vectors(example.words) for example in sample])
         self._squared_norm = float(np.square(rows, dtype=np.float32).sum(1).mean()) + 1e-9

@@ -20,7 +20,14 @@ from treewright.network.encoder import Encoder, torch_encoder
 from treewright.network.features import RESERVED, UNKNOWN
 from treewright.store.cache import digest
 from treewright.store.encoders import bundle_encoder, encoder_files, resolve_encoder
-from treewright.store.manifest import MANIFEST, Manifest, Weights, read_manifest, read_weights
+from treewright.store.manifest import (
+    MANIFEST,
+    Manifest,
+    Weights,
+    joined_credits,
+    read_manifest,
+    read_weights,
+)
 from treewright.text.normalize import normalize_words
 from treewright.training.config import TrainingConfig
 from treewright.training.encoders import CachedEncoder, layer_statistics, make_trainable
@@ -128,7 +135,6 @@ class WordTask(Task):
         # Where files lay on the trainer's machine is nobody else's business.
         config["encoder"]["cache"] = ""
         config["inputs"] |= {k: Path(config["inputs"][k]).name for k in ("vectors", "charlm")}
-        credits = (before.credits if before else "", data.credits)
         return Manifest(
             kind=self.kind,
             config=config,
@@ -139,7 +145,7 @@ class WordTask(Task):
             conventions=self.treebank.conventions,
             recipe={"training": msgspec.to_builtins(self.training), "data": data.for_recipe()},
             data=[*(before.data if before else ()), *self.treebank.descriptions],
-            credits="; ".join(dict.fromkeys(filter(None, credits))),
+            credits=joined_credits(before.credits if before else "", data.credits),
             dev_token_f1=dev_token_f1(self.treebank),
         )
 
