@@ -27,7 +27,7 @@ def main(work: Path) -> None:
 
     (work / "in").mkdir()
     (work / "in" / "a.txt").write_bytes("The café closed.\r\n".encode("utf-8-sig"))
-    assert run("parse", "--model", "en-mini", f"file://{(work / 'in').as_posix()}") == TREE
+    assert run("parse", f"file://{(work / 'in').as_posix()}") == TREE
     run("parse", "--model", "en-mini", "in", "-o", "out/", "--workers", "2")
     assert (work / "out" / "a.penn").read_bytes() == TREE.encode()
     for _ in range(2):  # The second replaces the first.

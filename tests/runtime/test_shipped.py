@@ -1,4 +1,4 @@
-"""The shipped models, most of which need their encoders from the hub."""
+"""The shipped models, some of which need their encoders from the hub."""
 
 import re
 import tomllib
@@ -41,9 +41,18 @@ def test_english_parses_from_raw_text(cli):
     assert cli("parse", "--text", SENTENCE).out == TREE
 
 
-def test_en_mini_needs_no_download(cli, monkeypatch):
+@pytest.mark.parametrize("name", ["en", "en-mini"])
+def test_a_small_english_model_needs_no_download(cli, monkeypatch, name):
     monkeypatch.setattr("treewright.store.encoders.download", None)
-    assert cli("parse", "--model", "en-mini", "--text", SENTENCE).out == TREE
+    assert cli("parse", "--model", name, "--text", SENTENCE).out == TREE
+
+
+def test_english_pairs_brackets_and_knows_instructions_and_prices():
+    aside, order = treewright.load().parse("She sold a boat (a ketch) for $250. Season with salt.")
+    opening, closing = (aside.find(tag)[0] for tag in ("-LRB-", "-RRB-"))
+    assert opening.parent is closing.parent
+    assert aside.find("QP") == []
+    assert order.tags[0] == "VB"
 
 
 def test_real_trees_do_not_depend_on_the_batch(shared_data):
@@ -58,7 +67,8 @@ def test_real_trees_do_not_depend_on_the_batch(shared_data):
 def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     folder = SHIPPED / name
     manifest = read_manifest(folder)
-    assert sum(file.stat().st_size for file in folder.iterdir()) <= 15e6
+    limit = 20e6 if name == "en" else 15e6  # Only en holds an encoder.
+    assert sum(file.stat().st_size for file in folder.rglob("*")) <= limit
     assert manifest.credits
     assert "calibration" in manifest.fitted
     assert not [word for word in manifest.vocabularies.get("words", []) if re.search(r".@.", word)]

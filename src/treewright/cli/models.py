@@ -1,7 +1,7 @@
 """List the shipped models, or download a model's encoder ahead of time.
 
 example: treewright models
-         treewright models --download en
+         treewright models --download en-accurate
 """
 
 from __future__ import annotations

@@ -105,7 +105,7 @@ def find_encoder(source: EncoderSource, model_folder: Path) -> Path:
         try:
             return download(source.name, source.revision or "main", _FILES)
         except ModelError as error:
-            raise ModelError(f"{error}; for English, en-mini needs no download") from error
+            raise ModelError(f"{error}; for English, en and en-mini need no download") from error
     if not (model_folder / source.folder / "config.json").is_file():
         raise ModelError(f"{model_folder}: {source.folder} is missing; copy the whole model folder")
     return model_folder / source.folder
