@@ -1,8 +1,9 @@
-"""Parsing and training speed beside Stanza and the bare encoder, all in one run.
+"""Parsing and training speed beside the first release, Stanza, SuPar and benepar.
 
-usage: python benchmarks/speed.py DATA WORK [--threads N] [--only PART]...
+usage: python benchmarks/speed.py DATA WORK [--plot PNG] [--only PART]...
 
-Needs `pip install stanza peft`, Linux and an otherwise idle machine.
+Needs Linux, a git clone, an otherwise idle machine and `pip install stanza peft supar benepar`.
+Figures gather in WORK/figures.json, so a part can be run again, or `--only plot` can redraw.
 """
 
 from __future__ import annotations
@@ -15,38 +16,32 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import numpy as np
+import chart_peers
 import stanza_peer
 from first_release import FirstRelease
 
 import treewright
-from treewright.api import engine_of
+from treewright.backends import onnx_threads
 from treewright.models.base import thread_count
 from treewright.models.reading import length_batches
-from treewright.store.encoders import MINILM
+from treewright.store.encoders import MINILM, ROBERTA
 from treewright.text.normalize import normalize_words
-from treewright.transitions.spans import tree_spans
 from treewright.trees.cleaning import preprocess
 
-STANZA_SIZES = {
-    "context": {"lstm_size": 512, "lstm_layers": 2, "size": 512},
-    "stack": {"size": 512, "layers": 2, "action_size": 20, "action_layers": 2, "hidden_size": 512},
-}
 TRAINING_STRIDE = 6
+CHART_BATCH_WORDS = 1_000
 ROUNDS = 3
-Turn = Callable[[slice], object]
-"""Does the work once; a slow contestant does only this share of it."""
+Turn = Callable[[int], int]
+"""Does a round's work, and says how many words that was."""
 Figures = Iterator[tuple[str, float]]
 
 
@@ -65,148 +60,135 @@ def untokenised(tree: treewright.Tree) -> str:
     return text.strip()
 
 
-def follow_gold(model: Any, gold: Sequence[treewright.Tree]) -> None:
-    """Make a model take the gold actions, whatever it scores them."""
-    ids = {label: number for number, label in enumerate(model.labels)}
-    plans = {
-        tuple(normalize_words(tree.words)): model.system.actions(
-            tree_spans(tree.brackets(), len(tree.words), ids)
-        )
-        for tree in gold
-    }
-    parse, make_scorer, own = model.parse, model.scorer, threading.local()
+def word_count(trees: Sequence[treewright.Tree]) -> int:
+    return sum(len(tree.sentence.words) for tree in trees)
 
-    def guided_parse(sentences: Any, request: Any) -> Any:
-        own.plans = [iter(plans[tuple(normalize_words(s.words))]) for s in sentences]
-        return parse(sentences, request)
 
-    def guided_scorer(encoded: Any) -> Callable[[Any], np.ndarray]:
-        scorer = make_scorer(encoded)
+def in_batches(
+    parse: chart_peers.Parse, batches: Sequence[Sequence[treewright.Tree]], stride: int
+) -> Turn:
+    """A peer parses one batch in `stride`, over all the rounds together."""
+    sample = batches[stride // 2 :: stride] or batches
+    parse(min(batches, key=word_count)[:2])  # So that nothing is timed that happens only once.
 
-        def scores(state: Any) -> np.ndarray:
-            logits = scorer(state)
-            actions = [next(own.plans[sentence]) for sentence in state.now.sentence.tolist()]
-            logits[np.arange(len(actions)), actions] = np.inf
-            return logits
+    def turn(number: int) -> int:
+        for batch in sample[number::ROUNDS]:
+            parse(batch)
+        return sum(map(word_count, sample[number::ROUNDS]))
 
-        return scores
+    return turn
 
-    model.parse, model.scorer = guided_parse, guided_scorer
+
+def take_turns(turns: dict[str, Turn]) -> Figures:
+    """Words a second. A slow spell of the machine falls on every contestant."""
+    gc.freeze()  # One contestant's objects are not another's to collect.
+    spent, words = defaultdict[str, float](float), Counter[str]()
+    for number, (name, turn) in itertools.product(range(ROUNDS), turns.items()):
+        start = time.perf_counter()
+        words[name] += turn(number)
+        spent[name] += time.perf_counter() - start
+    yield from ((name, words[name] / spent[name]) for name in turns)
 
 
 class Benchmark:
     def __init__(self, arguments: argparse.Namespace):
         self.data, self.work, self.threads = arguments.data, arguments.work, arguments.threads
         self.model, self.training_seconds = arguments.model, arguments.training_seconds
-        trees = treewright.read_trees(self.data / "masc/test.mrg.gz")
-        self.gold = [tree for tree in map(preprocess, trees) if tree]
-        self.sentences = [tree.words for tree in self.gold]
-        self.words = sum(map(len, self.sentences))
-        gc.freeze()  # The gold trees are not the parser's to collect.
-        self.parser = treewright.load(self.model, threads=self.threads)
-        self.encoder = arguments.encoder
+        self.stride = arguments.stride
+        self.gold = self.test_trees("masc")
+        self.words = word_count(self.gold)
+        gc.freeze()
+        self.parser = self.load(self.model)
         self.work.mkdir(parents=True, exist_ok=True)
-        self.tokens, self.text = self.work / "tokens.txt", self.work / "text.txt"
-        lines = (" ".join(word.replace(" ", "_") for word in words) for words in self.sentences)
-        self.tokens.write_text("\n".join(lines) + "\n", encoding="utf-8")
-        self.text.write_text("\n".join(map(untokenised, self.gold)) + "\n", encoding="utf-8")
+        self.text = self.written("text.txt", self.gold)
+
+    def test_trees(self, treebank: str) -> list[treewright.Tree]:
+        trees = treewright.read_trees(self.data / treebank / "test.mrg.gz")
+        sample = itertools.islice(trees, 0, None, self.stride)
+        return [tree for tree in map(preprocess, sample) if tree]
+
+    def written(self, name: str, trees: Sequence[treewright.Tree]) -> Path:
+        text = "".join(f"{untokenised(tree)}\n" for tree in trees)
+        (self.work / name).write_text(text, encoding="utf-8")
+        return self.work / name
+
+    def load(self, model: str, threads: int | None = None) -> treewright.Parser:
+        return treewright.load(model, threads=threads or self.threads)
 
     @cached_property
     def first_release(self) -> FirstRelease:
-        return FirstRelease(self.work, self.model, self.threads)
+        return FirstRelease(self.work, "en", self.threads)
 
     @cached_property
     def training_trees(self) -> list[treewright.Tree]:
         trees = treewright.read_trees(self.data / "masc/train.mrg.gz")
         return list(map(preprocess, itertools.islice(trees, 0, None, TRAINING_STRIDE)))
 
-    def parse(self, parser: treewright.Parser, form: str = "tokens") -> None:
+    def parse(self, parser: treewright.Parser, text: Path, **options: Any) -> None:
         """What `treewright parse` does once its model is loaded, writing included."""
-        source = self.tokens if form == "tokens" else self.text
-        treewright.parse_files(parser, source, self.work / "trees.mrg", input=form)
+        output = self.work / ("trees.jsonl" if options.get("format") else "trees.mrg")
+        treewright.parse_files(parser, text, output, input="paragraphs", **options)
 
-    def batches(self, rows: int) -> list[list[list[str]]]:
-        words = list(map(normalize_words, self.sentences))
-        lengths = list(map(engine_of(self.parser).model.readers[0].encoder.length, words))
-        return [[words[i] for i in batch] for batch in length_batches(lengths, rows)]
+    def whole(self, parse: Callable[[Path], object]) -> Turn:
+        """All the text in every round."""
+
+        def turn(_: int) -> int:
+            parse(self.text)
+            return self.words
+
+        return turn
+
+    def in_shares(self, model: str, trees: Sequence[treewright.Tree]) -> Turn:
+        """A slow model parses the text once, over all the rounds together."""
+        parser, shares = self.load(model), [trees[number::ROUNDS] for number in range(ROUNDS)]
+        texts = [self.written(f"{model}-{n}.txt", share) for n, share in enumerate(shares)]
+
+        def turn(number: int) -> int:
+            self.parse(parser, texts[number])
+            return word_count(shares[number])
+
+        return turn
 
     def parsing(self) -> Figures:
-        """The contestants take turns, so that a slow spell of the machine falls on them all."""
+        def ours(parser: treewright.Parser, **options: Any) -> Turn:
+            return self.whole(partial(self.parse, parser, **options))
+
+        def released(first: FirstRelease) -> Turn:
+            return self.whole(partial(first.parse_file, output=self.work / "trees.mrg"))
+
+        turns = {
+            "en": ours(self.parser),
+            "en 0.1": released(self.first_release),
+            "en, confidence": ours(self.parser, confidence=True),
+            "en, JSONL": ours(self.parser, format="jsonl"),
+            "en, one thread": ours(self.load(self.model, threads=1)),
+            "en-mini": ours(self.load("en-mini")),
+            "en-mini 0.1": released(FirstRelease(self.work, "en-mini", self.threads)),
+            "en-accurate": self.in_shares("en-accurate", self.gold),
+            "id": self.in_shares("id", self.test_trees("icon")[::2]),
+        }
+        yield from take_turns(turns | self.peers())
+
+    def peers(self) -> dict[str, Turn]:
         import torch
 
+        gold, size = sorted(self.gold, key=lambda tree: len(tree.words)), stanza_peer.BATCH
+        by_count = [gold[start : start + size] for start in range(0, len(gold), size)]
+        places = length_batches([len(tree.words) for tree in gold], CHART_BATCH_WORDS)
+        by_words = [[gold[place] for place in batch] for batch in places]
         torch.set_num_threads(self.threads)
-        reader, alone = (
-            engine_of(self.parser).model.readers[0],
-            treewright.load(self.model, threads=1),
-        )
-        batches, stanza_sized = self.batches(reader.batch_rows), self.at_stanza_sizes()
-        first = self.first_release
-        with ThreadPoolExecutor(self.threads) as pool:
-            whole: dict[str, Turn] = {
-                "tokens": lambda _: self.parse(self.parser),
-                "raw text": lambda _: self.parse(self.parser, "paragraphs"),
-                "first release": lambda _: first.parse_file(self.text, self.work / "trees.mrg"),
-                "one thread": lambda _: self.parse(alone),
-                "int8 encoder": lambda _: list(pool.map(reader.encoder.states, batches)),
-            }
-            in_shares: dict[str, Turn] = {
-                "float encoder": self.float_encoder(batches),
-                "Stanza": stanza_peer.parsing(self.gold, self.encoder),
-                "Stanza's sizes": lambda share: list(
-                    stanza_sized.parse_tokens(self.sentences[share])
-                ),
-            }
-            gc.freeze()
-            spent: Counter[str] = Counter()
-            for number in range(ROUNDS):
-                for name, turn in (whole | in_shares).items():
-                    spent[name] += seconds(partial(turn, slice(number, None, ROUNDS)))
-        for name, total in spent.items():
-            yield name, self.words * (ROUNDS if name in whole else 1) / total
-
-    def float_encoder(self, batches: list[list[list[str]]]) -> Turn:
-        import torch
-        import transformers
-
-        tokenizer = transformers.AutoTokenizer.from_pretrained(self.encoder)
-        model = transformers.AutoModel.from_pretrained(self.encoder, add_pooling_layer=False).eval()
-        options = {"is_split_into_words": True, "padding": True, "return_tensors": "pt"}
-        inputs = [tokenizer(batch, **options) for batch in batches]
-        return torch.inference_mode()(lambda share: all(model(**x) for x in inputs[share]))
-
-    def at_stanza_sizes(self) -> treewright.Parser:
-        """Like Stanza, this network is untrained: it scores every action, and takes the gold."""
-        with tempfile.TemporaryDirectory() as scratch:
-            self.train(Path(scratch), self.gold, STANZA_SIZES, steps=1)
-            parser = treewright.load(scratch, threads=self.threads)
-        follow_gold(engine_of(parser).model, self.gold)
-        return parser
-
-    def train(
-        self, out: Path, trees: list[treewright.Tree], settings: dict[str, Any], **budget: Any
-    ) -> float:
-        files = {"train": self.work / "timed.mrg", "dev": self.work / "timed-dev.mrg"}
-        for file, part in zip(files.values(), (trees, trees[:2]), strict=True):
-            file.write_text("".join(f"{tree}\n" for tree in part), encoding="utf-8")
-        options = {"encoder": self.encoder, "threads": self.threads, "out": out}
-        treewright.train(
-            **files, **options, **budget, settings=settings | {"training.evaluations": 1}
-        )
-        return json.loads((out / "metrics.jsonl").read_text().splitlines()[-1])["words_per_second"]
-
-    def training(self) -> Figures:
-        trees, budget = self.training_trees, self.training_seconds
-        oracle = {"oracle.enabled": True, "oracle.start": 0}
-        rates = defaultdict[str, list[float]](list)
-        for _ in range(ROUNDS):
-            for name, settings in (("training", {}), ("training with the oracle", oracle)):
-                with tempfile.TemporaryDirectory() as scratch:
-                    rates[name] += [self.train(Path(scratch), trees, settings, minutes=budget / 60)]
-            rates["Stanza training"] += [stanza_peer.train(trees, self.encoder, budget)[1]]
-        yield from ((name, statistics.fmean(own)) for name, own in rates.items())
+        return {
+            "Stanza, MiniLM": in_batches(stanza_peer.parsing(gold, MINILM), by_count, 1),
+            "Stanza, RoBERTa": in_batches(stanza_peer.parsing(gold, ROBERTA), by_count, 5),
+            "SuPar, LSTM": in_batches(chart_peers.supar(gold, None), by_words, 3),
+            "SuPar, MiniLM": in_batches(chart_peers.supar(gold, MINILM), by_words, 3),
+            "benepar, MiniLM": in_batches(chart_peers.benepar(gold, MINILM), by_words, 3),
+        }
 
     def stages(self) -> Figures:
         """Each stage's share of the time, on one thread, from raw text."""
+        from onnxruntime import InferenceSession
+
         from treewright.models.transition import model
         from treewright.network.encoder import BertEncoder
 
@@ -221,141 +203,151 @@ class Benchmark:
 
             return call
 
-        parser = treewright.load(self.model, threads=1)
-        with ExitStack() as stack:
-            for owner, name in [(BertEncoder, "states"), (model, "read_words"), (model, "decode")]:
-                stack.enter_context(
-                    mock.patch.object(owner, name, timed(name, getattr(owner, name)))
-                )
-            start = time.process_time()
-            self.parse(parser, "paragraphs")
-            total = time.process_time() - start
-        yield "encoder %", 100 * spent["states"] / total
-        yield "word network %", 100 * (spent["read_words"] - spent["states"]) / total
-        yield "decoding %", 100 * spent["decode"] / total
-        yield (
-            "tokenising, trees and writing %",
-            100 * (1 - (spent["read_words"] + spent["decode"]) / total),
-        )
+        stages = [(BertEncoder, "states"), (model, "read_words"), (model, "decode")]
+        for name, folder in ("en", self.model), ("en-mini", "en-mini"):
+            parser = self.load(folder, threads=1)
+            spent.clear()
+            with ExitStack() as stack:
+                for owner, stage in [*stages, (InferenceSession, "run")]:
+                    function = timed(stage, getattr(owner, stage))
+                    stack.enter_context(mock.patch.object(owner, stage, function))
+                start = time.process_time()
+                self.parse(parser, self.text)
+                total = time.process_time() - start
+            parts = {
+                "encoder": spent["states"],
+                "word network": spent["read_words"] - spent["states"],
+                "decoding": spent["decode"],
+                "tokenising, trees, writing": total - spent["read_words"] - spent["decode"],
+                "outside ONNX Runtime": total - spent["run"],
+            }
+            yield from ((f"{name}: {part}, %", 100 * own / total) for part, own in parts.items())
 
     def latency(self) -> Figures:
-        twenty = [words for words in self.sentences if len(words) == 20]
-        first, times = self.first_release, defaultdict[str, list[float]](list)
-        for words in twenty * ROUNDS:
-            times["20 words, ms"] += [1000 * seconds(partial(self.parse_all, [words]))]
-            times["first release, ms"] += [1000 * seconds(partial(first.parse_words, words))]
-        for name, environment in [("now", None), ("first release", first.environment)] * 5:
-            took, memory = self.command("--text", "The otter swam away.", environment=environment)
-            times[f"{name}: start to first tree, s"] += [took]
-            times[f"{name}: MB for one tree"] += [memory]
-        yield from ((name, statistics.median(own)) for name, own in times.items())
+        """A lone sentence, once a run of them has given the encoder its threads."""
+        twenty = [tree.words for tree in self.gold if len(tree.words) == 20][:30]
+        contestants = {"en 0.1": self.first_release.parse_words}
+        for name, model in ("en", self.model), ("en-accurate", "en-accurate"):
+            for suffix, threads in ("", self.threads), (", one thread", 1):
+                contestants[name + suffix] = parse = partial(parse_one, self.load(model, threads))
+                with mock.patch.object(onnx_threads, "_PATIENCE", 0):
+                    for _ in range(3):
+                        parse(twenty[0])
+        times = defaultdict[str, list[float]](list)
+        for _, (name, parse) in itertools.product(range(2), contestants.items()):
+            times[name] += [1000 * seconds(partial(parse, words)) for words in twenty]
+        yield from ((f"{n}: 20 words, ms", statistics.median(own)) for n, own in times.items())
+
+    def commands(self) -> Figures:
+        """The whole command, with its graphs cached."""
+        versions = {"en": (self.model, None), "en 0.1": ("en", self.first_release.environment)}
+        figures = defaultdict[str, list[float]](list)
+
+        def run(name: str, task: str, *words: object) -> None:
+            took, memory = self.command(*versions[name], *words)
+            figures[f"{name}: {task}, s"].append(took)
+            figures[f"{name}: {task}, MB"].append(memory)
+
+        for name in [*versions] * 5:
+            run(name, "first tree", "--text", "The otter swam away.")
+        flags = ["--input", "paragraphs", "-o", self.work / "trees.mrg"]
+        for name in versions:
+            run(name, "MASC test", self.text, *flags)
+        copies = self.written("copies.txt", self.gold * 5)
+        run("en", "five copies", copies, *flags)
+        yield from ((name, statistics.median(own)) for name, own in figures.items())
 
     def command(
-        self, *words: object, environment: dict[str, str] | None = None
+        self, model: str, environment: dict[str, str] | None, *words: object
     ) -> tuple[float, float]:
         """The seconds, and the most megabytes, that a `parse` command takes."""
         report = "print([l.split()[1] for l in open('/proc/self/status') if 'VmHWM' in l][0])"
         program = f"from treewright.cli.main import main; assert not main(); {report}"
-        flags = ["parse", "--model", self.model, "--threads", self.threads, "--quiet", *words]
+        flags = ["parse", "--model", model, "--threads", self.threads, "--quiet", *words]
         start = time.perf_counter()
         command = [sys.executable, "-c", program, *map(str, flags)]
         out = subprocess.check_output(command, env=environment)
         return time.perf_counter() - start, int(out.split()[-1]) / 1024
 
-    def scaling(self) -> Figures:
-        for copies in (1, 10):
-            corpus = self.work / "copies.txt"
-            corpus.write_bytes(self.tokens.read_bytes() * copies)
-            took, memory = self.command(corpus, "--input", "tokens", "-o", self.work / "trees.mrg")
-            yield f"{copies} copies, s", took
-            yield f"{copies} copies, MB", memory
-
     def lengths(self) -> Figures:
-        words = list(itertools.chain.from_iterable(self.sentences))[:24_000]
-        spent: Counter[int] = Counter()
-        for length in (10, 40, 200, 2_000) * 2:
+        words = [word for tree in self.gold for word in tree.words][:24_000]
+
+        for length in (10, 40, 200, 2_000):
             batch = [words[start : start + length] for start in range(0, len(words), length)]
-            spent[length] += seconds(partial(self.parse_all, batch))
-        for length, total in spent.items():
-            yield f"sentences of {length} words", 2 * len(words) / total
+            took = seconds(partial(list, self.parser.parse_tokens(batch)))
+            yield f"sentences of {length} words", len(words) / took
 
-    def shipped(self) -> Figures:
-        """Every shipped model, in turns, on a quarter of its language's test sentences."""
-        icon = [tree.words for tree in treewright.read_trees(self.data / "icon/test.mrg.gz")]
-        names = [model.name for model in treewright.shipped_models()]
-        parsers = {name: treewright.load(name, threads=self.threads) for name in names}
-        samples = {name: (icon if name == "id" else self.sentences)[::4] for name in names}
-        spent: Counter[str] = Counter()
-        for name in names * ROUNDS:
-            spent[name] += seconds(partial(list, parsers[name].parse_tokens(samples[name])))
-        for name, total in spent.items():
-            yield name, ROUNDS * sum(map(len, samples[name])) / total
+    def train(
+        self, out: Path, trees: list[treewright.Tree], settings: dict[str, Any], **budget: Any
+    ) -> float:
+        files = {"train": self.work / "timed.mrg", "dev": self.work / "timed-dev.mrg"}
+        for file, part in zip(files.values(), (trees, trees[:2]), strict=True):
+            file.write_text("".join(f"{tree}\n" for tree in part), encoding="utf-8")
+        options = {"encoder": MINILM, "threads": self.threads, "out": out}
+        treewright.train(
+            **files, **options, **budget, settings=settings | {"training.evaluations": 1}
+        )
+        return json.loads((out / "metrics.jsonl").read_text().splitlines()[-1])["words_per_second"]
 
-    def parse_all(self, sentences: list[list[str]]) -> list[treewright.Tree]:
-        return list(self.parser.parse_tokens(sentences))
+    def training(self) -> Figures:
+        trees, budget = self.training_trees, self.training_seconds
+        oracle = {"oracle.enabled": True, "oracle.start": 0}
+        rates = defaultdict[str, list[float]](list)
+        for _ in range(ROUNDS):
+            for name, settings in (("training", {}), ("training with the oracle", oracle)):
+                with tempfile.TemporaryDirectory() as scratch:
+                    rates[name] += [self.train(Path(scratch), trees, settings, minutes=budget / 60)]
+            rates["Stanza training"] += [stanza_peer.train(trees, MINILM, budget)[1]]
+        yield from ((name, statistics.fmean(own)) for name, own in rates.items())
 
 
-PARTS = ("parsing", "stages", "latency", "scaling", "lengths", "shipped", "training")
+def parse_one(parser: treewright.Parser, words: list[str]) -> None:
+    list(parser.parse_tokens([words]))
+
+
+USUAL_PARTS = ("stages", "latency", "commands", "lengths", "parsing")
 RATIOS = [
-    ("tokens", "Stanza"),
-    ("Stanza's sizes", "Stanza"),
-    ("tokens", "float encoder"),
-    ("tokens", "int8 encoder"),
-    ("raw text", "tokens"),
-    ("raw text", "Stanza"),
-    ("raw text", "first release"),
-    ("first release, ms", "20 words, ms"),
-    ("tokens", "one thread"),
-    ("en-accurate", "en"),
-    ("en-mini", "en"),
-    ("id", "en"),
+    ("en", "en 0.1"),
+    ("en-mini", "en-mini 0.1"),
+    *(("en", peer) for peer in ("Stanza, MiniLM", "benepar, MiniLM", "SuPar, MiniLM")),
+    ("en", "SuPar, LSTM"),
+    ("en-mini", "SuPar, LSTM"),
+    ("en-accurate", "Stanza, RoBERTa"),
+    *(("en", variant) for variant in ("en, confidence", "en, JSONL", "en, one thread")),
+    *((model, "en") for model in ("en-accurate", "en-mini", "id")),
+    ("en 0.1: 20 words, ms", "en: 20 words, ms"),
     ("training", "Stanza training"),
-    ("training with the oracle", "training"),
+    ("training with the oracle", "Stanza training"),
 ]
-
-
-def plot(figures: dict[str, float], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    bars = {
-        "Stanza": "Stanza",
-        "Stanza's sizes": "treewright at Stanza's sizes",
-        "float encoder": "MiniLM alone, float PyTorch",
-        "first release": "treewright 0.1",
-        "raw text": "treewright",
-    }
-    figure = Figure(figsize=(7, 2.4), layout="constrained")
-    axes = figure.subplots()
-    colours = ["#1f6f8b" if name.startswith("treewright") else "#a9b4ba" for name in bars.values()]
-    drawn = axes.barh(list(bars.values()), [figures[key] for key in bars], color=colours)
-    axes.bar_label(drawn, fmt="{:,.0f}", padding=3)
-    axes.set(xlabel="Words a second", xmargin=0.12)
-    axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=120)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path)
     options.add_argument("work", type=Path)
-    options.add_argument("--model", default="en")
-    options.add_argument("--encoder", default=MINILM, help="for Stanza, and for training")
+    options.add_argument("--model", default="en", help="a model to time in place of en")
     options.add_argument("--threads", type=int, default=thread_count())
-    options.add_argument("--only", action="append", choices=PARTS)
+    options.add_argument("--only", action="append", choices=(*USUAL_PARTS, "training", "plot"))
+    options.add_argument("--stride", type=int, default=1, help="use one sentence in this many")
     options.add_argument("--training-seconds", type=float, default=15)
     options.add_argument("--plot", type=Path)
     arguments = options.parse_args(argv)
-    benchmark, figures = Benchmark(arguments), {}
+    benchmark, saved = Benchmark(arguments), arguments.work / "figures.json"
+    figures = json.loads(saved.read_text()) if arguments.only and saved.exists() else {}
     print(f"{benchmark.words:,} words, {arguments.threads} threads; words a second unless stated")
-    for part in arguments.only or PARTS:
+    for part in (part for part in arguments.only or USUAL_PARTS if part != "plot"):
+        start = time.perf_counter()
         for name, figure in getattr(benchmark, part)():
             figures[name] = figure
-            print(f"{name:<40}{figure:>12,.2f}", flush=True)
+            print(f"{name:<44}{figure:>12,.2f}", flush=True)
+        saved.write_text(json.dumps(figures, indent=1))
+        print(f"({part} took {time.perf_counter() - start:.0f} s)", flush=True)
     for ours, theirs in RATIOS:
         if ours in figures and theirs in figures:
             print(f"{ours} / {theirs}: {figures[ours] / figures[theirs]:.2f}")
     if arguments.plot:
+        from speed_plot import plot
+
         plot(figures, arguments.plot)
 
 

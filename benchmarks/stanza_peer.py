@@ -23,8 +23,8 @@ class _OutOfTimeError(Exception):
     pass
 
 
-def _brackets(trees: Sequence[Tree]) -> str:
-    """Stanza wants exactly one phrase under the root."""
+def brackets(trees: Sequence[Tree]) -> str:
+    """Every peer wants exactly one phrase under the root."""
     usual = (len(tree.children) == 1 and tree.phrases() for tree in trees)
     tops = (
         t.children[0] if u else Tree("S", t.children) for t, u in zip(trees, usual, strict=True)
@@ -36,8 +36,8 @@ def _flags(trees: Sequence[Tree], encoder: str, folder: Path) -> list[str]:
     import torch
     from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
 
-    (folder / "train.mrg").write_text(_brackets(trees), encoding="utf-8")
-    (folder / "dev.mrg").write_text(_brackets(trees[:1]), encoding="utf-8")
+    (folder / "train.mrg").write_text(brackets(trees), encoding="utf-8")
+    (folder / "dev.mrg").write_text(brackets(trees[:1]), encoding="utf-8")
     words = PretrainedWordVocab(["the"])
     Pretrain(vocab=words, emb=torch.zeros(len(words), 2)).save(str(folder / "vectors.pt"))
     return [
@@ -82,8 +82,8 @@ def train(trees: Sequence[Tree], encoder: str, seconds: float) -> tuple[Any, flo
     return trained, words / elapsed if words else 0.0
 
 
-def parsing(gold: Sequence[Tree], encoder: str) -> Callable[[slice], list[Any]]:
-    """A function that parses a share of the length-sorted batches of these trees' words.
+def parsing(gold: Sequence[Tree], encoder: str) -> Callable[[Sequence[Tree]], object]:
+    """A function that parses the words of one batch of these trees.
 
     Every action is scored, and the gold one is taken. So the parser needs no training to take
     as many steps as an accurate one, and is spared its search for a legal action.
@@ -91,12 +91,11 @@ def parsing(gold: Sequence[Tree], encoder: str) -> Callable[[slice], list[Any]]:
     from stanza.models.constituency.tree_reader import read_trees
 
     model = train(gold, encoder, 0)[0].eval()
-    trees = read_trees(_brackets(sorted(gold, key=lambda tree: -len(tree.words))))
+    trees = dict(zip(map(id, gold), read_trees(brackets(gold)), strict=True))
     build = model.build_batch_from_trees_with_gold_sequence
-    batches = [trees[start : start + BATCH] for start in range(0, len(trees), BATCH)]
 
-    def parse(share: slice) -> list[Any]:
-        own = (tree for batch in batches[share] for tree in batch)
+    def parse(batch: Sequence[Tree]) -> object:
+        own = (trees[id(tree)] for tree in batch)
         return model.parse_sentences_no_grad(own, build, BATCH, model.predict_gold)
 
     return parse
