@@ -40,6 +40,8 @@ from treewright.trees.cleaning import preprocess
 TRAINING_STRIDE = 6
 CHART_BATCH_WORDS = 1_000
 ROUNDS = 3
+LANGUAGE_WORDS = 2_000
+TREEBANKS = {"id": "icon", "nl": "alpino"}
 Turn = Callable[[int], int]
 """Does a round's work, and says how many words that was."""
 Figures = Iterator[tuple[str, float]]
@@ -165,9 +167,22 @@ class Benchmark:
             "en-mini": ours(self.load("en-mini")),
             "en-mini 0.1": released(FirstRelease(self.work, "en-mini", self.threads)),
             "en-accurate": self.in_shares("en-accurate", self.gold),
-            "id": self.in_shares("id", self.test_trees("icon")[::2]),
         }
         yield from take_turns(turns | self.peers())
+
+    def languages(self) -> Figures:
+        """From tokens, on the first words of each model's test trees, against `en` on MASC's."""
+
+        def turn_of(model: str, treebank: str, words: int) -> Turn:
+            parser, trees = self.load(model), self.test_trees(treebank)
+            ends = itertools.accumulate(len(tree.words) for tree in trees)
+            sample = [tree.words for tree, end in zip(trees, ends, strict=True) if end <= words]
+            parse_one(parser, sample[0])
+            return lambda _: sum(len(tree.sentence.words) for tree in parser.parse_tokens(sample))
+
+        turns = {name: turn_of(name, bank, LANGUAGE_WORDS) for name, bank in TREEBANKS.items()}
+        speeds = dict(take_turns(turns | {"en": turn_of(self.model, "masc", 8 * LANGUAGE_WORDS)}))
+        yield from ((f"{name}, against en", speeds[name] / speeds["en"]) for name in TREEBANKS)
 
     def peers(self) -> dict[str, Turn]:
         import torch
@@ -305,7 +320,7 @@ def parse_one(parser: treewright.Parser, words: list[str]) -> None:
     list(parser.parse_tokens([words]))
 
 
-USUAL_PARTS = ("stages", "latency", "commands", "lengths", "parsing")
+USUAL_PARTS = ("stages", "latency", "commands", "lengths", "parsing", "languages")
 RATIOS = [
     ("en", "en 0.1"),
     ("en-mini", "en-mini 0.1"),
@@ -314,7 +329,7 @@ RATIOS = [
     ("en-mini", "SuPar, LSTM"),
     ("en-accurate", "Stanza, RoBERTa"),
     *(("en", variant) for variant in ("en, confidence", "en, JSONL", "en, one thread")),
-    *((model, "en") for model in ("en-accurate", "en-mini", "id")),
+    *((model, "en") for model in ("en-accurate", "en-mini")),
     ("en 0.1: 20 words, ms", "en: 20 words, ms"),
     ("training", "Stanza training"),
     ("training with the oracle", "Stanza training"),

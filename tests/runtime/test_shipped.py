@@ -16,6 +16,13 @@ SENTENCE = "The mayor opened the bridge."
 TREE = "(ROOT (S (NP (DT The) (NN mayor)) (VP (VBD opened) (NP (DT the) (NN bridge))) (. .)))\n"
 
 
+def if_downloaded(name):
+    (encoder,) = read_manifest(SHIPPED / name).encoders
+    if not try_to_load_from_cache(encoder.name, "model.safetensors", revision=encoder.revision):
+        pytest.skip(f"needs a large encoder: treewright models --download {name}")
+    return treewright.load(name)
+
+
 def test_every_shipped_model_is_listed(cli):
     listed = [line.split()[0] for line in cli("models").out.splitlines()[1:]]
     assert sorted(listed) == shipped_names()
@@ -45,6 +52,15 @@ def test_english_parses_from_raw_text(cli):
 def test_a_small_english_model_needs_no_download(cli, monkeypatch, name):
     monkeypatch.setattr("treewright.store.encoders.download", None)
     assert cli("parse", "--model", name, "--text", SENTENCE).out == TREE
+
+
+@pytest.mark.parametrize("name", ["en", "en-mini"])
+def test_english_marks_subjects_and_traces(name):
+    parser = treewright.load(name)
+    (tree,) = parser.parse("The boat that she sold sank.", function_tags=True, traces=True)
+    assert [node.text for node in tree.search("{subject}")] == ["The boat that she sold", "she"]
+    (trace,) = tree.find("-NONE-")
+    assert trace.antecedent.text == "that"
 
 
 def test_english_pairs_brackets_and_knows_instructions_and_prices():
@@ -93,8 +109,17 @@ def test_the_listed_scores_are_the_cards(model):
     ],
 )
 def test_a_model_with_a_large_encoder_parses_raw_text(name, text, phrases):
-    (encoder,) = read_manifest(SHIPPED / name).encoders
-    if not try_to_load_from_cache(encoder.name, "model.safetensors", revision=encoder.revision):
-        pytest.skip(f"needs a large encoder: treewright models --download {name}")
-    (tree,) = treewright.load(name).parse(text)
+    (tree,) = if_downloaded(name).parse(text)
     assert [phrase.text for phrase in tree.find("NP")] == phrases
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "tokens", "subject"),
+    [
+        ("nl", "De visser koopt een boot.", "De|visser|koopt|een|boot|.", "De visser"),
+    ],
+)
+def test_other_languages_have_their_treebanks_tokens_and_functions(name, text, tokens, subject):
+    (tree,) = if_downloaded(name).parse(text, function_tags=True)
+    assert "|".join(tree.words) == tokens
+    assert any(phrase.functions and phrase.text.startswith(subject) for phrase in tree.phrases())
