@@ -1,7 +1,7 @@
 """How many processes to share a machine's threads among.
 
-Only one thread at a time runs Python. With `en` that is about a quarter of the work, so beyond a few
-threads the rest would mostly wait. A large encoder leaves Python a smaller share.
+Only one thread at a time runs Python. With `en` that is about a quarter of the work, so beyond a
+few threads the rest would mostly wait. A large encoder leaves Python a smaller share.
 """
 
 from __future__ import annotations
