@@ -201,6 +201,12 @@ def test_raw_text_is_parsed_first(cli, tiny_model):
     assert Tree.from_string(out).words[:2] == ["The", "fox"]
 
 
+def test_raw_text_gets_the_function_tags_that_the_first_rule_needs(cli):
+    Path("a.txt").write_text("The mayor opened the bridge.")
+    out = cli("edit", "--rule", "NP-SBJ=subject", "prune subject", "a.txt").out
+    assert Tree.from_string(out).words == ["opened", "the", "bridge", "."]
+
+
 def test_the_function_counts_the_edited_trees():
     Path("t.mrg").write_text(f"(S (D z))\n{TREE}\n")
     assert treewright.edit(Script([("C=c", "prune c")]), "t.mrg", "out.mrg") == 1

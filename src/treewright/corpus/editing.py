@@ -46,10 +46,13 @@ def edit(
     input_options = InputOptions(
         input=input, text_field=text_field, id_field=id_field, encoding=encoding
     )
-    corpus = Corpus(sources, input_options, parser, scheme, keep_crossings=keep_crossings)
-    script_files = [script._path for script in scripts if script._path]
     # Only the first rule is sure to see the trees as they come; later ones may use its labels.
-    suggestions = Suggestions(scripts[0]._first_literals if scripts else ())
+    first = scripts[0]._first_patterns if scripts else []
+    corpus = Corpus(
+        sources, input_options, parser, scheme, keep_crossings=keep_crossings, patterns=first
+    )
+    script_files = [script._path for script in scripts if script._path]
+    suggestions = Suggestions(first[0]._literals if first else ())
     count = matched = 0
     with open_output(output, [*corpus.paths, *script_files]) as stream:
         for document in corpus:

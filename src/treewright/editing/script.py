@@ -76,7 +76,7 @@ class Script:
         self._path: PathLike | None = None
         substitutions = _read_macros(macros)
         self._rules = [_read_rule(lines, substitutions, head_rules) for lines in written]
-        self._first_literals = self._rules[0].pattern._literals if self._rules else ()
+        self._first_patterns = [rule.pattern for rule in self._rules[:1]]
         self._warned = False
 
     def __reduce__(self) -> tuple[Any, ...]:
