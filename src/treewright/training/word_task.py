@@ -144,7 +144,9 @@ class WordTask(Task):
             fitted=before.fitted.copy() if before else {},
             conventions=self.treebank.conventions,
             recipe={"training": msgspec.to_builtins(self.training), "data": data.for_recipe()},
-            data=[*(before.data if before else ()), *self.treebank.descriptions],
+            data=list(
+                dict.fromkeys([*(before.data if before else ()), *self.treebank.descriptions])
+            ),
             credits=joined_credits(before.credits if before else "", data.credits),
             dev_token_f1=dev_token_f1(self.treebank),
         )

@@ -71,13 +71,19 @@ class Separated(NamedTuple):
         return tree
 
 
+def voiced_nodes(tree: Tree) -> set[int]:
+    """The `id` of each node that has a word other than a trace."""
+    voiced: set[int] = set()
+    for node in reversed(list(tree.nodes())):
+        if id(node) in voiced or (node._word and not is_trace(node.label, node._word)):
+            voiced.update((id(node), id(node.parent)))
+    return voiced - {id(tree.parent)}
+
+
 def separate(tree: Tree, conventions: Conventions) -> Separated:
     """The plain tree is `as_learned`'s. Indices of gapping, as in `NP=2`, are dropped."""
     root = under_root(tree)
-    voiced: set[int] = set()  # The nodes that have a word of the text.
-    for node in reversed(list(root.nodes())):
-        if id(node) in voiced or (node._word and not is_trace(node.label, node._word)):
-            voiced.update((id(node), id(node.parent)))
+    voiced = voiced_nodes(root)
     words: list[str] = []
     nodes: list[Node] = []
     functions: dict[int, str] = {}

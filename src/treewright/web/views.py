@@ -9,7 +9,8 @@ from typing import Any
 from treewright.drawing.pictures import Format, draw
 from treewright.models.engine import Engine
 from treewright.trees import Bracket, Tree
-from treewright.trees.cleaning import basic_label, is_trace, preprocess
+from treewright.trees.annotation import voiced_nodes
+from treewright.trees.cleaning import basic_label, preprocess
 from treewright.trees.empties import spoken_span
 from treewright.trees.labels import split_label
 
@@ -29,7 +30,7 @@ def predicted(engine: Engine, trees: Sequence[Tree]) -> list[Tree]:
 def _is_open(tree: Tree) -> bool:
     nodes = list(tree.nodes())
     has_index = any(split_label(node.label).reference_index for node in nodes)
-    return not has_index and len(_spoken_nodes(tree)) == len(nodes)
+    return not has_index and len(voiced_nodes(tree)) == len(nodes)
 
 
 class View:
@@ -90,15 +91,5 @@ def _shared(tree: Tree, other: Tree) -> list[Tree]:
     nodes = list(tree.nodes())
     if len(nodes) <= sum(1 for _ in other.nodes()):
         return nodes
-    spoken = _spoken_nodes(tree)
-    return [node for node in nodes if id(node) in spoken]
-
-
-def _spoken_nodes(tree: Tree) -> set[int]:
-    """The `id` of each node that has a word other than a trace."""
-    spoken: set[int] = set()
-    for node in reversed(list(tree.nodes())):
-        is_spoken = node.word is not None and not is_trace(node.label, node.word)
-        if is_spoken or any(id(child) in spoken for child in node.children):
-            spoken.add(id(node))
-    return spoken
+    voiced = voiced_nodes(tree)
+    return [node for node in nodes if id(node) in voiced]
