@@ -202,6 +202,14 @@ def test_adapting_can_widen_the_adapter_without_changing_it(train_tiny, tiny_enc
         adapted("narrower", {"encoder.rank": 1})
 
 
+def test_a_model_without_an_adapter_may_get_one_of_any_rank(train_tiny, tiny_encoder, tmp_path):
+    frozen = train_tiny({"encoder.tuning": "frozen", "encoder.rank": 4}, encoder=tiny_encoder)
+    trees, settings = write(tmp_path / "t.mrg", WE_LEFT), {"encoder": {"tuning": "lora", "rank": 1}}
+    options = {"dev": trees, "from_model": frozen, "steps": 1, "threads": 1}
+    treewright.train(trees, out=tmp_path / "out", settings=settings, **options)
+    assert {len(w) for name, w in read_weights(tmp_path / "out").items() if ".down" in name} == {1}
+
+
 def test_a_model_lends_its_tuned_encoder_to_another_network(train_tiny, tiny_encoder, tiny_model):
     tuned = train_tiny({"encoder.rank": 2, "encoder.alpha": 8}, encoder=tiny_encoder)
     settings = {"encoder.tuning": "frozen", "stack.size": 8, "encoder.mixed_layers": 2}

@@ -102,7 +102,7 @@ def train(
     ]
     task_class, network, training, data = configure_parser(layers)
     if origin:
-        refuse_other_network(network, origin.manifest)
+        refuse_other_network(network, origin)
     inherited = origin.manifest.conventions if origin else None
     train = listed(train)
     treebank = load_treebank(
@@ -203,12 +203,13 @@ def _inherited(manifest: Manifest) -> dict[str, Any]:
     return manifest.config | {"training": {"rate": _ADAPTING_RATE}}
 
 
-def refuse_other_network(config: WordNetworkConfig, manifest: Manifest) -> None:
+def refuse_other_network(config: WordNetworkConfig, origin: Origin) -> None:
     wanted = dict(flatten(msgspec.to_builtins(config)))
-    for key, value in flatten(manifest.config):
+    has_adapter = any(name.endswith(".up") for name in origin.weights)
+    for key, value in flatten(origin.manifest.config):
         free = key.endswith(_FREE_WHEN_ADAPTING) or key.startswith("oracle.")
         if key == "encoder.rank":
-            if config.encoder.rank < value:
+            if has_adapter and config.encoder.rank < value:
                 raise UsageError(f"{key} is {value} in the model to start from; keep or raise it")
         elif wanted.get(key) != value and not (free and key != "attention.window"):
             raise UsageError(f"{key} is {value!r} in the model to start from; leave it as it is")

@@ -111,7 +111,7 @@ class Shrinking:
         _, self._network, self._training, data = configure_parser([defaults, before, fixed, rest])
         self._pruning = None
         if origin:
-            refuse_other_network(self._network, origin.manifest)
+            refuse_other_network(self._network, origin)
         elif named != NO_ENCODER:
             self._pruning = _Pruning(*_base_encoder(named, teacher, self._teacher), self._config)
         self._treebank = load_treebank(train, dev, (), data, encoding, gold_is_optional=True)
