@@ -134,3 +134,15 @@ def test_a_long_improbable_sentence_does_not_underflow():
     inside = Inside(roots, rules, words - 20, [60])
     without_exponentials = inside._total(Entropy())[0]
     torch.testing.assert_close(inside.log_partition(), without_exponentials)
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_the_scaled_inside_pass_has_the_gradient_of_the_one_in_logs(shared):
+    lengths = [9, 1, 2, 6]
+    grammar = [x.mul(3).requires_grad_() for x in random_grammar(0, lengths, shared)]
+    inside = Inside(*grammar, lengths)
+    scaled, in_logs = (
+        torch.autograd.grad(total.sum(), grammar)
+        for total in (inside.log_partition(), inside._total(Entropy())[0])
+    )
+    torch.testing.assert_close(scaled, in_logs, atol=1e-4, rtol=1e-3)

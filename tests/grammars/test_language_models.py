@@ -4,12 +4,14 @@ import pickle
 import random
 import shutil
 
+import numpy as np
 import pytest
 
 import treewright
 from treewright.store.config import configure, read_settings
 from treewright.store.manifest import read_manifest, read_weights
 from treewright.training.language_models import TASKS, RNNGTask
+from treewright.training.word_contexts import context_vectors
 from treewright.workflows.language_models import train_lm
 
 LSTM = {"network": {"size": 24, "dropout": 0.0}, "training": {"batch_words": 100, "evaluations": 1}}
@@ -93,6 +95,41 @@ def test_the_pcfg_recovers_the_brackets_of_a_small_grammar(tmp_path):
     scores = treewright.evaluate_unlabelled(gold[:150], list(parsed))
     assert scores.corpus_f1 == 100
     assert max(scores.left_branching.corpus_f1, scores.right_branching.corpus_f1) < 80
+
+
+@pytest.mark.parametrize(("cost", "side"), [(8, "right_branching"), (-8, "left_branching")])
+def test_a_pcfg_starts_branching_to_the_side_that_it_is_told(tmp_path, cost, side):
+    # Each word follows from its neighbour, so the text is as likely in either direction.
+    text = written(tmp_path, "a b c\nd e f\n" * 30)
+    settings = PCFG | {"learning.right_branching": cost, "training.rate": 0.02}
+    train_lm(text, out=tmp_path / "m", kind="neural-pcfg", steps=60, settings=settings, threads=1)
+    trees = treewright.load(tmp_path / "m", threads=1).parse_tokens([list("abc"), list("def")])
+    trees = list(trees)
+    assert getattr(treewright.evaluate_unlabelled(trees, trees), side).corpus_f1 == 100
+
+
+def test_words_with_the_same_neighbours_start_alike():
+    the, cat, owl, ran, flew = range(3, 8)
+    sentences = [np.array([the, noun, verb]) for noun in (cat, owl) for verb in (ran, flew)]
+    vectors = context_vectors(sentences, 8, 20)
+    assert vectors.shape == (8, 20)
+    alike = vectors @ vectors.T
+    assert (alike[cat, owl], alike[ran, flew]) == pytest.approx((1, 1), abs=1e-3)
+    assert max(alike[cat, ran], alike[the, cat], alike[the, flew]) < 0.5
+
+
+def test_a_compound_pcfg_can_leave_its_latent_vector_for_later(toy_treebank, tmp_path):
+    def weights(steps, start):
+        out, settings = tmp_path / f"{steps}-{start}", PCFG | {"learning.latent_start": start}
+        options = {"config": "pcfg-english", "settings": settings, "steps": steps, "threads": 1}
+        train_lm(toy_treebank / "raw.txt", out=out, kind="compound-pcfg", **options)
+        return read_weights(out)
+
+    first, without, with_latent = weights(1, 0.9), weights(4, 0.9), weights(4, 0.5)
+    assert (without["rule.weight"] != first["rule.weight"]).any()
+    for name in ("rule.latent.weight", "encoder.out.weight"):
+        assert (without[name] == first[name]).all()
+        assert (with_latent[name] != first[name]).any()
 
 
 @pytest.mark.parametrize("kind", PARSERS)

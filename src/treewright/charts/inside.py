@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treewright.charts.semirings import Best, Entropy, Partition, Sampling, Semiring
+from treewright.charts.scaled_inside import prefix_scores
+from treewright.charts.semirings import Best, Entropy, Sampling, Semiring
 from treewright.charts.span_crf import square_chart, whole_spans
 
 
@@ -115,7 +116,14 @@ class Inside:
             start, end = np.r_[start, split], np.r_[split, end]
 
     def log_partition(self) -> Tensor:
-        return self._total(Partition())[0]
+        phrasal, (count, length, _) = self._phrasal, self._words.shape
+        single = (self._roots[:, phrasal:] + self._words[:, 0]).logsumexp(1)
+        if length == 1:
+            return single
+        places = torch.as_tensor(self._lengths - 2).to(single.device)
+        sentences = torch.arange(count, device=single.device)
+        whole = prefix_scores(self._rules, self._words)[sentences, places.clamp_min(0)]
+        return torch.where(places < 0, single, (self._roots[:, :phrasal] + whole).logsumexp(1))
 
     def entropy(self) -> Tensor:
         """Of each sentence's distribution over derivations."""

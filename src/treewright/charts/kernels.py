@@ -1,4 +1,4 @@
-"""Compiled loops for decoding hundreds of charts or distance vectors at once. Needs numba."""
+"""Compiled loops for decoding many charts or distance vectors at once. Needs numba."""
 
 from __future__ import annotations
 
@@ -117,3 +117,18 @@ def phrase_marginals(scores: np.ndarray) -> tuple[float, np.ndarray]:
     for start in range(size - 1):
         as_whole[start, start + 1] = 0.0
     return parted[0, size - 1], as_whole
+
+
+@_compiled
+def max_plus(left: np.ndarray, right: np.ndarray, which: np.ndarray) -> np.ndarray:
+    """Each matrix of `left` times the one of `right` that `which` names, with max for the sum."""
+    count, rows, inner = left.shape
+    result = np.full((count, rows, right.shape[2]), -np.inf, left.dtype)
+    for matrix in range(count):
+        for row in range(rows):
+            best = result[matrix, row]
+            for middle in range(inner):
+                first, seconds = left[matrix, row, middle], right[which[matrix], middle]
+                for column in range(len(best)):
+                    best[column] = max(best[column], first + seconds[column])
+    return result

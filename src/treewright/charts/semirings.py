@@ -59,6 +59,18 @@ class Best(Semiring):
     def total(self, values: Tensor) -> Tensor:
         return values.amax(-1)
 
+    def matmul(self, left: Tensor, right: Tensor) -> Tensor:
+        if left.is_cuda:
+            return super().matmul(left, right)
+        # On a CPU, writing out every sum before taking their maximum is most of a parse's time.
+        from treewright.charts.kernels import max_plus
+
+        outer = left.shape[:-2]
+        which = torch.arange(right.shape[:-2].numel()).view(right.shape[:-2]).expand(outer)
+        arrays = (left.flatten(0, -3), right.flatten(0, -3), which.flatten())
+        best = max_plus(*(x.detach().contiguous().numpy() for x in arrays))
+        return torch.from_numpy(best).unflatten(0, outer)
+
     def choose(self, scores: np.ndarray) -> np.ndarray:
         return scores.argmax(-1)
 

@@ -19,10 +19,14 @@ from treewright.models.language_model.lstm import LSTM, LSTMConfig
 from treewright.models.language_model.network import Ids, LanguageNetwork, perplexity_of
 from treewright.models.pcfg.network import PCFG, PCFGConfig
 from treewright.models.rnng.network import RNNG, RNNGConfig
-from treewright.store.config import Amount, Count, Section, Size
+from treewright.store.config import Amount, Count, Rate, Section, Size
 from treewright.store.manifest import Manifest, Weights
 from treewright.training.config import TrainingConfig
 from treewright.training.task import Group, Step, Task, shuffled_batches
+from treewright.training.word_contexts import context_vectors
+
+_BRANCHING_SHARE = 0.5
+"""Of the budget, over which `learning.right_branching` falls to nothing."""
 
 
 class TextConfig(Section):
@@ -46,6 +50,13 @@ class RNNGLearning(LearningConfig):
     parser_clip: Amount = 1.0
     action_rate_scale: Amount = 1.0
     samples: Annotated[int, msgspec.Meta(ge=2)] = 8
+    entropy_weight: Amount = 1.0
+
+
+class PCFGLearning(LearningConfig):
+    context_start: bool = False
+    right_branching: float = 0.0
+    latent_start: Rate = 0.0
 
 
 class Recipe(Section):
@@ -66,6 +77,7 @@ class RNNGRecipe(Recipe):
 
 class PCFGRecipe(Recipe):
     network: PCFGConfig = msgspec.field(default_factory=PCFGConfig)
+    learning: PCFGLearning = msgspec.field(default_factory=PCFGLearning)
 
 
 class TrainingSentence(NamedTuple):
@@ -118,7 +130,12 @@ class LanguageTask(Task):
         self.network = self.network_class(recipe.network, lexicon.size, self.ops)
         with self.ops.creating(origin.weights if origin else None):
             self.network.log_weights([np.zeros(2, np.int64)], 1, np.random.default_rng(0))
-        if (bound := recipe.learning.init_range) and not origin:
+        if not origin:
+            with torch.no_grad():
+                self._initialise()
+
+    def _initialise(self) -> None:
+        if bound := self._recipe.learning.init_range:
             for weight in self.ops.weights.values():
                 torch.nn.init.uniform_(weight, -bound, bound)
 
@@ -130,13 +147,13 @@ class LanguageTask(Task):
         batches = shuffled_batches(lengths[usable].tolist(), self._recipe.training, random)
         return [usable[batch].tolist() for batch in batches]
 
-    def _bound(self, sentences: Ids, batch: list[int], random: np.random.Generator) -> Tensor:
+    def _bound(self, sentences: Ids, batch: list[int], step: Step) -> Tensor:
         """What training maximises, for each sentence."""
-        return self.network.log_weights(sentences, 1, random)
+        return self.network.log_weights(sentences, 1, step.random)
 
     def loss(self, batch: list[int], step: Step) -> tuple[Tensor, int]:
         sentences = [self._train[index] for index in batch]
-        return -self._bound(sentences, batch, step.random).sum(), sum(map(len, sentences))
+        return -self._bound(sentences, batch, step).sum(), sum(map(len, sentences))
 
     def evaluate(self) -> float:
         samples, random = self._recipe.learning.dev_samples, np.random.default_rng(0)
@@ -149,7 +166,7 @@ class RNNGTask(LanguageTask):
     network: RNNG
     _recipe: RNNGRecipe
 
-    def _bound(self, sentences: Ids, batch: list[int], random: np.random.Generator) -> Tensor:
+    def _bound(self, sentences: Ids, batch: list[int], step: Step) -> Tensor:
         trees = [tree for index in batch if (tree := self._trees[index]) is not None]
         return self.network.supervised_bound(sentences, padded(trees))
 
@@ -167,8 +184,11 @@ class RNNGTask(LanguageTask):
 class URNNGTask(RNNGTask):
     defaults: ClassVar[dict[str, Any]] = {"training.rate": 1e-3, "training.passes": 3.0}
 
-    def _bound(self, sentences: Ids, batch: list[int], random: np.random.Generator) -> Tensor:
-        return self.network.unsupervised_bound(sentences, self._recipe.learning.samples, random)
+    def _bound(self, sentences: Ids, batch: list[int], step: Step) -> Tensor:
+        learning = self._recipe.learning
+        return self.network.unsupervised_bound(
+            sentences, learning.samples, step.random, learning.entropy_weight
+        )
 
 
 class PCFGTask(LanguageTask):
@@ -178,9 +198,27 @@ class PCFGTask(LanguageTask):
         "training": {"rate": 2e-3, "betas": (0.75, 0.999), "batch_words": 120, "decay": 0.0},
     }
     network: PCFG
+    _recipe: PCFGRecipe
 
-    def _bound(self, sentences: Ids, batch: list[int], random: np.random.Generator) -> Tensor:
-        return self.network.bound(sentences, random)
+    def _initialise(self) -> None:
+        super()._initialise()
+        learning, weights = self._recipe.learning, self.ops.weights
+        if learning.context_start:
+            vocabulary, size = weights["word.out.weight"].shape
+            counts = np.bincount(np.concatenate(self._train), minlength=vocabulary)
+            vectors = context_vectors(self._train, vocabulary, size)
+            weights["word.out.weight"].copy_(self.ops.tensors(vectors))
+            weights["word.out.bias"].copy_(self.ops.tensors(np.log(counts + 0.1)))
+        if learning.latent_start:  # So that switching it on hardly disturbs what has been learned.
+            for name in weights:
+                if name.endswith(".latent.weight"):
+                    weights[name] *= 0.1
+
+    def _bound(self, sentences: Ids, batch: list[int], step: Step) -> Tensor:
+        learning = self._recipe.learning
+        branching = learning.right_branching * max(1 - step.progress / _BRANCHING_SHARE, 0)
+        has_latent = step.progress >= learning.latent_start
+        return self.network.bound(sentences, step.random, branching, has_latent=has_latent)
 
 
 class NeuralPCFGTask(PCFGTask):

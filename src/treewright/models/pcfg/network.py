@@ -70,31 +70,48 @@ class PCFG(LanguageNetwork):
             x = x + ops.relu(ops.linear(hidden, f"{name}.{block}.out", size))
         return ops.linear(x, f"{name}.out", outcomes).log_softmax(2)
 
-    def grammar(self, sentences: Ids, latent: Tensor | None) -> Inside:
+    def grammar(self, sentences: Ids, latent: Tensor | None, right_branching: float = 0) -> Inside:
+        """`right_branching` is a cost for each phrase made of a phrase and then a word.
+
+        A negative one is a cost for a word and then a phrase. It is taken off after the softmax,
+        where the network cannot cancel it.
+        """
         config = self.config
         symbols = config.nonterminals + config.preterminals
         # The root may be a preterminal, so that a sentence may be one word.
         roots = self._distribution("root", 1, latent, symbols)[:, 0]
         rules = self._from_symbols("rule", config.nonterminals, latent, symbols**2).log_softmax(2)
+        rules = rules.unflatten(2, (symbols, symbols))
+        if right_branching:
+            costs = rules.new_zeros(symbols, symbols)
+            costs[: config.nonterminals, config.nonterminals :] = abs(right_branching)
+            rules = rules - (costs if right_branching > 0 else costs.T)
         emissions = self._distribution("word", config.preterminals, latent, self.vocabulary)
         ids = self.ops.tensors(padded(sentences))
         if latent is None:
             words = self.ops.gather(emissions[0].T, ids)
         else:
             words = emissions.gather(2, ids[:, None].expand(-1, config.preterminals, -1)).mT
-        return Inside(roots, rules.unflatten(2, (symbols, symbols)), words, lengths_of(sentences))
+        return Inside(roots, rules, words, lengths_of(sentences))
 
     def _noise(self, shape: tuple[int, ...], random: np.random.Generator) -> Tensor:
         return self.ops.tensors(random.standard_normal(shape, np.float32))
 
-    def bound(self, sentences: Ids, random: np.random.Generator) -> Tensor:
+    def bound(
+        self,
+        sentences: Ids,
+        random: np.random.Generator,
+        right_branching: float = 0,
+        *,
+        has_latent: bool = True,
+    ) -> Tensor:
         """The evidence lower bound, from one latent vector; without one, the log-probability."""
-        if self.is_exact:
-            return self.grammar(sentences, None).log_partition()
+        if self.is_exact or not has_latent:
+            return self.grammar(sentences, None, right_branching).log_partition()
         mean, log_variance = self._posterior(sentences)
         latent = mean + self._noise(tuple(mean.shape), random) * (log_variance / 2).exp()
         divergence = (mean**2 + log_variance.exp() - log_variance - 1).sum(1) / 2
-        return self.grammar(sentences, latent).log_partition() - divergence
+        return self.grammar(sentences, latent, right_branching).log_partition() - divergence
 
     def log_weights(self, sentences: Ids, samples: int, random: np.random.Generator) -> Tensor:
         if self.is_exact:

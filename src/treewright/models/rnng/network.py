@@ -126,7 +126,7 @@ class RNNG(LSTM):
         return summed[:, 0] - parser.log_partition()
 
     def unsupervised_bound(
-        self, sentences: Ids, samples: int, random: np.random.Generator
+        self, sentences: Ids, samples: int, random: np.random.Generator, entropy_weight: float = 1
     ) -> Tensor:
         """E log p(words, tree) + H(q) under q, with a gradient that is unbiased for both models."""
         parser = self.parser(sentences)
@@ -137,4 +137,4 @@ class RNNG(LSTM):
         chosen = parser.score(trees) - partition[:, None]
         # Worth zero, but its gradient is the score-function estimate.
         nudge = (joint - others).detach() * (chosen - chosen.detach())
-        return (joint + nudge).mean(1) + entropy
+        return (joint + nudge).mean(1) + entropy_weight * entropy
