@@ -1,6 +1,7 @@
 """Both charts against the enumeration of every tree."""
 
 import itertools
+import json
 from collections import Counter
 
 import numpy as np
@@ -146,3 +147,20 @@ def test_the_scaled_inside_pass_has_the_gradient_of_the_one_in_logs(shared):
         for total in (inside.log_partition(), inside._total(Entropy())[0])
     )
     torch.testing.assert_close(scaled, in_logs, atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize("lengths", [[1], [5, 1, 4, 2]])
+def test_the_likeliest_spans_agree_with_enumeration(all_trees, lengths):
+    roots, rules, words = random_grammar(3, lengths)
+    found = Inside(roots, rules, words, lengths).likeliest_spans()
+    for row, length in enumerate(lengths):
+        outcomes, scores = derivations(all_trees(length), roots[row], rules[row], words[row])
+        phrases, tagged = np.zeros((length + 1, length + 1, PHRASAL)), np.zeros((length, LEXICAL))
+        for outcome, chance in zip(outcomes, scores.softmax(0).tolist(), strict=True):
+            tree, labels, tags = json.loads(outcome)
+            tagged[range(length), tags] += chance
+            for (start, end), label in zip(tree, labels, strict=True):
+                phrases[start, end, label] += chance
+        tree = max(all_trees(length).tolist(), key=lambda t: sum(phrases[*s].sum() for s in t))
+        labels = [int(phrases[*span].argmax()) for span in tree]
+        assert spelled(found, row, length) == str([tree, labels, tagged.argmax(1).tolist()])

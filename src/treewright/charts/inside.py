@@ -11,7 +11,7 @@ from torch import Tensor
 
 from treewright.charts.scaled_inside import prefix_scores
 from treewright.charts.semirings import Best, Entropy, Sampling, Semiring
-from treewright.charts.span_crf import square_chart, whole_spans
+from treewright.charts.span_crf import SpanCRF, square_chart, whole_spans
 
 
 class Derivations(NamedTuple):
@@ -115,15 +115,18 @@ class Inside:
             tree, symbol = np.r_[tree, tree], np.r_[left, right]
             start, end = np.r_[start, split], np.r_[split, end]
 
-    def log_partition(self) -> Tensor:
-        phrasal, (count, length, _) = self._phrasal, self._words.shape
-        single = (self._roots[:, phrasal:] + self._words[:, 0]).logsumexp(1)
+    def _log_partition(self, words: Tensor, factors: Tensor | None = None) -> Tensor:
+        phrasal, (count, length, _) = self._phrasal, words.shape
+        single = (self._roots[:, phrasal:] + words[:, 0]).logsumexp(1)
         if length == 1:
             return single
         places = torch.as_tensor(self._lengths - 2).to(single.device)
         sentences = torch.arange(count, device=single.device)
-        whole = prefix_scores(self._rules, self._words)[sentences, places.clamp_min(0)]
+        whole = prefix_scores(self._rules, words, factors)[sentences, places.clamp_min(0)]
         return torch.where(places < 0, single, (self._roots[:, :phrasal] + whole).logsumexp(1))
+
+    def log_partition(self) -> Tensor:
+        return self._log_partition(self._words)
 
     def entropy(self) -> Tensor:
         """Of each sentence's distribution over derivations."""
@@ -131,6 +134,24 @@ class Inside:
 
     def best(self) -> Derivations:
         return self._descend(Best(), 1)
+
+    def likeliest_spans(self) -> Derivations:
+        """The tree whose spans' probabilities have the largest sum, each with its likeliest symbol.
+
+        The derivative of the log partition by a factor of 1 is the probability of what it scales.
+        """
+        count, length, _ = self._words.shape
+        if length == 1:
+            return self.best()
+        words = self._words.detach().requires_grad_()
+        factors = words.new_ones(count, length * (length - 1) // 2, self._phrasal).requires_grad_()
+        with torch.enable_grad():
+            total = self._log_partition(words, factors).sum()
+            tags, flat = torch.autograd.grad(total, [words, factors])
+        phrases = square_chart(flat, length, 2).clip(0)
+        trees = SpanCRF(torch.from_numpy(phrases.sum(3)), self._lengths).best()
+        labels = phrases[np.arange(count)[:, None], trees[..., 0], trees[..., 1]].argmax(2)
+        return Derivations(trees, labels, tags.argmax(2).cpu().numpy())
 
     def sample(self, count: int, random: np.random.Generator) -> Derivations:
         """`count` derivations of the first sentence, then of the second, and so on."""

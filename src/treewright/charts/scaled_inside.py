@@ -22,17 +22,21 @@ class _Spans(NamedTuple):
     """[sentence, start, ...]"""
 
 
-def _rescaled(weights: Tensor, scales: Tensor) -> _Spans:
-    largest = weights.detach().amax(-1).clamp_min(_TINY)
-    return _Spans(weights / largest[..., None], scales + largest.log())
-
-
-def prefix_scores(rules: Tensor, words: Tensor) -> Tensor:
+def prefix_scores(rules: Tensor, words: Tensor, factors: Tensor | None = None) -> Tensor:
     """[sentence, prefix of two words or more, nonterminal]: the log inside scores.
 
     The arguments are those of `Inside`, and the sentences are padded to two words at least.
+    `factors` is [sentence, span of two words or more, nonterminal], and multiplies each phrase.
     """
     phrasal, (count, length, lexical) = rules.shape[1], words.shape
+    by_width = () if factors is None else factors.split(list(range(length - 1, 0, -1)), 1)
+    rows: list[_Spans] = []
+
+    def add_row(weights: Tensor, scales: Tensor) -> None:
+        weights = weights * by_width[len(rows)] if by_width else weights
+        largest = weights.detach().amax(-1).clamp_min(_TINY)
+        rows.append(_Spans(weights / largest[..., None], scales + largest.log()))
+
     # Every tree of a span has each of its words once, so their scales stay out of the chart.
     word_scales = words.detach().amax(-1)
     words = (words - word_scales[..., None]).exp()
@@ -48,7 +52,7 @@ def prefix_scores(rules: Tensor, words: Tensor) -> Tensor:
     word_first = word_first.contiguous()
 
     pairs = (words[:, 1:, None] @ both_words[:, :-1])[:, :, 0]
-    rows = [_rescaled(pairs, pairs.new_zeros(count, length - 1))]
+    add_row(pairs, pairs.new_zeros(count, length - 1))
     # For each span of the next width: its left children of two words or more, and the right ones.
     left = right = _Spans(*(x[:, 1:, None][:, :, :0] for x in rows[0]))
     for width in range(3, length + 1):
@@ -69,6 +73,6 @@ def prefix_scores(rules: Tensor, words: Tensor) -> Tensor:
         if width > 3:
             children = (left.weights * shares[:, :, 2:]).mT @ right.weights
             weights = weights + children.flatten(2) @ both_phrases
-        rows.append(_rescaled(weights, largest))
+        add_row(weights, largest)
     weights, scales = (torch.stack([x[:, 0] for x in part], 1) for part in zip(*rows, strict=True))
     return weights.clamp_min(_TINY).log() + (scales + word_scales.cumsum(1)[:, 1:])[..., None]

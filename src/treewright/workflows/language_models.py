@@ -144,7 +144,7 @@ def _origin(model: PathLike, kind: str) -> Origin:
 def _refuse_other_network(recipe: Recipe, manifest: Manifest) -> None:
     wanted = dict(flatten(msgspec.to_builtins(recipe)))
     for key, value in flatten(manifest.config):
-        if wanted[key] != value and key != "network.dropout":
+        if wanted[key] != value and key not in ("network.dropout", "network.decoding"):
             raise UsageError(f"{key} is {value!r} in the model to start from; leave it as it is")
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -22,6 +24,7 @@ class PCFGConfig(Section):
     encoder_size: Size = 128
     symbol_scale: Amount = 1.0
     """How far apart symbols start. Alike, they take thousands of steps to find roles."""
+    decoding: Literal["viterbi", "spans"] = "viterbi"
 
 
 class PCFG(LanguageNetwork):
@@ -126,7 +129,8 @@ class PCFG(LanguageNetwork):
 
     def analyse(self, sentences: Ids) -> list[BinaryParse]:
         latent = None if self.is_exact else self._posterior(sentences)[0]
-        best = self.grammar(sentences, latent).best()
+        grammar = self.grammar(sentences, latent)
+        best = grammar.best() if self.config.decoding == "viterbi" else grammar.likeliest_spans()
         return [
             BinaryParse(tree[: len(ids) - 1], [f"N{n}" for n in labels], [f"T{t}" for t in tags])
             for ids, tree, labels, tags in zip(sentences, *best, strict=True)
