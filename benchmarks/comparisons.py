@@ -1,4 +1,4 @@
-"""What language_models.py and classifiers.py share: resumable jobs, and paired intervals."""
+"""What the comparisons of the papers' methods share: resumable jobs, samples and intervals."""
 
 from __future__ import annotations
 
@@ -50,6 +50,14 @@ def option_parser(description: str | None) -> argparse.ArgumentParser:
 def some(items: Sequence[Any], count: int | None) -> list[Any]:
     """A fixed random sample."""
     return [items[i] for i in np.random.default_rng(0).permutation(len(items))[:count]]
+
+
+def write_once(path: Path, lines: Iterable[object]) -> Path:
+    """A resumed run must find its files untouched."""
+    if not path.exists():
+        with open_output(path) as stream:
+            stream.writelines(f"{line}\n" for line in lines)
+    return path
 
 
 def _timed(job: Job, options: argparse.Namespace) -> Result:

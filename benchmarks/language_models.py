@@ -1,6 +1,6 @@
 """RNNGs and URNNGs taught by extracted trees and by a compound PCFG's, beside an LSTM.
 
-    python benchmarks/language_models.py DATA --work DIR --extracted INDUCED_MODEL
+    python benchmarks/language_models.py DATA --work DIR --extracted INDUCED_MODEL --pcfg PCFG
     python benchmarks/language_models.py DATA --work DIR --report
 
 All learn from the words of MASC's short training sentences, and none sees their trees. Checkpoints
@@ -11,16 +11,14 @@ Run it again to resume.
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from comparisons import Job, Result, option_parser, paired, print_table, run_jobs, some
+from comparisons import Job, Result, option_parser, paired, print_table, run_jobs, some, write_once
 
 import treewright
 from treewright import Tree
 from treewright.charts.forest import binary_tree
-from treewright.files import open_output
 from treewright.models.language_model.lexicon import read_passages
 from treewright.trees.cleaning import preprocess
 from treewright.workflows.language_models import train_lm
@@ -31,15 +29,12 @@ DIFFERENCES = [
     ("urnng-extracted", "urnng-pcfg"),
     ("urnng-extracted", "rnng-extracted"),
     ("urnng-pcfg", "rnng-pcfg"),
+    ("longer", "rnng-extracted"),
+    ("urnng-extracted", "longer"),
     ("rnng-extracted", "lstm"),
     ("urnng-extracted", "lstm"),
     ("urnng-pcfg", "lstm"),
 ]
-
-
-def write_lines(options: argparse.Namespace, name: str, lines: Iterable[object]) -> None:
-    with open_output(options.work / name) as stream:
-        stream.writelines(f"{line}\n" for line in lines)
 
 
 def prepare(options: argparse.Namespace) -> Result:
@@ -56,7 +51,7 @@ def prepare(options: argparse.Namespace) -> Result:
             if 3 <= (n := length(t)) <= options.longest
         }
         chosen, lengths = zip(*some(list(short.values()), count), strict=True)
-        write_lines(options, f"{part}.mrg", chosen)
+        write_once(options.work / f"{part}.mrg", chosen)
         result[part] = f"{len(chosen):,} sentences, {sum(lengths):,} words"
     test = options.work / "test.mrg"
     right = treewright.evaluate_unlabelled(test, test).right_branching
@@ -88,27 +83,33 @@ def f1_of(options: argparse.Namespace, predicted: list[Tree]) -> Result:
 
 def teach(options: argparse.Namespace, name: str, model: Any) -> Result:
     train, test = binary_parses(options, model, "train", "test")
-    write_lines(options, f"{name}.mrg", train)
+    write_once(options.work / f"{name}.mrg", train)
     return f1_of(options, test)
 
 
-def learn(options: argparse.Namespace, name: str, kind: str, teacher: str = "train") -> Result:
-    """Only the kind "rnng" reads the trees of its file, which are then a teacher's."""
-    settings = {"text.vocabulary": options.vocabulary, "training.evaluations": 5}
-    if kind == "compound-pcfg":
-        settings["training.passes"] = options.pcfg_passes
-        settings["training.batch_words"] = options.batch_words // 4
-    else:
-        settings["training.passes"] = options.urnng_passes if kind == "urnng" else options.passes
-        settings["training.batch_words"] = options.batch_words
-        settings |= {"network.size": options.size, "network.dropout": options.dropout}
+def learn(
+    options: argparse.Namespace, name: str, kind: str, teacher: str = "train", goes_on: bool = False
+) -> Result:
+    """Only the kind "rnng" reads the trees of its file, which are then a teacher's.
+
+    One that `goes_on` starts from the teacher's RNNG, on the URNNG's schedule.
+    """
+    settings = {
+        "text.vocabulary": options.vocabulary,
+        "training.evaluations": 3,
+        "training.batch_words": options.batch_words,
+        "network.size": options.size,
+        "network.dropout": options.dropout,
+    }
+    settings |= {} if goes_on else {"training.passes": options.passes}
     work, hardware = options.work, {"threads": 1, "device": options.device}
     dev = train_lm(
         work / f"{teacher}.mrg",
         dev=work / "dev.mrg",
         out=work / name,
         kind=kind,
-        from_model=work / f"rnng-{teacher}" if kind == "urnng" else None,
+        from_model=work / f"rnng-{teacher}" if goes_on else None,
+        config="urnng-small" if goes_on else None,
         settings=settings,
         seed=options.seed,
         resume=True,
@@ -125,8 +126,6 @@ def learn(options: argparse.Namespace, name: str, kind: str, teacher: str = "tra
         "tokens": [s.tokens for s in test.sentences],
         "curve": (work / name / "metrics.jsonl").read_text().splitlines(),
     }
-    if kind == "compound-pcfg":
-        return result | teach(options, name, work / name)
     if kind == "lstm":
         return result
     return result | f1_of(options, *binary_parses(options, work / name, "test"))
@@ -137,10 +136,14 @@ def jobs(options: argparse.Namespace) -> list[Job]:
     return [
         Job("data", prepare),
         Job("extracted", teach, ("extracted", options.extracted), "data"),
-        Job("pcfg", learn, ("pcfg", "compound-pcfg"), "data"),
+        Job("pcfg", teach, ("pcfg", options.pcfg), "data"),
         *(Job(f"rnng-{t}", learn, (f"rnng-{t}", "rnng", t), t) for t in teachers),
         Job("lstm", learn, ("lstm", "lstm"), "data"),
-        *(Job(f"urnng-{t}", learn, (f"urnng-{t}", "urnng", t), f"rnng-{t}") for t in teachers),
+        *(
+            Job(f"urnng-{t}", learn, (f"urnng-{t}", "urnng", t, True), f"rnng-{t}")
+            for t in teachers
+        ),
+        Job("longer", learn, ("longer", "rnng", "extracted", True), "rnng-extracted"),
     ]
 
 
@@ -176,13 +179,15 @@ def report(sizes: Result, results: Result) -> None:
 def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--longest", type=int, default=20, help="words, without punctuation")
-    parser.add_argument("--vocabulary", type=int, default=5_000)
-    parser.add_argument("--size", type=int, default=256)
-    parser.add_argument("--dropout", type=float, default=0.4)
-    parser.add_argument("--pcfg-passes", type=float, default=6)
-    parser.add_argument("--urnng-passes", type=float, default=3)
+    parser.add_argument("--vocabulary", type=int, default=3_000)
+    parser.add_argument("--size", type=int, default=128)
+    parser.add_argument("--dropout", type=float, default=0.3)
+    parser.add_argument("--pcfg", help="a PCFG's folder, such as pcfg.py makes")
     parser.add_argument("--samples", type=int, default=100)
+    parser.set_defaults(sentences=8_000, passes=8)
     options = parser.parse_args()
+    if not (options.pcfg or options.report):
+        parser.error("name the other teacher with --pcfg")
     report(*run_jobs(jobs(options), options))
 
 

@@ -41,7 +41,7 @@ TRAINING_STRIDE = 6
 CHART_BATCH_WORDS = 1_000
 ROUNDS = 3
 LANGUAGE_WORDS = 2_000
-TREEBANKS = {"id": "icon", "nl": "alpino"}
+TREEBANKS = {"es": "ancora", "id": "icon", "is": "greynir", "ja": "keyaki-open", "nl": "alpino"}
 Turn = Callable[[int], int]
 """Does a round's work, and says how many words that was."""
 Figures = Iterator[tuple[str, float]]
@@ -140,9 +140,9 @@ class Benchmark:
 
         return turn
 
-    def in_shares(self, model: str, trees: Sequence[treewright.Tree]) -> Turn:
+    def in_shares(self, model: str) -> Turn:
         """A slow model parses the text once, over all the rounds together."""
-        parser, shares = self.load(model), [trees[number::ROUNDS] for number in range(ROUNDS)]
+        parser, shares = self.load(model), [self.gold[n::ROUNDS] for n in range(ROUNDS)]
         texts = [self.written(f"{model}-{n}.txt", share) for n, share in enumerate(shares)]
 
         def turn(number: int) -> int:
@@ -166,7 +166,7 @@ class Benchmark:
             "en, one thread": ours(self.load(self.model, threads=1)),
             "en-mini": ours(self.load("en-mini")),
             "en-mini 0.1": released(FirstRelease(self.work, "en-mini", self.threads)),
-            "en-accurate": self.in_shares("en-accurate", self.gold),
+            "en-accurate": self.in_shares("en-accurate"),
         }
         yield from take_turns(turns | self.peers())
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -34,12 +36,14 @@ class RNNG(LSTM):
     def is_exact(self) -> bool:
         return False
 
-    def parser(self, sentences: Ids, temperature: float = 1) -> SpanCRF:
+    def parser(self, sentences: Ids, temperature: float = 1, *, is_apart: bool = False) -> SpanCRF:
+        """With `is_apart`, it has no dropout, and passes no gradient to the shared embeddings."""
         ops, config, lengths = self.ops, self.config, lengths_of(sentences)
         size, words = config.parser_size, int(lengths.max())
         forwards, backwards = Layout.of(lengths + 2), Layout.of(lengths + 2, backwards=True)
         positions = ops.tensors(forwards.unpadded % (words + 2))
-        x = self._embed(np.concatenate([p for ids in sentences for p in ([START], ids, [END])]))
+        with ops.inference() if is_apart else nullcontext():
+            x = self._embed(np.concatenate([p for ids in sentences for p in ([START], ids, [END])]))
         x = x + ops.embed(positions, "parser.positions", LONGEST_PASSAGE + 2, config.size, 0.02)
         ahead = ops.lstm(x, "parser.forwards", size, ops.tensors(forwards))
         behind = ops.lstm(x, "parser.backwards", size, ops.tensors(backwards))
@@ -50,7 +54,7 @@ class RNNG(LSTM):
         starts, ends = ops.tensors(spans_by_width(words, 2))
         spans = edges.index_select(1, ends) - edges.index_select(1, starts)
         spans = ops.relu(spans + ops.parameter("parser.hidden.bias", (2 * size,)))
-        spans = ops.dropout(ops.norm(spans, "parser.norm"), config.dropout)
+        spans = ops.dropout(ops.norm(spans, "parser.norm"), 0 if is_apart else config.dropout)
         scores = edges.new_zeros(len(lengths), words + 1, words + 1)
         scores[:, starts, ends] = ops.linear(spans, "parser.score", 1, bias=False)[..., 0]
         return SpanCRF(scores / temperature, lengths)
@@ -129,7 +133,9 @@ class RNNG(LSTM):
         self, sentences: Ids, samples: int, random: np.random.Generator, entropy_weight: float = 1
     ) -> Tensor:
         """E log p(words, tree) + H(q) under q, with a gradient that is unbiased for both models."""
-        parser = self.parser(sentences)
+        # The sampled gradient is noisy, and would drown what the words' embeddings learn from p.
+        # Dropout would make q sharpen its scores to overcome it, and p learn from worse trees.
+        parser = self.parser(sentences, is_apart=True)
         trees = parser.sample(samples, random)
         partition, entropy = parser.log_partition_and_entropy()
         joint = self.log_joint(sentences, trees)
