@@ -60,7 +60,7 @@ def main() -> None:
         parsed = list(grammar.parse_tokens([tree.words for tree in gold]))
         scores = treewright.evaluate_unlabelled(gold, parsed)
         chosen = ", chosen" if perplexity == min(perplexities.values()) else ""
-        rows.append([f"Seed {seed}{chosen}", f"{perplexity:.1f}", f"{scores.sentence_f1:.1f}"])
+        rows.append([f"Seed {seed}{chosen}", f"{perplexity:.2f}", f"{scores.sentence_f1:.1f}"])
     rows.append(["Right-branching", "", f"{scores.right_branching.sentence_f1:.1f}"])
     print_table(["", "Dev perplexity", "Test sentence F1"], rows)
 
