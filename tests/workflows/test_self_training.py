@@ -93,6 +93,15 @@ def test_all_the_verdicts_take_one_pass_of_the_encoder(train_tiny, tiny_encoder,
     assert [tree.score for tree in trees] == [None] * 3
 
 
+def test_the_jury_opens_no_more_graphs_as_it_goes_on(train_tiny, monkeypatch):
+    pair = [train_tiny(system=system, steps=1) for system in SYSTEMS]
+    jury = treewright.Parser(pair, Runtime(threads=1), Jury)
+    sentences = [("we", "saw", "the", "otter", ".")]
+    first = list(jury.parse_tokens(sentences))
+    monkeypatch.setattr("treewright.backends.onnx_program.OnnxProgram._open", None)
+    assert list(jury.parse_tokens(sentences)) == first
+
+
 def test_resuming_on_workers_gives_the_same_model(finished, with_ensembles, raw, options):
     treewright.self_train(raw, out=with_ensembles, resume=True, workers=2, **options)
     for name in ("silver.mrg", "silver-counts.txt", "weights.safetensors"):

@@ -49,9 +49,14 @@ class _JuryModel(Model):
         self._readers, self.workers = load_readers(folders, manifests, TransitionConfig, runtime)
         self.manifest, self.chunk_words = manifests[0], self._readers[0].chunk_words
         self._ensembles = [
-            [index for index, m in enumerate(manifests) if m.config["system"] == system]
+            tuple(index for index, m in enumerate(manifests) if m.config["system"] == system)
             for system in SYSTEMS
         ]
+        # Made once: the backend keeps a compiled graph for each model that it meets.
+        self._models = {
+            members: TransitionModel(self.manifest, [self._readers[index] for index in members])
+            for members in (*self._ensembles, *((index,) for index in range(len(manifests))))
+        }
 
     def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
         prose = [is_prose(sentence.words) for sentence in sentences]
@@ -69,10 +74,10 @@ class _JuryModel(Model):
         encoded = read_words(self._readers, sentences)
         tags = self._readers[0].tags(sentences, encoded[0])
 
-        def trees(members: Sequence[int], rows: Sequence[int]) -> list[Tree]:
+        def trees(members: tuple[int, ...], rows: Sequence[int]) -> list[Tree]:
             if not rows:
                 return []
-            model = TransitionModel(self.manifest, [self._readers[index] for index in members])
+            model = self._models[members]
             own = [encoded[index].select(rows) for index in members]
             state = State(np.array([len(sentences[row].words) for row in rows]))
             ends = decode(model.system, state, model.scorer(own))
@@ -83,7 +88,7 @@ class _JuryModel(Model):
 
         first, second = (trees(members, range(len(sentences))) for members in self._ensembles)
         agreed = [row for row, tree in enumerate(first) if votes(tree, second[row], ()) is not None]
-        alone = [trees([index], agreed) for index in range(len(self._readers))]
+        alone = [trees((index,), agreed) for index in range(len(self._readers))]
         counts = [DISPUTED] * len(sentences)
         for row, *own in zip(agreed, *alone, strict=True):
             counts[row] = votes(first[row], second[row], own) or 0
