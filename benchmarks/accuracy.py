@@ -37,15 +37,13 @@ def main() -> None:
     parser = treewright.load(
         arguments.model, precision=arguments.precision, threads=arguments.threads
     )
+    scheme = engine_of(parser).manifest.conventions.scheme
     for file in arguments.files:
-        gold = [tree for tree in map(preprocess, treewright.read_trees(file)) if tree]
+        read = treewright.read_trees(file)
+        gold = [tree for each in read if (tree := preprocess(each, separators=scheme.separators))]
         gold = list(map(careless, gold)) if arguments.careless else gold
         trees = list(parser.parse_tokens(tree.words for tree in gold))
-        punctuation = (
-            engine_of(parser).manifest.conventions.scheme.punctuation
-            if arguments.preset == "collins"
-            else None
-        )
+        punctuation = scheme.punctuation if arguments.preset == "collins" else None
         ignored = PRIVATE_LABELS + (REVISED_LABELS if "wsj" in file else ())
         general, strict = (
             treewright.evaluate(

@@ -83,7 +83,7 @@ def test_real_trees_do_not_depend_on_the_batch(shared_data):
 def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     folder = SHIPPED / name
     manifest = read_manifest(folder)
-    limit = 20e6 if name == "en" else 15e6  # Only en holds an encoder.
+    limit = {"en": 20e6, "en-accurate": 15e6, "en-mini": 15e6}.get(name, 5e6)
     assert sum(file.stat().st_size for file in folder.rglob("*")) <= limit
     assert manifest.credits
     assert "calibration" in manifest.fitted
@@ -116,6 +116,9 @@ def test_a_model_with_a_large_encoder_parses_raw_text(name, text, phrases):
 @pytest.mark.parametrize(
     ("name", "text", "tokens", "subject"),
     [
+        ("es", "La vecina vio al Sr. Gil.", "La|vecina|vio|al|Sr.|Gil|.", "La vecina"),
+        ("is", "Báturinn kemur 3. maí.", "Báturinn|kemur|3.|maí|.", "Báturinn"),
+        ("ja", "漁師が魚を売った。", "漁師|が|魚|を|売っ|た|。", "漁師"),
         ("nl", "De visser koopt een boot.", "De|visser|koopt|een|boot|.", "De visser"),
     ],
 )
