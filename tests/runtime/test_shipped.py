@@ -116,7 +116,7 @@ def test_a_model_with_a_large_encoder_parses_raw_text(name, text, phrases):
 @pytest.mark.parametrize(
     ("name", "text", "tokens", "subject"),
     [
-        ("es", "La vecina vio al Sr. Gil.", "La|vecina|vio|al|Sr.|Gil|.", "La vecina"),
+        ("es", "El juez escribe al Sr. Gil.", "El|juez|escribe|al|Sr.|Gil|.", "El juez"),
         ("is", "Báturinn kemur 3. maí.", "Báturinn|kemur|3.|maí|.", "Báturinn"),
         ("ja", "漁師が魚を売った。", "漁師|が|魚|を|売っ|た|。", "漁師"),
         ("nl", "De visser koopt een boot.", "De|visser|koopt|een|boot|.", "De visser"),
