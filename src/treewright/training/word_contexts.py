@@ -14,11 +14,11 @@ _NEIGHBOURS = 300
 def context_vectors(sentences: Ids, vocabulary: int, size: int) -> np.ndarray:
     """[word, size], of length 1: principal components of what stands on each word's two sides."""
     text = np.concatenate([[END], *(np.append(ids, END) for ids in sentences)])
-    counts = np.zeros((vocabulary, 2, min(_NEIGHBOURS, vocabulary)), np.float32)
+    width = min(_NEIGHBOURS, vocabulary)
+    counts = np.zeros((vocabulary, 2 * width), np.float32)
     for side, (words, neighbours) in enumerate([(text[1:], text[:-1]), (text[:-1], text[1:])]):
-        is_common = neighbours < _NEIGHBOURS
-        np.add.at(counts, (words[is_common], side, neighbours[is_common]), 1)
-    counts = counts.reshape(vocabulary, -1)
+        is_common = neighbours < width
+        np.add.at(counts, (words[is_common], side * width + neighbours[is_common]), 1)
     # Roots, so that distances are Hellinger's and "the" does not decide them alone.
     profiles = np.sqrt(counts / (counts.sum(1, keepdims=True) + 1))
     profiles -= np.average(profiles, 0, np.bincount(text, minlength=vocabulary))
