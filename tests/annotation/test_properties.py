@@ -36,7 +36,8 @@ def noisy(annotated_model, tmp_path_factory):
     folder = shutil.copytree(annotated_model, tmp_path_factory.mktemp("noisy") / "model")
     description, stored, _ = read_annotation(folder)
     random = np.random.default_rng(1)
-    weights = {name: random.normal(0, 0.4, w.shape) for name, w in unpacked(stored).items()}
+    # Sorted, since a file's tensors come in no fixed order.
+    weights = {name: random.normal(0, 0.4, w.shape) for name, w in sorted(unpacked(stored).items())}
     weights["presence.bias"] += 3
     write_annotation(folder, description, weights)
     return treewright.load(folder, threads=1)
