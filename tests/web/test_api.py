@@ -42,6 +42,12 @@ def test_search_locates_matches_in_the_text_and_the_picture(post):
     assert re.search(rf'data-node="{match["node"]}"><text[^>]*>NP<', svg)
 
 
+def test_search_says_what_the_pattern_needs_and_the_model_lacks(post):
+    assert post("search", text=TEXT, pattern="NP").json()["lacking"] == []
+    reply = post("search", text=TEXT, pattern="NP|NP-SBJ").json()
+    assert (reply["count"], reply["lacking"]) == (3, ["function_tags"])
+
+
 def test_a_long_list_of_matches_is_cut_but_counted(post, monkeypatch):
     monkeypatch.setattr(service, "LISTED_MATCHES", 2)
     reply = post("search", text=TEXT, pattern="NP").json()

@@ -18,6 +18,7 @@ from treewright.formats.treebank.records import tree_fields
 from treewright.models.base import Request
 from treewright.models.engine import Engine
 from treewright.models.script_warning import texts_of
+from treewright.query.needs import FUNCTION_TAGS, TRACES
 from treewright.query.search import Pattern
 from treewright.text.sentences import split_sentences
 from treewright.trees import Sentence, Tree
@@ -49,12 +50,13 @@ class Service:
     async def search(self, text: str, pattern: str, request: Request) -> dict[str, Any]:
         compiled = await self.pattern(pattern)
         needed = compiled._needs(self.scheme)
+        able = needed & self.engine.abilities
         request = Request(
-            function_tags=request.function_tags or "function_tags" in needed,
-            traces=request.traces or "traces" in needed,
+            function_tags=request.function_tags or FUNCTION_TAGS in able,
+            traces=request.traces or TRACES in able,
         )
         found = await self.find(compiled, await self._trees_of_text(text, request))
-        return await to_thread.run_sync(summary, found)
+        return await to_thread.run_sync(summary, found) | {"lacking": sorted(needed - able)}
 
     async def pattern(self, text: str) -> Pattern:
         return await to_thread.run_sync(Pattern, text, limiter=self._quick_searches)
