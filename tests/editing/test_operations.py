@@ -207,6 +207,23 @@ def test_raw_text_gets_the_function_tags_that_the_first_rule_needs(cli):
     assert Tree.from_string(out).words == ["opened", "the", "bridge", "."]
 
 
+def test_a_later_rule_that_lacks_its_function_tags_is_a_warning(cli):
+    Path("a.txt").write_text("The mayor opened the bridge.")
+    rules = ["--rule", "DT=d", "prune d", "--rule", "NP-SBJ=subject", "prune subject"]
+    assert "needs function tags" in cli("edit", *rules, "a.txt").err
+    cli("parse", "--function-tags", "a.txt", "-o", "tagged.mrg")
+    result = cli("edit", *rules, "tagged.mrg")
+    assert Tree.from_string(result.out).words == ["opened", "bridge", "."]
+    assert not result.err
+
+
+def test_a_later_rule_may_use_function_tags_that_an_earlier_one_made(cli):
+    Path("t.mrg").write_text("(S (NP (NN Rain)) (VP (VBD fell)))")
+    rules = ["--rule", "NP=n", "relabel n NP-SBJ", "--rule", "NP-SBJ=n", "relabel n DP"]
+    result = cli("edit", *rules, "t.mrg")
+    assert (result.out, result.err) == ("(S (DP (NN Rain)) (VP (VBD fell)))\n", "")
+
+
 def test_the_function_counts_the_edited_trees():
     Path("t.mrg").write_text(f"(S (D z))\n{TREE}\n")
     assert treewright.edit(Script([("C=c", "prune c")]), "t.mrg", "out.mrg") == 1

@@ -15,6 +15,8 @@ from treewright.files import PathLike, open_output
 from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name
 from treewright.progress import log
+from treewright.query.needs import annotation_of
+from treewright.query.search import Pattern
 from treewright.query.suggestions import Suggestions
 from treewright.trees import Tree
 
@@ -46,8 +48,9 @@ def edit(
     input_options = InputOptions(
         input=input, text_field=text_field, id_field=id_field, encoding=encoding
     )
+    patterns = [rule.pattern for script in scripts for rule in script._rules]
     # Only the first rule is sure to see the trees as they come; later ones may use its labels.
-    first = scripts[0]._first_patterns if scripts else []
+    first, later = patterns[:1], _LaterRules(patterns)
     corpus = Corpus(
         sources, input_options, parser, scheme, keep_crossings=keep_crossings, patterns=first
     )
@@ -65,12 +68,44 @@ def edit(
                 draft = run_scripts(scripts, partial(_as_tsurgeon_reads_it, tree), name)
                 stream.write(f"{draft.root}\n")
                 matched += draft.is_edited
+                later.note(tree, draft)
                 draft.close()
+    later.warn()
     if not matched:  # A rule that works may well name a label that only it brings in.
         suggestions.warn(matched=False)
     if output not in (None, "-"):
         log.info("trees written to %s: %d, of which %d were edited", output, count, matched)
     return matched
+
+
+class _LaterRules:
+    """Finds rules after the first that never matched for want of function tags or traces."""
+
+    def __init__(self, patterns: list[Pattern]) -> None:
+        self._first, self._unmatched = patterns[:1], set(patterns[1:])
+        self._schemes: set[Scheme] = set()
+        self._seen: set[str] = set()
+
+    def note(self, tree: Tree, draft: Draft) -> None:
+        self._unmatched -= draft.matched
+        self._schemes.add(tree.scheme)
+        if self._wanting():
+            self._seen.update(annotation_of(tree))
+
+    def warn(self) -> None:
+        for need in sorted(self._wanting()):
+            log.warning(
+                "a rule after the first needs %s, but these trees have none; text gets only what "
+                "the first rule needs, so edit the output of `treewright parse --%s`",
+                *(need.replace("_", " "), need.replace("_", "-")),
+            )
+
+    def _wanting(self) -> set[str]:
+        # The corpus warns of what the first rule lacks.
+        return self._needs(self._unmatched) - self._needs(self._first) - self._seen
+
+    def _needs(self, patterns: Iterable[Pattern]) -> set[str]:
+        return {n for each in patterns for scheme in self._schemes for n in each._needs(scheme)}
 
 
 def _tree_name(document: object, number: int, tree: Tree) -> str:

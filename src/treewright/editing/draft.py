@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from treewright.query.search import Pattern
 from treewright.trees import Tree
 from treewright.trees.escapes import escape
 
@@ -133,6 +134,8 @@ class Draft:
         self.root = self.first_nodes[0]
         self.scheme = tree.scheme
         self.is_edited = False
+        self.matched: set[Pattern] = set()
+        """The patterns of the rules that have edited it."""
         self.added = 0
         self.changed: list[tuple[DraftNode | None, DraftNode]] = []
         """Each node that was relabelled, or came or went, with the parent under which it did."""

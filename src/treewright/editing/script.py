@@ -76,7 +76,6 @@ class Script:
         self._path: PathLike | None = None
         substitutions = _read_macros(macros)
         self._rules = [_read_rule(lines, substitutions, head_rules) for lines in written]
-        self._first_patterns = [rule.pattern for rule in self._rules[:1]]
         self._warned = False
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -217,6 +216,7 @@ def _repeat(rule: _Rule, draft: Draft, changed: dict[DraftNode | None, None]) ->
     most_edits = _EDITS + _PER_NODE * len(draft.first_nodes)
     for edits, (node, match) in enumerate(first_matches(draft, rule.pattern), 1):
         surgery.match = match
+        draft.matched.add(rule.pattern)
         if rule.coindexes:
             surgery.last_index = draft.highest_index()
         for operation in rule.operations:
