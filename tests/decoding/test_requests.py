@@ -32,8 +32,15 @@ def top_down_model(train_tiny):
     return train_tiny(system="top-down", steps=10)
 
 
-@pytest.fixture(scope="module", params=["in-order", "top-down", "ensemble"])
-def parser(request, tiny_model, top_down_model, train_tiny):
+@pytest.fixture(scope="module")
+def beam_model(train_tiny, tiny_model):
+    return train_tiny({"beam": 4}, from_model=tiny_model)
+
+
+@pytest.fixture(scope="module", params=["in-order", "top-down", "ensemble", "beam"])
+def parser(request, tiny_model, top_down_model, beam_model, train_tiny):
+    if request.param == "beam":
+        return treewright.load(beam_model, threads=1)
     if request.param == "ensemble":
         return treewright.load([tiny_model, train_tiny(seed=5)], threads=1)
     return treewright.load(tiny_model if request.param == "in-order" else top_down_model, threads=1)
@@ -65,6 +72,23 @@ def store(folder, calibration):
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["fitted"]["calibration"] = calibration
     (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_a_model_with_a_beam_gives_likelier_trees(beam_model, tmp_path):
+    narrow = shutil.copytree(beam_model, tmp_path / "narrow")
+    manifest = json.loads((narrow / "manifest.json").read_text())
+    manifest["config"]["beam"] = 1
+    (narrow / "manifest.json").write_text(json.dumps(manifest))
+    words = [word for sentence in SENTENCES for word in sentence]
+    jumbled = np.random.default_rng(0).choice(words, (60, 4)).tolist()
+    wide, greedy = (treewright.load(folder, threads=1) for folder in (beam_model, narrow))
+    scores = [
+        {str(tree): tree.score for tree in ranked(best)}
+        for best in wide.parse_tokens(jumbled, k_best=100)
+    ]
+    trees = zip(scores, wide.parse_tokens(jumbled), greedy.parse_tokens(jumbled), strict=True)
+    gains = [score[str(found)] - score.get(str(first), -math.inf) for score, found, first in trees]
+    assert min(gains) >= 0 < max(gains)
 
 
 def test_confidence_leaves_the_tree_alone(parser):

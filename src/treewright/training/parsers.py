@@ -36,6 +36,7 @@ _TASKS = {
 SYSTEM_NAMES = tuple(_TASKS)
 _FREE_WHEN_ADAPTING = (
     "dropout", "_scale", "alpha", "tuning", "int8", "cache", "window", "tag_weight", "word_limit",
+    "beam",
 )  # fmt: skip
 _ADAPTING_RATE = 5e-4
 _OTHER_SECTIONS = {"training": TrainingConfig, "data": DataConfig, "annotation": AnnotationConfig}

@@ -23,5 +23,6 @@ class StackConfig(Section):
 
 class TransitionConfig(WordNetworkConfig):
     system: Literal["in-order", "top-down"] = "in-order"
+    beam: Size = 1
     stack: StackConfig = msgspec.field(default_factory=StackConfig)
     oracle: OracleConfig = msgspec.field(default_factory=OracleConfig)

@@ -48,6 +48,8 @@ _MOST_ALONE = 3
 _LEAST_WIDTH = 8
 _SPARE_WIDTH = 2
 """Extra room in the beam, for parses that turn out to print alike."""
+_PLAIN_MARGIN = 4.0
+"""A plain parse's beam drops what is this far behind: it is quicker, and no less accurate."""
 _BEAM_WORDS = 30_000
 """The most words, times the beam's width, to search at once."""
 
@@ -67,6 +69,7 @@ class TransitionModel(Model):
             raise ValueError(f"the limit {limit} is out of range")
         self.system = SYSTEMS[configs[0].system](len(self.labels), limit)
         self.networks = [StackNetwork(config, self.system.action_count) for config in configs]
+        self._plain_width = max(config.beam for config in configs)
         self.phrase_labels = frozenset(self.labels) - set(RESERVED_LABELS)
         self._calibrations = _calibrations(manifest, [reader.manifest for reader in readers])
 
@@ -90,9 +93,9 @@ class TransitionModel(Model):
         if request.k_best > 1:
             ranked = [*self._best_trees(sentences, encoded, range(len(sentences)), request.k_best)]
         else:
-            greedy = [own.greedy for own in evidence] or self._greedy_phrases(sentences, encoded)
+            plain = self._plain_phrases(sentences, encoded, evidence)
             ranked = [
-                {phrases: None} for phrases in self._meeting_constraints(sentences, encoded, greedy)
+                {phrases: None} for phrases in self._meeting_constraints(sentences, encoded, plain)
             ]
         known = self._confidences(ranked, evidence) if evidence else [None] * len(sentences)
         make: Callable[[Parts], Tree] = Unbuilt if request.only_printed else Parts.tree
@@ -106,6 +109,19 @@ class TransitionModel(Model):
             trees[0].alternatives = tuple(trees[1:])
             results.append(trees[0])
         return results
+
+    def _plain_phrases(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        evidence: Sequence[Evidence],
+    ) -> list[Phrases]:
+        """Each sentence's parse without constraints. `evidence` may be empty."""
+        if self._plain_width == 1:
+            return [own.greedy for own in evidence] or self._greedy_phrases(sentences, encoded)
+        beam = Beam(self._plain_width, trees=1, margin=_PLAIN_MARGIN)
+        ranked = self._ranked(sentences, encoded, range(len(sentences)), beam, constrained=False)
+        return [next(iter(trees)) for trees in ranked]
 
     def _greedy_phrases(
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
@@ -125,18 +141,18 @@ class TransitionModel(Model):
         self,
         sentences: Sequence[Sentence],
         encoded: Sequence[EncodedWords],
-        greedy: Sequence[Phrases],
+        plain: Sequence[Phrases],
     ) -> list[Phrases]:
-        """The greedy parses, with a search in place of each that breaks a constraint."""
+        """The plain parses, with a search in place of each that breaks a constraint."""
         violating = [
             i
             for i, s in enumerate(sentences)
-            if s.constraints and not satisfies(greedy[i], self._required_spans(s))
+            if s.constraints and not satisfies(plain[i], self._required_spans(s))
         ]
         found = dict(
             zip(violating, self._best_trees(sentences, encoded, violating, 1), strict=True)
         )
-        return [next(iter(found.get(index, [phrases]))) for index, phrases in enumerate(greedy)]
+        return [next(iter(found.get(index, [phrases]))) for index, phrases in enumerate(plain)]
 
     def _required_spans(self, sentence: Sentence) -> list[LabelledSpan]:
         return [
@@ -152,9 +168,21 @@ class TransitionModel(Model):
         count: int,
     ) -> list[dict[Phrases, float]]:
         """The best trees of the chosen sentences, under their constraints."""
+        beam = Beam(width=max(count + _SPARE_WIDTH, _LEAST_WIDTH, self._plain_width), trees=count)
+        return self._ranked(sentences, encoded, chosen, beam, constrained=True)
+
+    def _ranked(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        chosen: Sequence[int],
+        beam: Beam,
+        *,
+        constrained: bool,
+    ) -> list[dict[Phrases, float]]:
         ranked: dict[int, dict[Phrases, float]] = {}
-        beam = Beam(width=max(count + _SPARE_WIDTH, _LEAST_WIDTH), trees=count)
-        for batch, _, found in self._searches(sentences, encoded, chosen, beam, constrained=True):
+        searches = self._searches(sentences, encoded, chosen, beam, constrained=constrained)
+        for batch, _, found in searches:
             ranked.update(zip(batch, found.ranked, strict=True))
         return [ranked[index] for index in chosen]
 
