@@ -2,9 +2,9 @@
 
     python benchmarks/self_training.py DATA --work DIR
 
-The command runs once and keeps every agreed tree. Two more parsers then learn from equally many of
-those trees: one from all that are not unanimous, and one from a random sample. Every parser has the
-same steps, and its last checkpoint is the one scored. Run it again to resume.
+The command runs once and keeps every agreed tree. Three more parsers then train for longer, with
+equal steps: one on gold trees alone, one with all the agreed trees that are not unanimous, and one
+with a random sample of as many. Each parser's last checkpoint is scored. Run it again to resume.
 """
 
 from __future__ import annotations
@@ -12,8 +12,10 @@ from __future__ import annotations
 import argparse
 import gzip
 import json
+import multiprocessing
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from itertools import accumulate
 from pathlib import Path
 
@@ -24,7 +26,8 @@ from treewright import Tree
 from treewright.trees.cleaning import preprocess
 from treewright.workflows.silver import silver_settings
 
-GOLD_ALONE = "Gold alone"
+MEMBER, COMMAND = "Member 1", "The command's parser, on every agreed tree"
+GOLD_ALONE = "Gold alone, for longer"
 WITHOUT = "Silver, without the unanimous trees"
 
 
@@ -54,36 +57,47 @@ def train_all(options: argparse.Namespace) -> dict[str, Path]:
     out, jurors = work / "all-agreed", 2 * options.members
     command = [sys.executable, "-m", "treewright", "self-train", text, "--input", "paragraphs"]
     command += ["--train", gold, "--dev", dev, "--out", out, "--threads", "1", "--resume"]
-    command += ["--members", str(options.members), "--agreement", f"0-{jurors}"]
+    command += ["--members", str(options.members), "--agreement", f"0-{jurors}", "--workers", "2"]
     command += [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
-    subprocess.run(command, check=True)
+    longer = settings | {"training.steps": options.student_steps}
 
-    agreed = list(treewright.read_trees(out / "silver.mrg"))
-    counts = map(int, (out / "silver-counts.txt").read_text().split())
-    divided = [tree for tree, count in zip(agreed, counts, strict=True) if count < jurors]
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        runs = []
 
-    def student(name: str, silver: list[Tree]) -> Path:
-        print(f"{name}: {len(silver):,} trees, {sum(len(t.words) for t in silver):,} words")
-        treewright.train(
-            gold,
-            dev=dev,
-            silver=write_once(work / f"{name}.mrg", silver),
-            out=work / name,
-            settings=silver_settings(settings, options.trees, len(silver)),
-            resume=True,
-            threads=1,
-        )
-        return work / name
+        def student(name: str, silver: list[Tree]) -> Path:
+            print(f"{name}: {len(silver):,} trees, {sum(len(t.words) for t in silver):,} words")
+            run = pool.submit(
+                treewright.train,
+                gold,
+                dev=dev,
+                silver=[write_once(work / f"{name}.mrg", silver)] if silver else [],
+                out=work / name,
+                settings=silver_settings(longer, options.trees, len(silver)) if silver else longer,
+                resume=True,
+                threads=1,
+            )
+            runs.append(run)
+            return work / name
+
+        gold_alone = student("gold-alone", [])
+        subprocess.run(command, check=True)
+        agreed = list(treewright.read_trees(out / "silver.mrg"))
+        counts = map(int, (out / "silver-counts.txt").read_text().split())
+        divided = [tree for tree, count in zip(agreed, counts, strict=True) if count < jurors]
+        without = student("without-unanimous", divided)
+        with_them = student("with-unanimous", some(agreed, len(divided)))
+        for run in runs:
+            run.result()
 
     print((out / "agreement.json").read_text())
     ensemble = out / "stages" / "in-order"
     return {
-        GOLD_ALONE: ensemble / "member-1",
-        **{f"… seed {n}": ensemble / f"member-{n}" for n in range(2, options.members + 1)},
+        **{f"Member {n}": ensemble / f"member-{n}" for n in range(1, options.members + 1)},
         "… their ensemble": ensemble,
-        WITHOUT: student("without-unanimous", divided),
-        "Silver, with them, as many trees": student("with-unanimous", some(agreed, len(divided))),
-        "Silver, every agreed tree": out,
+        COMMAND: out,
+        GOLD_ALONE: gold_alone,
+        WITHOUT: without,
+        "Silver, with them, as many trees": with_them,
     }
 
 
@@ -104,7 +118,7 @@ def report(path: Path, models: dict[str, Path]) -> None:
         [
             title,
             f"{treewright.evaluate(gold, trees).f1:.2f}",
-            against(GOLD_ALONE, title),
+            against(GOLD_ALONE if title.startswith("Silver") else MEMBER, title),
             against(WITHOUT, title) if title.startswith("Silver") else "",
         ]
         for title, trees in parses.items()
@@ -120,9 +134,10 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--encoder", default="none")
     parser.add_argument("--trees", type=int, default=5_000)
-    parser.add_argument("--words", type=int, default=1_200_000, help="of raw text")
+    parser.add_argument("--words", type=int, default=2_400_000, help="of raw text")
     parser.add_argument("--members", type=int, default=3)
-    parser.add_argument("--steps", type=int, default=2_000)
+    parser.add_argument("--steps", type=int, default=2_000, help="of each of the command's parsers")
+    parser.add_argument("--student-steps", type=int, default=8_000, help="of the three others")
     options = parser.parse_args()
     models = train_all(options)
     for part in ("dev", "test"):
