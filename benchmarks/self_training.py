@@ -16,8 +16,10 @@ import multiprocessing
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from comparisons import print_table, some, write_once
 
@@ -40,6 +42,26 @@ def raw_lines(data: Path, words: int) -> list[str]:
     return [line.decode() for line, total in zip(shuffled, totals, strict=True) if total <= words]
 
 
+def train_student(
+    options: argparse.Namespace,
+    gold: Path,
+    dev: Path,
+    settings: dict[str, Any],
+    name: str,
+    silver: list[Tree],
+) -> Path:
+    print(f"{name}: {len(silver):,} trees, {sum(len(t.words) for t in silver):,} words")
+    out, files = options.work / name, []
+    settings = settings | {"training.steps": options.student_steps}
+    if silver:
+        files = [write_once(options.work / f"{name}.mrg", silver)]
+        settings = silver_settings(settings, options.trees, len(silver))
+    treewright.train(
+        gold, dev=dev, silver=files, out=out, settings=settings, resume=True, threads=1
+    )
+    return out
+
+
 def train_all(options: argparse.Namespace) -> dict[str, Path]:
     work, masc = options.work, options.data / "masc"
     trees = some(list(treewright.read_trees(masc / "train.mrg.gz")), options.trees + 50)
@@ -59,35 +81,16 @@ def train_all(options: argparse.Namespace) -> dict[str, Path]:
     command += ["--train", gold, "--dev", dev, "--out", out, "--threads", "1", "--resume"]
     command += ["--members", str(options.members), "--agreement", f"0-{jurors}", "--workers", "2"]
     command += [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
-    longer = settings | {"training.steps": options.student_steps}
+    student = partial(train_student, options, gold, dev, settings)
 
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        runs = []
-
-        def student(name: str, silver: list[Tree]) -> Path:
-            print(f"{name}: {len(silver):,} trees, {sum(len(t.words) for t in silver):,} words")
-            run = pool.submit(
-                treewright.train,
-                gold,
-                dev=dev,
-                silver=[write_once(work / f"{name}.mrg", silver)] if silver else [],
-                out=work / name,
-                settings=silver_settings(longer, options.trees, len(silver)) if silver else longer,
-                resume=True,
-                threads=1,
-            )
-            runs.append(run)
-            return work / name
-
-        gold_alone = student("gold-alone", [])
+        gold_alone = pool.submit(student, "gold-alone", [])
         subprocess.run(command, check=True)
         agreed = list(treewright.read_trees(out / "silver.mrg"))
         counts = map(int, (out / "silver-counts.txt").read_text().split())
         divided = [tree for tree, count in zip(agreed, counts, strict=True) if count < jurors]
-        without = student("without-unanimous", divided)
-        with_them = student("with-unanimous", some(agreed, len(divided)))
-        for run in runs:
-            run.result()
+        without = pool.submit(student, "without-unanimous", divided)
+        with_them = pool.submit(student, "with-unanimous", some(agreed, len(divided)))
 
     print((out / "agreement.json").read_text())
     ensemble = out / "stages" / "in-order"
@@ -95,9 +98,9 @@ def train_all(options: argparse.Namespace) -> dict[str, Path]:
         **{f"Member {n}": ensemble / f"member-{n}" for n in range(1, options.members + 1)},
         "… their ensemble": ensemble,
         COMMAND: out,
-        GOLD_ALONE: gold_alone,
-        WITHOUT: without,
-        "Silver, with them, as many trees": with_them,
+        GOLD_ALONE: gold_alone.result(),
+        WITHOUT: without.result(),
+        "Silver, with them, as many trees": with_them.result(),
     }
 
 
