@@ -31,16 +31,16 @@ from unittest import mock
 
 import treewright
 from treewright import Tree
-from treewright.conventions import Language
 from treewright.files import replacing
-from treewright.models.base import Runtime
-from treewright.network.encoder import BertEncoder
-from treewright.store.manifest import read_manifest
+from treewright.runtime.model import Runtime
+from treewright.runtime.network.encoder import BertEncoder
+from treewright.runtime.store.manifest import read_manifest
+from treewright.teaching.ensembles import member_settings
+from treewright.teaching.jury import JudgedTree, Jury
+from treewright.teaching.silver import is_prose, silver_settings, votes
 from treewright.text.sentences import sentence_from_line
 from treewright.trees.cleaning import preprocess
-from treewright.workflows.ensembles import member_settings
-from treewright.workflows.jury import JudgedTree, Jury
-from treewright.workflows.silver import is_prose, silver_settings, votes
+from treewright.trees.conventions import Language
 
 PRESET = "nk"
 MEMBERS = 3

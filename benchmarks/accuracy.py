@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 
 import treewright
-from treewright.api import engine_of
+from treewright.parsers.parser import engine_of
 from treewright.trees import Sentence
 from treewright.trees.cleaning import preprocess
 

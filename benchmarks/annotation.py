@@ -13,8 +13,8 @@ from pathlib import Path
 from accuracy import PRIVATE_LABELS
 
 import treewright
-from treewright.api import Parser, engine_of
-from treewright.scoring.evaluation import Scores
+from treewright.parsers.parser import Parser, engine_of
+from treewright.tools.score.evaluation import Scores
 from treewright.trees import Tree
 from treewright.trees.cleaning import preprocess
 

@@ -16,13 +16,13 @@ import numpy as np
 from comparisons import Job, Result, option_parser, paired, print_table, run_jobs, some
 
 import treewright
-from treewright.conventions import Conventions, find_language, penn
-from treewright.store.config import configure
-from treewright.store.encoders import MINILM, resolve_encoder
-from treewright.store.manifest import Manifest
-from treewright.training.labelled_rows import Row, hold_out, read_rows
+from treewright.downstream.classifier.classify import RIGHT_BRANCHING, analyse
+from treewright.downstream.classifier.labelled_rows import Row, hold_out, read_rows
+from treewright.runtime.store.encoders import MINILM, resolve_encoder
+from treewright.runtime.store.manifest import Manifest
+from treewright.runtime.store.settings import configure
 from treewright.training.run_folder import RunFolder
-from treewright.workflows.classification import RIGHT_BRANCHING, analyse
+from treewright.trees.conventions import Conventions, find_language, penn
 
 DATASETS = ("sst2", "mr", "subj", "trec")
 TREES = (RIGHT_BRANCHING, "extracted", "supervised")
@@ -49,9 +49,9 @@ def parts_of(options: argparse.Namespace, dataset: str) -> list[list[Row]]:
 
 def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
     """As `train_classifier` does, but each process loads a parser once, and none is copied."""
-    from treewright.backends.torch_ops import torch_device
-    from treewright.models.classifier.vectors import Vectors
-    from treewright.training.classifier import ClassifierTask, LabelledText, Recipe
+    from treewright.downstream.classifier.task import ClassifierTask, LabelledText, Recipe
+    from treewright.downstream.classifier.vectors import Vectors
+    from treewright.runtime.backends.torch_ops import torch_device
     from treewright.training.loop import fit
 
     device, teacher = torch_device(options.device, 1), getattr(options, trees, None)

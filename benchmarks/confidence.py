@@ -20,7 +20,7 @@ from accuracy import PRIVATE_LABELS, REVISED_LABELS
 import treewright
 from treewright import Parser, Tree
 from treewright.formats.treebank import read_trees
-from treewright.scoring.evaluation import evaluate
+from treewright.tools.score.evaluation import evaluate
 from treewright.trees.cleaning import preprocess
 
 IGNORED = {"masc": PRIVATE_LABELS, "wsj-sample": (*PRIVATE_LABELS, *REVISED_LABELS)}

@@ -176,8 +176,8 @@ def refusals(bench: Bench) -> None:
 
 def speed(bench: Bench) -> None:
     import treewright
-    from treewright.conventions import find_language
     from treewright.text.sentences import split_sentences
+    from treewright.trees.conventions import find_language
 
     # Sized by a trial, so that each run takes about forty seconds whatever the model.
     parser = treewright.load(bench.model, threads=2)

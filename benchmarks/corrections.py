@@ -19,8 +19,8 @@ from accuracy import PRIVATE_LABELS
 
 import treewright
 from treewright import Tree
-from treewright.api import engine_of
-from treewright.models.engine import Engine
+from treewright.parsers.engine import Engine
+from treewright.parsers.parser import engine_of
 from treewright.progress import progress_bar
 from treewright.trees.cleaning import as_learned
 from treewright.web.correction import Draft, Span, edit_node, make_phrase, reparse

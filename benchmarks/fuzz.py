@@ -24,15 +24,15 @@ import atheris
 
 with atheris.instrument_imports(include=["treewright"]):
     import treewright.formats.treebank.tiger  # noqa: F401 (imported on first use otherwise)
-    from treewright.conventions import find_language, with_tokenizer
     from treewright.errors import InputError, TreewrightError
     from treewright.formats.documents import InputOptions, read_pieces
     from treewright.formats.outputs import lay_out, render
     from treewright.formats.treebank import read_trees
-    from treewright.query.search import Pattern
     from treewright.text.normalize import normalize_words
     from treewright.text.sentences import split_sentences
+    from treewright.tools.search.pattern import Pattern
     from treewright.trees import Tree
+    from treewright.trees.conventions import find_language, with_tokenizer
 
 PROSE = (
     'Dr. Li’s co-op (www.a.org, b@c.net) can\'t pay $1,000... "Why?" 👩🏽‍🚀\r\n\r\nNo. 5\xa0ran。'

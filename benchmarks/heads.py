@@ -16,8 +16,8 @@ from pathlib import Path
 
 import treewright
 from treewright import Tree
-from treewright.conventions import find_scheme
 from treewright.trees.cleaning import preprocess
+from treewright.trees.conventions import find_scheme
 from treewright.trees.labels import split_label
 
 HEAD_EDGES = {"hd", "cmp", "crd", "rhd", "whd", "nucl"}

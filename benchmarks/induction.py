@@ -25,27 +25,27 @@ import msgspec
 import numpy as np
 
 import treewright
-from treewright.models.base import Request, Runtime, thread_count
-from treewright.models.induced.config import METHODS, Choice, Extraction, InductionConfig, Method
-from treewright.models.induced.model import InducedModel
-from treewright.models.induced.passages import Passage
-from treewright.models.induced.reading import ActivationReader, Activations
-from treewright.models.induced.selection import HeadPool, choose_heads
-from treewright.scoring.unlabelled import PUNCTUATION_TAGS
-from treewright.store.cache import digest
-from treewright.store.encoders import ROBERTA, XLM_ROBERTA, resolve_encoder
-from treewright.store.manifest import CARD, Manifest
-from treewright.training.treebank import TrainingTree
-from treewright.trees import Sentence, Tree
-from treewright.trees.cleaning import preprocess
-from treewright.workflows import default_attention_heads
-from treewright.workflows.induction_fitting import (
+from treewright.parsers.induced import default_heads
+from treewright.parsers.induced.config import METHODS, Choice, Extraction, InductionConfig, Method
+from treewright.parsers.induced.fitting import (
     FrozenModel,
     GoldPassage,
     fit_weighted,
     gold_passages,
     head_pool,
 )
+from treewright.parsers.induced.frozen_model import ActivationReader, Activations
+from treewright.parsers.induced.model import InducedModel
+from treewright.parsers.induced.passages import Passage
+from treewright.parsers.induced.selection import HeadPool, choose_heads
+from treewright.runtime.model import Request, Runtime, thread_count
+from treewright.runtime.store.cache import digest
+from treewright.runtime.store.encoders import ROBERTA, XLM_ROBERTA, resolve_encoder
+from treewright.runtime.store.manifest import CARD, Manifest
+from treewright.tools.score.unlabelled import PUNCTUATION_TAGS
+from treewright.training.treebank import TrainingTree
+from treewright.trees import Sentence, Tree
+from treewright.trees.cleaning import preprocess
 
 FIVE = [
     "google-bert/bert-base-cased",
@@ -172,7 +172,7 @@ def table() -> None:
 
 def shipped() -> None:
     show("Model", *HEAD_METHODS)
-    heads = default_attention_heads.read_default_attention_heads()
+    heads = default_heads.read_default_attention_heads()
     for names in [*([name] for name in heads.models), FIVE]:
         test = pool(names, trees("wsj-sample", "test"))
         sets = (map(test.heads.index, heads.chosen(names, method)) for method in HEAD_METHODS)
@@ -322,13 +322,13 @@ def ship() -> None:
         sets = {method: choose_heads(own, method, Choice()) for method in HEAD_METHODS}
         scores = np.reshape(own.head_f1, (own.heads[-1].layer + 1, -1)).round(1).tolist()
         places = {method: sorted(own.heads[i][1:] for i in sets[method]) for method in sets}
-        models[name] = default_attention_heads.ModelHeads(scores, places)
-    heads = default_attention_heads.DefaultAttentionHeads(
+        models[name] = default_heads.ModelHeads(scores, places)
+    heads = default_heads.DefaultAttentionHeads(
         data=f"heads chosen on {len(examples)} English trees of MASC",
         credits="MASC: the American National Corpus project (Ide et al.), CC BY 3.0 US",
         models=models,
     )
-    default_attention_heads.FILE.write_bytes(msgspec.json.encode(heads) + b"\n")
+    default_heads.FILE.write_bytes(msgspec.json.encode(heads) + b"\n")
 
 
 if __name__ == "__main__":

@@ -18,10 +18,10 @@ from comparisons import Job, Result, option_parser, paired, print_table, run_job
 
 import treewright
 from treewright import Tree
-from treewright.charts.forest import binary_tree
-from treewright.models.language_model.lexicon import read_passages
+from treewright.downstream.forest import binary_tree
+from treewright.downstream.language_models.lexicon import read_passages
+from treewright.downstream.language_models.train_lm import train_lm
 from treewright.trees.cleaning import preprocess
-from treewright.workflows.language_models import train_lm
 
 DEV_SENTENCES = 400
 DIFFERENCES = [

@@ -3,8 +3,8 @@
     python benchmarks/learned_tokens.py DATA --split test
 
 The treebanks have no raw text, so their sentences are rejoined as people write them, five to a
-paragraph (`training/rejoining.py`). `general` is the token F1 with nothing learned. `growth` is
-the time for ten copies of the text in one paragraph over that for one.
+paragraph (`text/learning/rejoining.py`). `general` is the token F1 with nothing learned.
+`growth` is the time for ten copies of the text in one paragraph over that for one.
 """
 
 import argparse
@@ -16,12 +16,12 @@ from pathlib import Path
 import msgspec
 
 import treewright
-from treewright.conventions import Language, find_language
+from treewright.text.learning.rejoining import Tagged, rejoin, splitting_scores
+from treewright.text.learning.token_rules import learn_tokens
 from treewright.text.normalize import normalize_words
 from treewright.text.sentences import split_sentences
-from treewright.training.rejoining import Tagged, rejoin, splitting_scores
-from treewright.training.token_rules import learn_tokens
 from treewright.trees.cleaning import preprocess
+from treewright.trees.conventions import Language, find_language
 
 TREEBANKS = {
     "ancora": "es",

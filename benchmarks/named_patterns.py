@@ -18,13 +18,13 @@ from functools import partial
 from pathlib import Path
 
 import treewright
-from treewright.api import engine_of
-from treewright.conventions import penn
-from treewright.models.base import Request
-from treewright.query.named import BARE_NAMES
-from treewright.query.needs import FUNCTION_TAGS, TRACES, without_annotation
+from treewright.parsers.parser import engine_of
+from treewright.runtime.model import Request
+from treewright.tools.search.named import BARE_NAMES
+from treewright.tools.search.needs import FUNCTION_TAGS, TRACES, without_annotation
 from treewright.trees import Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label, preprocess
+from treewright.trees.conventions import penn
 
 NOMINAL = {"NP", "NML", "NX", "WHNP"}
 FINITE_TAGS = {"MD", "VBD", "VBP", "VBZ"}

@@ -17,9 +17,9 @@ from pathlib import Path
 from comparisons import some, write_once
 
 import treewright
-from treewright.models.language_model.lexicon import Lexicon
-from treewright.network.features import RESERVED
-from treewright.training.word_contexts import context_vectors
+from treewright.downstream.language_models.lexicon import Lexicon
+from treewright.downstream.language_models.word_contexts import context_vectors
+from treewright.runtime.network.features import RESERVED
 from treewright.trees.cleaning import preprocess
 
 

@@ -25,8 +25,8 @@ from comparisons import print_table, some, write_once
 
 import treewright
 from treewright import Tree
+from treewright.teaching.silver import silver_settings
 from treewright.trees.cleaning import preprocess
-from treewright.workflows.silver import silver_settings
 
 MEMBER, COMMAND = "Member 1", "The command's parser, on every agreed tree"
 GOLD_ALONE = "Gold alone, for longer"

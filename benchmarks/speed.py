@@ -30,10 +30,10 @@ import stanza_peer
 from first_release import FirstRelease
 
 import treewright
-from treewright.backends import onnx_threads
-from treewright.models.base import thread_count
-from treewright.models.reading import length_batches
-from treewright.store.encoders import MINILM, ROBERTA
+from treewright.runtime.backends import onnx_threads
+from treewright.runtime.model import thread_count
+from treewright.runtime.store.encoders import MINILM, ROBERTA
+from treewright.runtime.word_reader import length_batches
 from treewright.text.normalize import normalize_words
 from treewright.trees.cleaning import preprocess
 
@@ -204,8 +204,8 @@ class Benchmark:
         """Each stage's share of the time, on one thread, from raw text."""
         from onnxruntime import InferenceSession
 
-        from treewright.models.transition import model
-        from treewright.network.encoder import BertEncoder
+        from treewright.parsers.transition import model
+        from treewright.runtime.network.encoder import BertEncoder
 
         spent: Counter[str] = Counter()
 

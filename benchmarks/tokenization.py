@@ -15,8 +15,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from treewright.conventions import find_language
 from treewright.text.sentences import split_sentences
+from treewright.trees.conventions import find_language
 
 
 @dataclass

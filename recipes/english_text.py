@@ -14,9 +14,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from treewright.conventions import find_language
 from treewright.text.sentences import split_sentences
 from treewright.trees import Sentence
+from treewright.trees.conventions import find_language
 
 ENGLISH = find_language("en")
 SHARES = {

@@ -1,6 +1,6 @@
 """List the words by which a hyphen at a line's end is kept or dropped.
 
-usage: python recipes/english_words.py DATA/text src/treewright/conventions/languages/en.words
+usage: python recipes/english_words.py DATA/text src/treewright/trees/conventions/languages/en.words
 """
 
 from __future__ import annotations

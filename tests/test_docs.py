@@ -15,9 +15,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from treewright.models.transition.config import TransitionConfig
-from treewright.store.config import flatten
-from treewright.training.annotation_config import AnnotationConfig
+from treewright.parsers.annotation.training.config import AnnotationConfig
+from treewright.parsers.transition.config import TransitionConfig
+from treewright.runtime.store.settings import flatten
 from treewright.training.config import TrainingConfig
 from treewright.training.treebank import DataConfig
 

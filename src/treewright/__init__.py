@@ -6,13 +6,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from treewright.api import Parser, load
     from treewright.corpus.editing import edit
     from treewright.corpus.measuring import measure
     from treewright.corpus.run import parse_files
     from treewright.corpus.searching import search
-    from treewright.drawing.pictures import draw
-    from treewright.editing.script import Script
+    from treewright.downstream.classifier.classify import load_classifier
+    from treewright.downstream.classifier.train_classifier import train_classifier
+    from treewright.downstream.language_models.perplexity import perplexity
+    from treewright.downstream.language_models.train_lm import train_lm
     from treewright.errors import (
         InputError,
         MissingExtraError,
@@ -23,29 +24,28 @@ if TYPE_CHECKING:
     from treewright.formats.conversion import convert
     from treewright.formats.documents.extraction import extract
     from treewright.formats.treebank import read_trees
-    from treewright.network.composition import register_composition
-    from treewright.query.heads import HeadRules
-    from treewright.query.search import Pattern
-    from treewright.scoring.evalb import evalb
-    from treewright.scoring.evaluation import evaluate
-    from treewright.scoring.significance import compare
-    from treewright.scoring.unlabelled import evaluate_unlabelled
-    from treewright.store.export import export
-    from treewright.store.shipped import shipped_models
-    from treewright.training.annotation import train_annotation
-    from treewright.training.parsers import train
+    from treewright.parsers.annotation.training.train_annotation import train_annotation
+    from treewright.parsers.export import export
+    from treewright.parsers.induced.induce import induce
+    from treewright.parsers.parser import Parser, load
+    from treewright.parsers.train import train
+    from treewright.parsers.transition.composition import register_composition
+    from treewright.runtime.store.shipped import shipped_models
+    from treewright.teaching.distillation import distill
+    from treewright.teaching.ensembles import train_ensemble
+    from treewright.teaching.self_training import self_train
+    from treewright.tools.draw.pictures import draw
+    from treewright.tools.edit.script import Script
+    from treewright.tools.score.evalb import evalb
+    from treewright.tools.score.evaluation import evaluate
+    from treewright.tools.score.significance import compare
+    from treewright.tools.score.unlabelled import evaluate_unlabelled
+    from treewright.tools.search.heads import HeadRules
+    from treewright.tools.search.pattern import Pattern
+    from treewright.training.train_charlm import train_charlm
     from treewright.trees import Tree
     from treewright.trees.binary import binarize, unbinarize
     from treewright.web.server import serve
-    from treewright.workflows.character_models import train_charlm
-    from treewright.workflows.classification import load_classifier
-    from treewright.workflows.classifier_training import train_classifier
-    from treewright.workflows.distillation import distill
-    from treewright.workflows.ensembles import train_ensemble
-    from treewright.workflows.induction import induce
-    from treewright.workflows.language_models import train_lm
-    from treewright.workflows.perplexity import perplexity
-    from treewright.workflows.self_training import self_train
 
 __all__ = [
     "HeadRules",
@@ -92,8 +92,8 @@ __all__ = [
 
 _HOMES = {
     "Tree": "trees",
-    "load": "api",
-    "Parser": "api",
+    "load": "parsers.parser",
+    "Parser": "parsers.parser",
     "TreewrightError": "errors",
     "InputError": "errors",
     "UsageError": "errors",
@@ -102,35 +102,35 @@ _HOMES = {
     "read_trees": "formats.treebank",
     "convert": "formats.conversion",
     "extract": "formats.documents.extraction",
-    "evaluate": "scoring.evaluation",
-    "evaluate_unlabelled": "scoring.unlabelled",
-    "evalb": "scoring.evalb",
-    "compare": "scoring.significance",
+    "evaluate": "tools.score.evaluation",
+    "evaluate_unlabelled": "tools.score.unlabelled",
+    "evalb": "tools.score.evalb",
+    "compare": "tools.score.significance",
     "parse_files": "corpus.run",
     "search": "corpus.searching",
     "measure": "corpus.measuring",
     "edit": "corpus.editing",
-    "Script": "editing.script",
-    "Pattern": "query.search",
-    "HeadRules": "query.heads",
-    "export": "store.export",
-    "shipped_models": "store.shipped",
+    "Script": "tools.edit.script",
+    "Pattern": "tools.search.pattern",
+    "HeadRules": "tools.search.heads",
+    "export": "parsers.export",
+    "shipped_models": "runtime.store.shipped",
     "binarize": "trees.binary",
     "unbinarize": "trees.binary",
-    "draw": "drawing.pictures",
+    "draw": "tools.draw.pictures",
     "serve": "web.server",
-    "induce": "workflows.induction",
-    "train": "training.parsers",
-    "train_annotation": "training.annotation",
-    "train_charlm": "workflows.character_models",
-    "register_composition": "network.composition",
-    "train_ensemble": "workflows.ensembles",
-    "self_train": "workflows.self_training",
-    "distill": "workflows.distillation",
-    "train_lm": "workflows.language_models",
-    "perplexity": "workflows.perplexity",
-    "train_classifier": "workflows.classifier_training",
-    "load_classifier": "workflows.classification",
+    "induce": "parsers.induced.induce",
+    "train": "parsers.train",
+    "train_annotation": "parsers.annotation.training.train_annotation",
+    "train_charlm": "training.train_charlm",
+    "register_composition": "parsers.transition.composition",
+    "train_ensemble": "teaching.ensembles",
+    "self_train": "teaching.self_training",
+    "distill": "teaching.distillation",
+    "train_lm": "downstream.language_models.train_lm",
+    "perplexity": "downstream.language_models.perplexity",
+    "train_classifier": "downstream.classifier.train_classifier",
+    "load_classifier": "downstream.classifier.classify",
 }
 
 

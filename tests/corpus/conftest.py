@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from treewright.conventions import Conventions, find_language, penn
 from treewright.corpus import destinations, jobs
-from treewright.models.base import Model
-from treewright.store.manifest import Manifest, write_manifest
+from treewright.runtime.model import Model
+from treewright.runtime.store.manifest import Manifest, write_manifest
 from treewright.trees import Tree
+from treewright.trees.conventions import Conventions, find_language, penn
 
 
 class FlatModel(Model):
@@ -42,7 +42,7 @@ class FlatModel(Model):
 @pytest.fixture
 def flat_model(monkeypatch):
     model = FlatModel()
-    monkeypatch.setattr("treewright.models.engine._load_model", lambda folders, runtime: model)
+    monkeypatch.setattr("treewright.parsers.engine._load_model", lambda folders, runtime: model)
     return model
 
 

@@ -11,7 +11,7 @@ import treewright
 from treewright import Tree, limits
 from treewright.corpus.parsing import parse_documents
 from treewright.formats.documents import InputOptions
-from treewright.models.base import Request
+from treewright.runtime.model import Request
 
 
 def write(name, content):

@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import pytest
 
 import treewright
-from treewright.store.cache import cached_file
+from treewright.runtime.store.cache import cached_file
 
 TREE = "(S (NP (NN Ice)) (VP (VBZ melts)))\n"
 COMMANDS = {

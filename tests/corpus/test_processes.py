@@ -16,9 +16,9 @@ import psutil
 import pytest
 
 import treewright
-from treewright.api import engine_of
 from treewright.corpus import cluster, workers, writing
-from treewright.store.encoders import _SMALL_FILES
+from treewright.parsers.parser import engine_of
+from treewright.runtime.store.encoders import _SMALL_FILES
 
 SMALL_JOBS_MAIN = (
     "import signal, sys; from treewright.cli.main import main; "

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import treewright
-from treewright.conventions import find_language
 from treewright.formats.documents.strings import sentences_of
+from treewright.trees.conventions import find_language
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 
 import treewright
 from treewright import InputError, Tree
-from treewright.api import engine_of
-from treewright.conventions import Scheme
+from treewright.parsers.parser import engine_of
+from treewright.trees.conventions import Scheme
 
 spacy = pytest.importorskip("spacy")
 from spacy.tokens import Doc, DocBin  # noqa: E402
@@ -176,7 +176,7 @@ def test_confidence_is_asked_for_and_kept(tiny_model, monkeypatch):
     parser = treewright.load(tiny_model)
     monkeypatch.setattr(engine_of(parser).model, "abilities", {"confidence"})
     monkeypatch.setattr(engine_of(parser).model, "parse", parse)
-    monkeypatch.setattr("treewright.api.load", lambda *_, **__: parser)
+    monkeypatch.setattr("treewright.parsers.parser.load", lambda *_, **__: parser)
     nlp = spacy.blank("en")
     nlp.add_pipe("treewright", config={"confidence": True})
     children = nlp("The old goat tried flying.")[:]._.children

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import treewright
-from treewright.store.manifest import read_manifest, read_weights
+from treewright.runtime.store.manifest import read_manifest, read_weights
 
 STORED = Path(__file__).with_name("stored")
 
@@ -77,7 +77,7 @@ def test_saved_spacy_documents_keep_their_trees():
 
 
 def test_saved_conventions_still_split_text_and_name_patterns():
-    from treewright.conventions import find_language, find_scheme
+    from treewright.trees.conventions import find_language, find_scheme
 
     (tree,) = treewright.load(STORED / "conventions-2").parse("Capt. Roe rowed o'er")
     assert tree.words == ["Capt.", "Roe", "rowed", "o'", "er"]

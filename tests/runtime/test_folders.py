@@ -10,10 +10,10 @@ import huggingface_hub
 import pytest
 
 import treewright
-from treewright.store.checksums import file_checksum
-from treewright.store.encoders import resolve_encoder
-from treewright.store.manifest import read_manifest, read_weights, write_model
-from treewright.store.shipped import model_folder, shipped_names
+from treewright.runtime.store.checksums import file_checksum
+from treewright.runtime.store.encoders import resolve_encoder
+from treewright.runtime.store.manifest import read_manifest, read_weights, write_model
+from treewright.runtime.store.shipped import model_folder, shipped_names
 
 REVISION = "ab" * 20
 OFFLINE_PARSE = """
@@ -25,7 +25,7 @@ def forbid(event, arguments):
 
 sys.addaudithook(forbid)
 import treewright
-from treewright.store.encoders import resolve_encoder
+from treewright.runtime.store.encoders import resolve_encoder
 
 print(treewright.load(sys.argv[1]).parse("The otter fell.")[0])
 assert not {"torch", "transformers"} & sys.modules.keys()

@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from treewright.conventions import Language, find_language
 from treewright.text.sentences import sentence_from_line, split_sentences
+from treewright.trees.conventions import Language, find_language
 
 ENGLISH = find_language("en")
 

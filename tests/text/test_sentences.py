@@ -9,8 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treewright import limits
-from treewright.conventions import find_language, with_tokenizer
-from treewright.conventions.types import Tokenizer
 from treewright.errors import InputError
 from treewright.text import passages
 from treewright.text.normalize import normalize_words
@@ -20,6 +18,8 @@ from treewright.text.sentences import (
     sentence_from_tokens,
     split_sentences,
 )
+from treewright.trees.conventions import find_language, with_tokenizer
+from treewright.trees.conventions.types import Tokenizer
 
 
 def split(text, style="penn"):

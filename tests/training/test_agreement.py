@@ -5,15 +5,15 @@ import pytest
 import torch
 
 import treewright
-from treewright.api import engine_of
-from treewright.backends.torch_ops import TorchOps
-from treewright.models import loading
-from treewright.models.base import Runtime
-from treewright.models.reading import read_words
-from treewright.models.transition.model import load_ensemble
-from treewright.training.transition import trajectory_logits
-from treewright.transitions.decoding import decode
-from treewright.transitions.state import State
+from treewright.parsers.parser import engine_of
+from treewright.parsers.transition.greedy import decode
+from treewright.parsers.transition.model import load_ensemble
+from treewright.parsers.transition.state import State
+from treewright.parsers.transition.task import trajectory_logits
+from treewright.runtime import loading
+from treewright.runtime.backends.torch_ops import TorchOps
+from treewright.runtime.model import Runtime
+from treewright.runtime.word_reader import read_words
 from treewright.trees import Sentence
 
 SENTENCES = [
@@ -81,9 +81,9 @@ def test_encoders_of_the_plain_install(family, settings, train_tiny, make_encode
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "electra"])
 def test_our_encoder_is_the_one_in_transformers(family, make_encoder):
-    from treewright.network.config import EncoderConfig
-    from treewright.network.encoder import torch_encoder
-    from treewright.network.foreign import ForeignEncoder
+    from treewright.runtime.network.config import EncoderConfig
+    from treewright.runtime.network.encoder import torch_encoder
+    from treewright.runtime.network.foreign import ForeignEncoder
 
     files, words = make_encoder(family), [s.words for s in SENTENCES]
     ours, theirs = (

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 import treewright
-from treewright.store.manifest import read_manifest
+from treewright.runtime.store.manifest import read_manifest
 
 UNTAGGED = [
     "[S: [NP: we] [VP: saw [NP: a lamp]] .]",

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from treewright.backends import torch_int8, torch_ops
+from treewright.runtime.backends import torch_int8, torch_ops
 
 
 @pytest.mark.parametrize(

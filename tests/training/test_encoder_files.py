@@ -9,7 +9,7 @@ import huggingface_hub
 import pytest
 
 import treewright
-from treewright.api import engine_of
+from treewright.parsers.parser import engine_of
 
 
 def without_tokenizer(encoder, folder):

@@ -5,13 +5,13 @@ import pytest
 import torch
 
 import treewright
-from treewright.backends.torch_int8 import Int8Matrix, has_int8_kernels
-from treewright.models.base import Runtime
-from treewright.models.reading import read_words
-from treewright.models.transition.model import load_ensemble
-from treewright.store.manifest import read_weights
-from treewright.transitions.decoding import decode
-from treewright.transitions.state import State
+from treewright.parsers.transition.greedy import decode
+from treewright.parsers.transition.model import load_ensemble
+from treewright.parsers.transition.state import State
+from treewright.runtime.backends.torch_int8 import Int8Matrix, has_int8_kernels
+from treewright.runtime.model import Runtime
+from treewright.runtime.store.manifest import read_weights
+from treewright.runtime.word_reader import read_words
 from treewright.trees import Sentence
 
 on_x86 = pytest.mark.skipif(not has_int8_kernels(), reason="training uses int8 only on x86")

@@ -8,8 +8,8 @@ import time
 import pytest
 
 import treewright
-from treewright.api import engine_of
-from treewright.store.manifest import read_manifest, read_weights
+from treewright.parsers.parser import engine_of
+from treewright.runtime.store.manifest import read_manifest, read_weights
 from treewright.training import loop
 from treewright.training.config import TrainingConfig
 from treewright.training.optimisation import Plateau, rate_factor

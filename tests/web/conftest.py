@@ -8,9 +8,9 @@ import httpx
 import pytest
 
 from treewright import Tree, api
-from treewright.conventions import Conventions, find_language, penn
-from treewright.models.base import Model, Runtime
-from treewright.store.manifest import Manifest
+from treewright.runtime.model import Model, Runtime
+from treewright.runtime.store.manifest import Manifest
+from treewright.trees.conventions import Conventions, find_language, penn
 
 PATIENCE_MS = 90_000
 TAGS = {"the": "DT", "a": "DT", ".": ".", "saw": "VBD", "fell": "VBD"}
@@ -63,7 +63,7 @@ def make_parser():
     def make(abilities=("confidence", "k_best", "constraints"), top="S"):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(
-                "treewright.models.engine._load_model", lambda *_: RuleModel(abilities, top)
+                "treewright.parsers.engine._load_model", lambda *_: RuleModel(abilities, top)
             )
             return api.Parser([], Runtime(threads=1))
 

@@ -11,10 +11,10 @@ import pytest
 
 import treewright
 from treewright import limits
-from treewright.api import engine_of
-from treewright.conventions import Conventions, Scheme, find_scheme
 from treewright.formats.treebank.records import tree_fields
-from treewright.store.manifest import Manifest
+from treewright.parsers.parser import engine_of
+from treewright.runtime.store.manifest import Manifest
+from treewright.trees.conventions import Conventions, Scheme, find_scheme
 
 service = pytest.importorskip("treewright.web.service")
 

@@ -9,7 +9,7 @@ import pytest
 
 import treewright
 from treewright import Tree
-from treewright.api import engine_of
+from treewright.parsers.parser import engine_of
 from treewright.web.correction import Draft, edit_node, make_phrase, readings, reparse
 
 TREE = "(ROOT (S (NP (DT The) (NN otter)) (VP (VBD saw) (NP (DT a) (NN clam)))))"

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from treewright.downstream.classifier.classify import load_classifier
     from treewright.formats.sources import expand, read_lines
-    from treewright.workflows.classification import load_classifier
 
     sources = expand(arguments.files or "-")
     classifier = load_classifier(

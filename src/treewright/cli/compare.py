@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.scoring.reports import table
-    from treewright.scoring.significance import compare
+    from treewright.tools.score.reports import table
+    from treewright.tools.score.significance import compare
 
     result = compare(
         arguments.gold,

@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.workflows.distillation import distill
+    from treewright.teaching.distillation import distill
 
     names = ("model", "dev", "encoder", "system", "shrink", "train", "from_model")
     options = {name: getattr(arguments, name) for name in names}

@@ -18,11 +18,11 @@ import sys
 from collections.abc import Iterable
 
 from treewright.cli import options
-from treewright.drawing.pictures import FORMATS, draw
 from treewright.errors import InputError, UsageError
 from treewright.files import refuse_overwriting
 from treewright.formats.sources import expand
 from treewright.progress import log
+from treewright.tools.draw.pictures import FORMATS, draw
 from treewright.trees import Tree
 
 # A label after the opening bracket, and then more brackets; or one phrase such as [NP the tide].

@@ -15,8 +15,8 @@ from functools import partial
 
 from treewright.cli import inputs, options
 from treewright.corpus.editing import edit
-from treewright.editing.script import Script
 from treewright.errors import UsageError
+from treewright.tools.edit.script import Script
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

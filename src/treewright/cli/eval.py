@@ -69,9 +69,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.scoring import reports
-    from treewright.scoring.evaluation import evaluate
-    from treewright.scoring.unlabelled import evaluate_unlabelled
+    from treewright.tools.score import reports
+    from treewright.tools.score.evaluation import evaluate
+    from treewright.tools.score.unlabelled import evaluate_unlabelled
 
     sides, options = (arguments.gold, arguments.predicted), scoring_options(arguments)
     names = ("function_tags", "traces", "discontinuous", "keep_crossings")

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.scoring.evalb import evalb
+    from treewright.tools.score.evalb import evalb
 
     report = evalb(arguments.gold, arguments.test, parameters=arguments.parameters or ())
     print(report.text, end="", flush=True)

@@ -16,6 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.store.export import export
+    from treewright.parsers.export import export
 
     export(arguments.model, out=arguments.out)

@@ -43,8 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.store.encoders import XLM_ROBERTA
-    from treewright.workflows.induction import induce
+    from treewright.parsers.induced.induce import induce
+    from treewright.runtime.store.encoders import XLM_ROBERTA
 
     result = induce(
         arguments.trees,

@@ -18,7 +18,7 @@ from typing import get_args
 from treewright.cli import inputs, options
 from treewright.corpus.measuring import measure
 from treewright.errors import UsageError
-from treewright.measures.shape import Frazier
+from treewright.tools.measure.shape import Frazier
 
 
 def _named_pattern(text: str) -> tuple[str, str]:

@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.api import load
-    from treewright.store.shipped import shipped_models
+    from treewright.parsers.parser import load
+    from treewright.runtime.store.shipped import shipped_models
 
     for name in arguments.download:
         load(name)

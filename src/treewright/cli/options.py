@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.parsers.parser import Parser
 
 
 def positive(text: str) -> int:
@@ -82,7 +82,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def load_parser(arguments: argparse.Namespace) -> Parser:
-    from treewright.api import load
+    from treewright.parsers.parser import load
 
     return load(
         arguments.model or "en",

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.workflows.perplexity import perplexity
+    from treewright.downstream.language_models.perplexity import perplexity
 
     names = ("model", "samples", "seed", "input", "encoding", "threads", "device")
     result = perplexity(

@@ -22,7 +22,7 @@ from functools import partial
 from treewright.cli import inputs, options
 from treewright.corpus.searching import FORMATS, search
 from treewright.errors import UsageError
-from treewright.query.search import Pattern
+from treewright.tools.search.pattern import Pattern
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

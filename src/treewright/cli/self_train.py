@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.workflows.self_training import self_train
+    from treewright.teaching.self_training import self_train
 
     names = ("train", "dev", "members", "agreement", "language", "scheme", "encoder", "system")
     options = {name: getattr(arguments, name) for name in names}

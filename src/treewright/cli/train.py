@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.training.parsers import train
+    from treewright.parsers.train import train
 
     train(
         arguments.train,

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.training.annotation import train_annotation
+    from treewright.parsers.annotation.training.train_annotation import train_annotation
 
     train_annotation(
         arguments.train,

@@ -19,6 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.workflows.character_models import train_charlm
+    from treewright.training.train_charlm import train_charlm
 
     train_charlm(arguments.train, **run_options(arguments))

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.workflows.classifier_training import train_classifier
+    from treewright.downstream.classifier.train_classifier import train_classifier
 
     names = ("dev", "model", "encoder", "vectors", "text_field", "label_field")
     own = {name: getattr(arguments, name) for name in names}

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.workflows.ensembles import train_ensemble
+    from treewright.teaching.ensembles import train_ensemble
 
     names = ("dev", "silver", "members", "vary", "language", "scheme", "encoder", "system")
     options = {name: getattr(arguments, name) for name in names}

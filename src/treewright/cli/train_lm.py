@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.workflows.language_models import train_lm
+    from treewright.downstream.language_models.train_lm import train_lm
 
     own = {
         name: getattr(arguments, name) for name in ("kind", "dev", "model", "from_model", "input")

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Val
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from treewright.conventions import Scheme, find_scheme
 from treewright.errors import InputError, UsageError, require_several
 from treewright.files import PathLike, is_device
 from treewright.formats.documents import InputOptions
@@ -18,13 +17,14 @@ from treewright.formats.sources import Paths, display_name, expand, read_lines
 from treewright.formats.treebank import OnError, file_entries, read_trees
 from treewright.formats.treebank.records import read_record
 from treewright.progress import log, progress_bar
-from treewright.query.needs import FUNCTION_TAGS, TRACES, annotation_of
-from treewright.query.search import Pattern, check_patterns
+from treewright.tools.search.needs import FUNCTION_TAGS, TRACES, annotation_of
+from treewright.tools.search.pattern import Pattern, check_patterns
 from treewright.trees import Tree
 from treewright.trees.cleaning import under_root
+from treewright.trees.conventions import Scheme, find_scheme
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.parsers.parser import Parser
 
 Sources = Paths | Iterable[Iterable[Tree]]
 """Files, folders and globs; or documents, each a list of trees."""
@@ -171,7 +171,7 @@ class Corpus:
 
     def _parsed(self, files: list[str]) -> Iterator[Analysed]:
         from treewright.corpus.parsing import parse_documents
-        from treewright.models.base import Request
+        from treewright.runtime.model import Request
 
         asked = self._to_ask_for
         request = Request(function_tags=FUNCTION_TAGS in asked, traces=TRACES in asked)
@@ -185,7 +185,7 @@ class Corpus:
     @cached_property
     def _to_ask_for(self) -> frozenset[str]:
         """What the patterns need and the parser can add. Warns of the rest."""
-        from treewright.api import engine_of
+        from treewright.parsers.parser import engine_of
 
         engine = engine_of(self._parser())
         conventions = engine.manifest.conventions
@@ -234,7 +234,7 @@ def _only_trees(document: Any, number: int) -> Iterator[Tree]:
 
 
 def _loaded(parser: Parser | Callable[[], Parser] | None) -> Parser:
-    from treewright.api import load
+    from treewright.parsers.parser import load
 
     return parser() if callable(parser) else parser or load()
 

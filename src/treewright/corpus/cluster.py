@@ -24,7 +24,7 @@ from treewright.corpus.jobs import Job, JobOptions, Result, parse_contents
 from treewright.corpus.workers import JOBS_AHEAD, Finished
 from treewright.errors import ModelError, TreewrightError
 from treewright.formats.documents import Content
-from treewright.models.engine import Engine
+from treewright.parsers.engine import Engine
 from treewright.progress import log
 
 _CONNECT_SECONDS = 10

@@ -6,22 +6,22 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from treewright.conventions import Scheme
 from treewright.corpus.analysed import Corpus, Sources
-from treewright.editing.draft import Draft, DraftNode
-from treewright.editing.script import Script, excerpt, run_scripts
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
 from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name
 from treewright.progress import log
-from treewright.query.needs import annotation_of
-from treewright.query.search import Pattern
-from treewright.query.suggestions import Suggestions
+from treewright.tools.edit.draft import Draft, DraftNode
+from treewright.tools.edit.script import Script, excerpt, run_scripts
+from treewright.tools.search.needs import annotation_of
+from treewright.tools.search.pattern import Pattern
+from treewright.tools.search.suggestions import Suggestions
 from treewright.trees import Tree
+from treewright.trees.conventions import Scheme
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.parsers.parser import Parser
 
 
 def edit(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from treewright.formats.sources import STDIN, is_url
 
 if TYPE_CHECKING:
-    from treewright.models.engine import Engine
+    from treewright.parsers.engine import Engine
 
 
 class Stamp(NamedTuple):

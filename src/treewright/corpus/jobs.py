@@ -16,12 +16,12 @@ from treewright.errors import InputError
 from treewright.formats.documents import Content, InputOptions, Piece, read_pieces
 from treewright.formats.outputs import render
 from treewright.formats.sources import display_name
-from treewright.models.base import Request
+from treewright.runtime.model import Request
 from treewright.trees import Sentence, Tree
 from treewright.trees.empties import spoken
 
 if TYPE_CHECKING:
-    from treewright.models.engine import Engine
+    from treewright.parsers.engine import Engine
 
 JOB_CHARACTERS = 36_000
 """About 6,000 words: enough to fill the model's batches, and a second or two to redo."""

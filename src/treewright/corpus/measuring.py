@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, get_args
 
-from treewright.conventions import Scheme
 from treewright.corpus.analysed import Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike
@@ -13,19 +12,20 @@ from treewright.formats.documents import InputOptions
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
 from treewright.formats.treebank import OnError
-from treewright.measures.document import (
+from treewright.progress import log
+from treewright.tools.measure.document import (
     COLUMNS,
     COLUMNS_WITHOUT_L2SCA,
     measure_document,
     pattern_columns,
 )
-from treewright.measures.shape import Frazier
-from treewright.progress import log
-from treewright.query.search import Pattern
-from treewright.query.suggestions import Suggestions
+from treewright.tools.measure.shape import Frazier
+from treewright.tools.search.pattern import Pattern
+from treewright.tools.search.suggestions import Suggestions
+from treewright.trees.conventions import Scheme
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.parsers.parser import Parser
 
 
 def measure(

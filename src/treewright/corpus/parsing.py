@@ -6,11 +6,11 @@ import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from treewright.api import Parser, engine_of
 from treewright.errors import InputError
 from treewright.formats.documents import Document, InputOptions, Piece, read_pieces
-from treewright.models.base import Request
+from treewright.parsers.parser import Parser, engine_of
 from treewright.progress import log
+from treewright.runtime.model import Request
 from treewright.trees import Sentence, Tree
 
 _Parsed = tuple[tuple[int, Document], list[Tree], list[str]]

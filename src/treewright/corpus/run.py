@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from treewright.api import Parser, engine_of
 from treewright.corpus import targets
 from treewright.corpus.destinations import Resumable, Stream, resumable
 from treewright.corpus.identity import identity, stamp
@@ -25,9 +24,10 @@ from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name, output_extension
 from treewright.formats.outputs import EXTENSIONS, OUTPUT_FORMATS, format_named_by
 from treewright.formats.sources import Paths, expand, is_url
-from treewright.models.base import Request
-from treewright.models.engine import Engine
+from treewright.parsers.engine import Engine
+from treewright.parsers.parser import Parser, engine_of
 from treewright.progress import log
+from treewright.runtime.model import Request
 
 _TEXT_SOURCE = "text"
 

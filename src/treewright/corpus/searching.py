@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
-from treewright.conventions import Scheme
 from treewright.corpus.analysed import REASON, Analysed, Corpus, Sources
 from treewright.errors import UsageError
 from treewright.files import PathLike, open_output
@@ -14,14 +13,15 @@ from treewright.formats.names import check_name, output_extension
 from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
 from treewright.formats.treebank import OnError
-from treewright.measures.document import count_words, per_1000_words
 from treewright.progress import log
-from treewright.query.search import Match, Pattern
-from treewright.query.suggestions import Suggestions
+from treewright.tools.measure.document import count_words, per_1000_words
+from treewright.tools.search.pattern import Match, Pattern
+from treewright.tools.search.suggestions import Suggestions
+from treewright.trees.conventions import Scheme
 from treewright.trees.empties import spoken, spoken_span
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.parsers.parser import Parser
 
 FORMATS = ("penn", "text", "csv")
 _PLACE_COLUMNS = ("context", "start", "end", "start_char", "end_char")

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 
 from treewright.corpus.jobs import Job
 from treewright.corpus.workers import MOST_WORKERS_ON_WINDOWS
-from treewright.models.engine import Engine
-from treewright.network.encoder import BertEncoder
+from treewright.parsers.engine import Engine
+from treewright.runtime.network.encoder import BertEncoder
 
 _LEAST_THREADS = 2
 _WEIGHTS_A_THREAD = 12_000_000

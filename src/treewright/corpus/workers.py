@@ -17,9 +17,9 @@ from pathlib import Path
 from treewright.corpus.jobs import Job, JobOptions, Result, parse_contents
 from treewright.errors import TreewrightError
 from treewright.formats.documents import Content
-from treewright.models.base import Runtime
-from treewright.models.engine import Engine
+from treewright.parsers.engine import Engine
 from treewright.progress import log
+from treewright.runtime.model import Runtime
 
 Finished = Generator[tuple[Job, list[Result]], None, None]
 

@@ -18,7 +18,7 @@ from treewright.integrations.spacy_annotations import NounChunks, fill_tags
 from treewright.integrations.spacy_attributes import register_attributes, store_trees
 
 if TYPE_CHECKING:
-    from treewright.api import Parser
+    from treewright.parsers.parser import Parser
 
 __all__ = ["Component", "make_component", "register_attributes"]
 
@@ -50,7 +50,7 @@ def make_component(
     function_tags: bool = False,
     traces: bool = False,
 ) -> Component:
-    from treewright.api import load
+    from treewright.parsers.parser import load
 
     parser = load(model, threads=threads, device=device, precision=precision)
     if noun_chunks:  # Each new Doc takes this from the vocabulary, also one that is loaded.
@@ -111,7 +111,7 @@ class Component:
         return [tokens for tokens in sentences if tokens]
 
     def _mark_sentences(self, doc: Doc) -> None:
-        from treewright.api import engine_of
+        from treewright.parsers.parser import engine_of
         from treewright.text.sentences import split_sentences
 
         found = split_sentences(doc.text, engine_of(self._parser).language)

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 from spacy.tokens import Doc, Span, Token
 
-from treewright.conventions import Scheme
-from treewright.conventions.loading import compact, expand
 from treewright.errors import InputError
-from treewright.store.versions import Versioned, format_of
+from treewright.runtime.store.versions import Versioned, format_of
 from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.annotation import without_empties
+from treewright.trees.conventions import Scheme
+from treewright.trees.conventions.loading import compact, expand
 
 FORMAT = 2
 """Only a tree with empty elements needs this; any other is saved in format 1."""

@@ -11,12 +11,12 @@ import bisect
 import re
 from collections.abc import Iterator
 
-from treewright.conventions import Language
 from treewright.text.english import STOPS, English
 from treewright.text.lists import Lists
 from treewright.text.normalize import DOUBLE_QUOTES, SINGLE_QUOTES
 from treewright.text.shapes import SYMBOL
 from treewright.text.tokens import CITED_NUMBERS, EMOTICON
+from treewright.trees.conventions import Language
 
 _CLOSERS = re.escape(")]}」』）】》〉")
 _NOTE = r"\^?\d{1,3}(?:[-–,; ]{1,3}\d{1,3}){0,20}|[a-z]|(?:note|nb|n)\ \d{1,3}|[a-z ]{1,30}needed"

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from treewright.conventions import Language
 from treewright.text.tokens import EMOTICON, titles
+from treewright.trees.conventions import Language
 
 STOPS = ".?!…。！？‼⁇⁈⁉"
 _RULE = re.compile(r"[-=_*~#]{4,}")

@@ -6,10 +6,10 @@ import bisect
 import re
 from collections.abc import Container
 
-from treewright.conventions import Language
-from treewright.conventions.loading import known_words
 from treewright.text.shapes import shape
 from treewright.text.tokens import CharSpan, token_spans
+from treewright.trees.conventions import Language
+from treewright.trees.conventions.loading import known_words
 
 _BREAK = re.compile(r"[-‐\xad](?<=\w.)[ \t]*+(?:\r\n?|[\n\u2028])[ \t\f]*+(?=(\w{1,40}+))")
 _LAST_PART = re.compile(r"\w+\Z")

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import regex
 
-from treewright.conventions import Language
-from treewright.conventions.types import UNKNOWN_LANGUAGE
 from treewright.text.boundaries import TRAILING, Passage, sentencex_stops
 from treewright.text.learned_tokens import splitter_of
+from treewright.trees.conventions import Language
+from treewright.trees.conventions.types import UNKNOWN_LANGUAGE
 
 _STOP = regex.compile(r"[\p{STerm}…]+")
 # French sets its closing quote off by spaces; in Chinese, the next word touches it.

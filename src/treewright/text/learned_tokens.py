@@ -12,11 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
-from treewright.conventions import Language
-from treewright.conventions.types import Learned
 from treewright.text.scripts import UNSPACED_LETTERS
 from treewright.text.shapes import SYMBOL, SYMBOL_CODES, shape
 from treewright.text.tokens import ADDRESS, CITED_NUMBERS, EMOTICON, LETTER, CharSpan, any_of
+from treewright.trees.conventions import Language
+from treewright.trees.conventions.types import Learned
 
 MOST_PARTS = 10
 """Of an exception or a fixed phrase."""

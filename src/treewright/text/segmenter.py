@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from treewright.conventions.types import Segmenter
+from treewright.trees.conventions.types import Segmenter
 
 BUCKET_BITS = 18
 LONGEST_WORD = 16

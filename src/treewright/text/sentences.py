@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from treewright import limits
-from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.progress import log
 from treewright.text.boundaries import sentence_ends
@@ -19,6 +18,7 @@ from treewright.text.passages import lines_of, passages
 from treewright.text.shapes import shape
 from treewright.text.tokens import CharSpan, token_spans
 from treewright.trees import Sentence
+from treewright.trees.conventions import Language
 
 _BREAK = re.compile("[ 。！？，、།]")  # Some scripts have stops but no spaces.
 _LINE_END = re.compile(r"[\r\n]")

@@ -7,8 +7,8 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 
-from treewright.conventions import Language
 from treewright.text.shapes import SYMBOL, SYMBOL_CODES, shape
+from treewright.trees.conventions import Language
 
 CharSpan = tuple[int, int]
 

@@ -1,1 +1,1 @@
-"""The one training loop, and a Task for each thing that it trains."""
+"""The one training loop, the data that it reads, and what its tasks share."""

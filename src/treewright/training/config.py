@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from treewright.errors import UsageError
 from treewright.files import PathLike
-from treewright.store.config import (
+from treewright.runtime.store.settings import (
     Amount,
     Count,
     Probability,

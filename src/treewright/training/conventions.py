@@ -10,19 +10,25 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec.structs import replace
 
-from treewright.conventions import Conventions, Language, find_language, find_scheme, with_tokenizer
-from treewright.conventions.guessing import guess_language, guess_scheme
-from treewright.conventions.types import Scoring, Tokenizer
 from treewright.files import PathLike
 from treewright.formats.treebank import read_located
 from treewright.progress import log
-from treewright.query.search import check_patterns
-from treewright.store.config import Section
-from treewright.store.manifest import read_manifest
-from treewright.store.shipped import model_folder
+from treewright.runtime.store.manifest import read_manifest
+from treewright.runtime.store.settings import Section
+from treewright.runtime.store.shipped import model_folder
+from treewright.text.learning.rejoining import Tagged, splitting_scores
+from treewright.text.learning.token_rules import learn_tokens
 from treewright.text.scripts import main_scripts, scripts_of
-from treewright.training.rejoining import Tagged, splitting_scores
-from treewright.training.token_rules import learn_tokens
+from treewright.tools.search.pattern import check_patterns
+from treewright.trees.conventions import (
+    Conventions,
+    Language,
+    find_language,
+    find_scheme,
+    with_tokenizer,
+)
+from treewright.trees.conventions.guessing import guess_language, guess_scheme
+from treewright.trees.conventions.types import Scoring, Tokenizer
 from treewright.trees.labels import basic_label
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ import torch
 from treewright.errors import TreewrightError
 from treewright.files import replacing
 from treewright.progress import log, progress_bar
-from treewright.store.checksums import checksum
+from treewright.runtime.store.checksums import checksum
 from treewright.training.config import TrainingConfig
 from treewright.training.optimisation import Optimisers, Plateau, rate_factor
 from treewright.training.reports import Metrics, draw_curve, write_metrics

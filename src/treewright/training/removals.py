@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from treewright.conventions import Conventions
 from treewright.progress import log
 from treewright.trees import Tree
 from treewright.trees.cleaning import is_trace
+from treewright.trees.conventions import Conventions
 from treewright.trees.labels import split_label
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from treewright.conventions import Conventions
 from treewright.files import open_output
-from treewright.store.config import flatten
-from treewright.store.manifest import CARD, read_manifest
+from treewright.runtime.store.manifest import CARD, read_manifest
+from treewright.runtime.store.settings import flatten
+from treewright.trees.conventions import Conventions
 
 _METRICS = "metrics.jsonl"
 

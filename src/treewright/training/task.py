@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
-from treewright.backends.torch_ops import TorchOps
-from treewright.models.reading import length_batches
-from treewright.store.int8 import packed
-from treewright.store.manifest import Manifest, Weights, write_model
+from treewright.runtime.backends.torch_ops import TorchOps
+from treewright.runtime.store.int8 import packed
+from treewright.runtime.store.manifest import Manifest, Weights, write_model
+from treewright.runtime.word_reader import length_batches
 from treewright.training.config import Optimiser, TrainingConfig
 
 

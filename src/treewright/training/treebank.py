@@ -16,15 +16,14 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from treewright.conventions import Conventions
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
 from treewright.formats.treebank import LocatedTree, read_located
 from treewright.progress import log
-from treewright.scoring.evaluation import evaluate
-from treewright.store.cache import digest
-from treewright.store.config import Amount, Count, Size
+from treewright.runtime.store.cache import digest
+from treewright.runtime.store.settings import Amount, Count, Size
 from treewright.text.normalize import normalize_words
+from treewright.tools.score.evaluation import evaluate
 from treewright.training.conventions import (
     CONVENTION_KEYS,
     ConventionChoice,
@@ -35,6 +34,7 @@ from treewright.training.removals import Removals
 from treewright.training.vocabulary import TreebankCounts
 from treewright.trees import MISSING, NO_TAG, Sentence, Tree
 from treewright.trees.cleaning import as_learned
+from treewright.trees.conventions import Conventions
 from treewright.trees.missing import known_brackets, known_tags
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000

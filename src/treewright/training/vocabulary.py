@@ -11,9 +11,9 @@ import numpy as np
 
 from treewright.errors import InputError
 from treewright.formats.sources import read_lines
-from treewright.network.config import InputConfig
-from treewright.network.features import RESERVED, word_key
-from treewright.transitions.spans import RESERVED_LABELS
+from treewright.runtime.network.config import InputConfig
+from treewright.runtime.network.features import RESERVED, word_key
+from treewright.runtime.store.manifest import RESERVED_LABELS
 from treewright.trees import NO_TAG
 from treewright.trees.labels import basic_label
 

@@ -11,16 +11,15 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from treewright.backends.torch_ops import TorchOps
 from treewright.errors import ModelError
-from treewright.models.base import Model, Request
-from treewright.models.reading import WordReader
-from treewright.network.config import NO_ENCODER, WordNetworkConfig
-from treewright.network.encoder import Encoder, torch_encoder
-from treewright.network.features import RESERVED, UNKNOWN
-from treewright.store.cache import digest
-from treewright.store.encoders import bundle_encoder, encoder_files, resolve_encoder
-from treewright.store.manifest import (
+from treewright.runtime.backends.torch_ops import TorchOps
+from treewright.runtime.model import Model, Request
+from treewright.runtime.network.config import NO_ENCODER, WordNetworkConfig
+from treewright.runtime.network.encoder import Encoder, torch_encoder
+from treewright.runtime.network.features import RESERVED, UNKNOWN
+from treewright.runtime.store.cache import digest
+from treewright.runtime.store.encoders import bundle_encoder, encoder_files, resolve_encoder
+from treewright.runtime.store.manifest import (
     MANIFEST,
     Manifest,
     Weights,
@@ -28,11 +27,12 @@ from treewright.store.manifest import (
     read_manifest,
     read_weights,
 )
+from treewright.runtime.word_reader import WordReader
 from treewright.text.normalize import normalize_words
 from treewright.training.config import TrainingConfig
-from treewright.training.encoders import CachedEncoder, layer_statistics, make_trainable
+from treewright.training.encoder_tuning import CachedEncoder, layer_statistics, make_trainable
 from treewright.training.run_folder import FEATURES
-from treewright.training.splitting import dev_token_f1
+from treewright.training.splitting_report import dev_token_f1
 from treewright.training.task import Group, Step, Task, shuffled_batches
 from treewright.training.treebank import TrainingTree, Treebank
 from treewright.training.vocabulary import TreebankCounts, read_vectors

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from treewright.conventions import Conventions
 from treewright.trees.cleaning import under_root
+from treewright.trees.conventions import Conventions
 from treewright.trees.empties import is_trace, split_element, spoken, spoken_span
 from treewright.trees.labels import split_label, without_index
 from treewright.trees.sentence import Sentence

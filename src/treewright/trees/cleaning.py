@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from treewright.conventions import Conventions
+from treewright.trees.conventions import Conventions
 from treewright.trees.empties import TRACE_TAG as TRACE_TAG
 from treewright.trees.empties import is_trace as is_trace
 from treewright.trees.labels import SEPARATORS, split_label

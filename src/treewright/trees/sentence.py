@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+Span = tuple[int, int]
+"""The first word, and one past the last."""
+
 
 class Bracket(NamedTuple):
     """A label over the words from `start` up to, but not including, `end`."""

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
-from treewright.conventions import Scheme, find_scheme, penn
 from treewright.errors import InputError, UsageError
+from treewright.trees.conventions import Scheme, find_scheme, penn
 from treewright.trees.edited import edited_sentence
 from treewright.trees.empties import (
     TRACE_TAG,
@@ -359,44 +359,44 @@ class Tree:
 
     def edit(self, pattern: str, operation: str) -> Tree:
         """A new tree, changed by one Tsurgeon rule: `tree.edit("NP=n", "relabel n DP")`."""
-        from treewright.editing.script import one_rule
+        from treewright.tools.edit.script import one_rule
 
         return one_rule(pattern, operation).apply(self)
 
     def without(self, nodes: Tree | Iterable[Tree] | str) -> Tree:
         """A new tree without these nodes, or a pattern's matches, and the commas around them."""
-        from treewright.editing.removing import without
+        from treewright.tools.edit.removing import without
 
         return without(self, nodes)
 
     def clauses(self) -> list[Tree]:
         """A new tree for each finite clause, without the clauses inside it, in reading order."""
-        from treewright.editing.clauses import clauses
+        from treewright.tools.edit.clauses import clauses
 
         return clauses(self)
 
     def search(self, pattern: str) -> list[Tree]:
         """The nodes that match a Tregex pattern or a named pattern, each once."""
-        from treewright.query.search import matching_nodes
+        from treewright.tools.search.pattern import matching_nodes
 
         return matching_nodes(self, pattern)
 
     @property
     def head_child(self) -> Tree | None:
         """The child that heads this phrase by its scheme's rules; None for a word."""
-        from treewright.query.heads import head_child
+        from treewright.tools.search.heads import head_child
 
         return head_child(self)
 
     @property
     def head_word(self) -> Tree | None:
         """The tagged word reached by following head children; None if there are no words."""
-        from treewright.query.heads import head_word
+        from treewright.tools.search.heads import head_word
 
         return head_word(self)
 
     def _repr_svg_(self) -> str:
-        from treewright.drawing.svg import to_svg
+        from treewright.tools.draw.svg import to_svg
 
         return to_svg(self)
 

@@ -11,9 +11,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
 from treewright import limits
-from treewright.api import Parser, engine_of
 from treewright.errors import InputError, MissingExtraError, UsageError
-from treewright.models.base import Request
+from treewright.parsers.parser import Parser, engine_of
+from treewright.runtime.model import Request
 from treewright.web import page_routes, schemas
 from treewright.web.choice import Chosen, named_services
 from treewright.web.guard import Guard

@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 
 from treewright.errors import InputError
-from treewright.models.engine import Engine
+from treewright.parsers.engine import Engine
 from treewright.web.service import Service
 
 

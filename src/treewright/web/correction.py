@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from treewright.errors import InputError
-from treewright.models.base import Request
-from treewright.models.engine import Engine
+from treewright.parsers.engine import Engine
+from treewright.runtime.model import Request
 from treewright.trees import NO_TAG, ROOT, Bracket, Sentence, Tree
 from treewright.trees.cleaning import basic_label
 from treewright.trees.constraints import required_brackets

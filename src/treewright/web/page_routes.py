@@ -17,7 +17,7 @@ from fastapi.responses import JSONResponse, Response
 
 from treewright.errors import InputError
 from treewright.formats.tables.spreadsheet import document_row, write_table
-from treewright.models.base import Request
+from treewright.runtime.model import Request
 from treewright.trees import ROOT, Bracket, Sentence, Tree
 from treewright.trees.cleaning import WRAPPERS
 from treewright.web import correction, texts

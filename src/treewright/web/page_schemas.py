@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from treewright import limits
-from treewright.conventions import Scheme
 from treewright.errors import InputError
 from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.cleaning import under_root
+from treewright.trees.conventions import Scheme
 from treewright.web.correction import Draft, NodeAction
 from treewright.web.service import SENTENCE_WORDS, check_encodable
 from treewright.web.texts import Form

@@ -6,8 +6,8 @@ import ipaddress
 import socket
 from collections.abc import Iterable
 
-from treewright.api import Parser, load
 from treewright.errors import InputError, UsageError, require_extra
+from treewright.parsers.parser import Parser, load
 from treewright.progress import log
 
 

@@ -12,15 +12,15 @@ from typing import Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
-from treewright.drawing.svg import to_svg
 from treewright.errors import InputError
 from treewright.formats.treebank.records import tree_fields
-from treewright.models.base import Request
-from treewright.models.engine import Engine
-from treewright.models.script_warning import texts_of
-from treewright.query.needs import FUNCTION_TAGS, TRACES
-from treewright.query.search import Pattern
+from treewright.parsers.engine import Engine
+from treewright.parsers.script_warning import texts_of
+from treewright.runtime.model import Request
 from treewright.text.sentences import split_sentences
+from treewright.tools.draw.svg import to_svg
+from treewright.tools.search.needs import FUNCTION_TAGS, TRACES
+from treewright.tools.search.pattern import Pattern
 from treewright.trees import Sentence, Tree
 from treewright.web.views import predicted, without_annotations
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from treewright import limits
-from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.formats.documents import InputOptions, read_pieces
 from treewright.formats.documents.detection import content_of
@@ -21,6 +20,7 @@ from treewright.text.passages import lines_of
 from treewright.text.sentences import sentence_from_line, sentence_from_spaced, split_sentences
 from treewright.trees import Sentence, Tree
 from treewright.trees.cleaning import under_root
+from treewright.trees.conventions import Language
 
 Form = Literal["text", "lines", "tokens", "trees"]
 

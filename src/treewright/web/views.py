@@ -6,8 +6,8 @@ import copy
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from treewright.drawing.pictures import Format, draw
-from treewright.models.engine import Engine
+from treewright.parsers.engine import Engine
+from treewright.tools.draw.pictures import Format, draw
 from treewright.trees import Bracket, Tree
 from treewright.trees.annotation import voiced_nodes
 from treewright.trees.cleaning import basic_label, preprocess

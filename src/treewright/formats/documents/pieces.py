@@ -6,7 +6,6 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from treewright.conventions import Language
 from treewright.errors import InputError
 from treewright.formats.sources import display_name
 from treewright.progress import log
@@ -18,6 +17,7 @@ from treewright.text.sentences import (
     split_passage,
 )
 from treewright.trees import Sentence
+from treewright.trees.conventions import Language
 from treewright.trees.edited import EditedSentence
 from treewright.trees.sentence import spans_in
 

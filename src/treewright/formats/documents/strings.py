@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
-from treewright.conventions import Language
 from treewright.formats.documents.forms import InputOptions
 from treewright.formats.documents.pieces import NO_PROSE
 from treewright.formats.documents.reading import read_pieces
 from treewright.text.passages import lines_of
 from treewright.text.sentences import sentence_from_line, split_sentences
 from treewright.trees import Sentence
+from treewright.trees.conventions import Language
 
 StringForm = Literal["text", "paragraphs", "lines", "markdown", "html"]
 

@@ -1,0 +1,1 @@
+"""Models that put trees to use: language models and a classifier."""

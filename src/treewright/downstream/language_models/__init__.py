@@ -1,0 +1,1 @@
+"""Language models: the RNNG and URNNG, the compound and neural PCFGs, and an LSTM."""

@@ -1,0 +1,88 @@
+"""What the network of every language model offers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from treewright.runtime.backends.torch_ops import TorchOps
+from treewright.runtime.store.settings import Section
+from treewright.runtime.word_reader import length_batches
+
+Ids = Sequence[np.ndarray]
+"""The word ids of each of some sentences."""
+
+_CPU_BATCH_ROWS, _GPU_BATCH_ROWS = 4_000, 60_000
+
+
+class BinaryParse(NamedTuple):
+    tree: np.ndarray
+    """[gap, 2], as in `span_crf.py`."""
+    labels: Sequence[str] | None = None
+    tags: Sequence[str] | None = None
+
+
+class LanguageNetwork:
+    kind: ClassVar[str]
+    Config: ClassVar[type[Section]]
+
+    def __init__(self, config: Any, vocabulary: int, ops: TorchOps):
+        self.config, self.vocabulary, self.ops = config, vocabulary, ops
+
+    def log_weights(self, sentences: Ids, samples: int, random: np.random.Generator) -> Tensor:
+        """[sentence, sample]: logs of unbiased estimates of each sentence's probability."""
+        raise NotImplementedError
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether one sample is the probability itself."""
+        raise NotImplementedError
+
+    def analyse(self, sentences: Ids) -> list[BinaryParse]:
+        """Each sentence's best tree."""
+        raise NotImplementedError
+
+    def _cost(self, length: int) -> int:
+        """Roughly the memory that one sample of a sentence takes, in rows of word scores."""
+        return length
+
+    @property
+    def _batch_cost(self) -> int:
+        return _GPU_BATCH_ROWS if self.ops.device.type == "cuda" else _CPU_BATCH_ROWS
+
+    def batches(self, sentences: Ids, samples: int = 1) -> Iterator[list[int]]:
+        # The square stands for a chart's cells, which outweigh the words of a long sentence.
+        sizes = [self._cost(len(ids)) * samples + len(ids) ** 2 // 8 for ids in sentences]
+        return length_batches(sizes, self._batch_cost)
+
+    def log_probabilities(
+        self, sentences: Ids, samples: int, random: np.random.Generator, bar: Any = None
+    ) -> np.ndarray:
+        """By importance sampling, unless the model is exact. `bar` counts sentences."""
+        samples = 1 if self.is_exact else samples
+        result = np.empty(len(sentences))
+        with self.ops.inference():
+            for batch in self.batches(sentences, samples):
+                chosen = [sentences[index] for index in batch]
+                at_once = max(self._batch_cost // sum(self._cost(len(ids)) for ids in chosen), 1)
+                weights = [
+                    self.ops.to_numpy(self.log_weights(chosen, min(at_once, left), random))
+                    for left in range(samples, 0, -at_once)
+                ]
+                summed = np.logaddexp.reduce(np.hstack(weights), 1, dtype=np.float64)
+                result[batch] = summed - np.log(samples)
+                if bar is not None:
+                    bar.update(len(batch))
+        return result
+
+
+def lengths_of(sentences: Ids) -> np.ndarray:
+    return np.array([len(ids) for ids in sentences])
+
+
+def perplexity_of(log_probability: float, sentences: Ids) -> float:
+    """Every sentence's end counts as a token, in every kind of model."""
+    return float(np.exp(-log_probability / sum(len(ids) + 1 for ids in sentences)))

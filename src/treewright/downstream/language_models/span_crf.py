@@ -1,0 +1,103 @@
+"""A distribution over binary trees in which a tree's score is the sum of its phrases' scores.
+
+Binary trees are arrays: for each gap between words, the (start, end) of the phrase that splits
+there, and zeros past the sentence's last gap.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treewright.downstream.language_models.semirings import (
+    Best,
+    Entropy,
+    Partition,
+    Sampling,
+    Semiring,
+)
+
+
+def spans_by_width(words: int, shortest: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of all spans, narrowest first: the order of a flat chart."""
+    widths = np.arange(shortest, words + 1)
+    rows, starts = np.nonzero(widths[:, None] + np.arange(words) <= words)
+    return starts, starts + widths[rows]
+
+
+def whole_spans(lengths: np.ndarray, words: int) -> np.ndarray:
+    """Where each whole sentence lies in a flat chart."""
+    return (lengths - 1) * words - (lengths - 1) * (lengths - 2) // 2
+
+
+def square_chart(flat: Tensor, words: int, shortest: int = 1) -> np.ndarray:
+    """From [sentence, span, ...] to [sentence, start, end, ...], with -inf for what is no span."""
+    chart = np.full((len(flat), words + 1, words + 1, *flat.shape[2:]), -np.inf, np.float32)
+    chart[:, *spans_by_width(words, shortest)] = flat.detach().cpu().numpy()
+    return chart
+
+
+class SpanCRF:
+    def __init__(self, scores: Tensor, lengths: Sequence[int] | np.ndarray):
+        """`scores` is [sentence, start, end], padded with any finite values."""
+        self._scores, self._lengths = scores, np.asarray(lengths)
+        self._words = scores.shape[1] - 1
+
+    def _chart(self, semiring: Semiring) -> Tensor:
+        """The one recurrence. Returns [component, sentence, span]."""
+        starts, ends = torch.as_tensor(np.stack(spans_by_width(self._words, 2))).to(self._device)
+        phrases = semiring.lift(self._scores[:, starts, ends])
+        rows = [phrases.new_zeros(*phrases.shape[:2], self._words)]
+        # For each span of the next width: all its left children, and the matching right ones.
+        left = right = rows[0][..., None][..., :0]
+        for own in phrases.split(list(range(self._words - 1, 0, -1)) or [0], -1):
+            left = torch.cat([left, rows[-1][..., None]], -1)[..., :-1, :]
+            right = torch.cat([rows[-1][..., None], right], -1)[..., 1:, :]
+            rows.append(semiring.total(left + right) + own)
+        return torch.cat(rows, -1)
+
+    @property
+    def _device(self) -> torch.device:
+        return self._scores.device
+
+    def _whole(self, chart: Tensor) -> Tensor:
+        places = torch.as_tensor(whole_spans(self._lengths, self._words)).to(self._device)
+        return chart[:, torch.arange(len(places), device=self._device), places]
+
+    def _descend(self, semiring: Best | Sampling, count: int) -> np.ndarray:
+        """Split the open phrases of all trees at once, a level at a time."""
+        with torch.no_grad():
+            chart = square_chart(self._chart(semiring)[0], self._words)
+        trees = np.zeros((len(chart) * count, self._words - 1, 2), np.int64)
+        tree, end = np.arange(len(trees)), self._lengths.repeat(count)
+        start = np.zeros_like(end)
+        while (is_open := end - start > 1).any():
+            tree, start, end = tree[is_open], start[is_open], end[is_open]
+            split = semiring.choose(chart[tree // count, start] + chart[tree // count, :, end])
+            trees[tree, split - 1] = np.stack([start, end], -1)
+            tree, start, end = np.r_[tree, tree], np.r_[start, split], np.r_[split, end]
+        return trees.reshape(len(chart), count, self._words - 1, 2)
+
+    def log_partition(self) -> Tensor:
+        return self._whole(self._chart(Partition()))[0]
+
+    def log_partition_and_entropy(self) -> tuple[Tensor, Tensor]:
+        partition, entropy = self._whole(self._chart(Entropy()))
+        return partition, entropy
+
+    def best(self) -> np.ndarray:
+        """[sentence, gap, 2]"""
+        return self._descend(Best(), 1)[:, 0]
+
+    def sample(self, count: int, random: np.random.Generator) -> np.ndarray:
+        """[sentence, sample, gap, 2]"""
+        return self._descend(Sampling(random), count)
+
+    def score(self, trees: np.ndarray) -> Tensor:
+        """[sentence, sample], for trees shaped as `sample` gives them."""
+        starts, ends = torch.as_tensor(trees).to(self._device).unbind(-1)
+        sentences = torch.arange(len(trees), device=self._device)[:, None, None]
+        return (self._scores[sentences, starts, ends] * (ends > 0)).sum(-1)

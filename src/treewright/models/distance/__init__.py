@@ -1,1 +1,0 @@
-"""The syntactic-distance parser of Shen et al. (2018)."""

@@ -1,1 +1,0 @@
-"""What the language models share, and the LSTM that they are compared with."""

@@ -1,1 +1,0 @@
-"""The compound and neural PCFGs (Kim, Dyer and Rush 2019)."""

@@ -1,0 +1,284 @@
+"""`train_annotation()`: function tags and traces for a finished parser, which stays as it is."""
+
+from __future__ import annotations
+
+import math
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from treewright.errors import InputError, UsageError, require_extra
+from treewright.files import PathLike, listed
+from treewright.formats.treebank import read_trees
+from treewright.parsers.annotation.storage import (
+    ANNOTATION,
+    Description,
+    annotated_folder,
+    parser_checksum,
+    read_annotation,
+)
+from treewright.parsers.annotation.training.annotated_trees import (
+    Example,
+    completed,
+    describe,
+    examples_of,
+    sample,
+)
+from treewright.parsers.annotation.training.config import (
+    PREFIX,
+    AnnotationConfig,
+    annotation_settings,
+    configure_annotation,
+)
+from treewright.parsers.engine import Engine
+from treewright.progress import log
+from treewright.runtime.model import Runtime, thread_count
+from treewright.runtime.store.cache import digest
+from treewright.runtime.store.int8 import unpacked
+from treewright.runtime.store.manifest import Weights, read_manifest
+from treewright.runtime.store.shipped import model_folder
+from treewright.training.config import TrainingConfig, merged_settings
+from treewright.training.reports import last_metrics
+from treewright.training.run_folder import RunFolder
+from treewright.training.treebank import DataConfig, without_collection
+from treewright.trees import Sentence
+from treewright.trees.conventions import Conventions
+
+RUN = "annotation-run"
+"""The subfolder of a model in which its annotation is trained. It goes when that is done."""
+_HELD_OUT_SHARE, _MOST_DEV_WORDS = 0.1, 30_000
+_FEWEST_TO_HOLD_OUT = 100
+_FEWEST_STEPS, _STEPS_FOR_A_PARSER_STEP = 300, 3
+_STEPS_FOR_FULL_RATE, _LEAST_RATE_SHARE = 1_000, 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lessons:
+    """What a model's annotation is learned from."""
+
+    train: Sequence[PathLike]
+    dev: PathLike | None = None
+    encoding: str = "utf-8"
+    keep_crossings: bool = False
+    longest: int = DataConfig().longest
+    is_annotated: bool = True
+    """False if the trees are known to have no annotation, which saves reading them again."""
+    teacher: Path | None = None
+    """A model whose annotation, if it has any, is the start, and fills in what the trees lack."""
+    is_adapting: bool = False
+    """Whether the teacher's word vectors are much like the parser's, so that little must change."""
+    text: Iterable[Sequence[str]] = ()
+    """Sentences for the teacher to parse and annotate, if the trees leave room."""
+    most_steps: int | None = None
+    """Unless the settings give a budget."""
+
+
+def train_annotation(
+    train: PathLike | Sequence[PathLike],
+    *,
+    model: PathLike,
+    dev: PathLike | None = None,
+    from_model: PathLike | None = None,
+    steps: int | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    encoding: str = "utf-8",
+    keep_crossings: bool = False,
+    threads: int | None = None,
+    device: str = "cpu",
+) -> dict[str, float]:
+    """Teach the parser in the folder `model` these trees' function tags and traces.
+
+    This adds one file to the folder, and changes no other. It returns each F1 on the dev trees.
+    Training starts from the annotation of `from_model`, if that is given. The settings are those
+    whose keys begin with "annotation.", and the other arguments are those of `train`.
+    """
+    require_extra("train", "training")
+    folder = model_folder(model)
+    if folder != Path(model):
+        raise UsageError(
+            f"{model} is no folder of yours; copy it with `treewright export --model {model} "
+            "--out DIR`, and name the copy"
+        )
+    given = merged_settings(config, settings, {}, steps, minutes, seed)
+    own = {k.replace("training.", PREFIX): v for k, v in given.items()}
+    chosen = configure_annotation(own)
+    folder = annotated_folder(folder)
+    if (folder / ANNOTATION).exists() and not resume:
+        raise UsageError(f"{folder} already has annotation; to replace it, delete {ANNOTATION}")
+    RunFolder(folder / RUN, resume=resume)
+    teacher = None if from_model is None else model_folder(from_model)
+    if teacher and not _teacher(teacher, read_manifest(folder).conventions):
+        raise UsageError(
+            f"{from_model} has no annotation for labels like those of {model}; leave --from out"
+        )
+    lessons = Lessons(
+        train=listed(train),
+        dev=dev,
+        encoding=encoding,
+        keep_crossings=keep_crossings,
+        teacher=teacher,
+        is_adapting=True,
+    )
+    if not learn_annotation(
+        folder, lessons, chosen, Runtime(threads=thread_count(threads), device=device)
+    ):
+        raise InputError(
+            f"{', '.join(map(str, lessons.train))}: no function tags or empty elements "
+            "that the model lacks; give trees that have them, such as (NP-SBJ (-NONE- *))"
+        )
+    return read_annotation(folder)[0].dev_scores
+
+
+def annotate_after_training(
+    folder: Path,
+    lessons: Lessons,
+    settings: Mapping[str, Any],
+    runtime: Runtime,
+    run: Path | None = None,
+) -> None:
+    """The last stage of training a parser, whose run was in `folder` unless `run` says otherwise.
+
+    It is held in proportion to that run, so that a quick trial stays quick.
+    """
+    own = annotation_settings(settings)
+    config = configure_annotation(own)
+    if spent := last_metrics(run or folder):
+        config.words = own.get("annotation.words", min(config.words, spent.words))
+        if "annotation.passes" not in own:
+            lessons = replace(lessons, most_steps=_STEPS_FOR_A_PARSER_STEP * spent.step)
+    if config.enabled:
+        learn_annotation(folder, lessons, config, runtime)
+
+
+def learn_annotation(
+    folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Runtime
+) -> bool:
+    """Begin or resume the training, unless it is done. Returns whether there is annotation."""
+    if not (folder / ANNOTATION).exists():
+        with without_collection():
+            _learn(folder, lessons, config, runtime)
+    shutil.rmtree(folder / RUN, ignore_errors=True)
+    return (folder / ANNOTATION).exists()
+
+
+def _learn(folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Runtime) -> None:
+    conventions = read_manifest(folder).conventions
+    teacher = _teacher(lessons.teacher, conventions) if lessons.teacher else None
+    if not (teacher or lessons.is_annotated):
+        return
+    train, dev, data = _examples(
+        lessons, conventions, config, Engine([teacher], runtime) if teacher else None
+    )
+    if not train:
+        return
+    import torch
+
+    from treewright.parsers.annotation.training.task import AnnotationTask
+    from treewright.runtime.backends.torch_ops import torch_device
+    from treewright.training.loop import fit
+
+    parser = Engine([folder], runtime)
+    if not parser.model.readers:
+        raise UsageError(
+            f"a model of the kind {parser.manifest.kind!r} has no word vectors to annotate from; "
+            "name one made by `treewright train` or `distill`"
+        )
+    start, initial = Description(sizes=config.sizes()), Weights()
+    if teacher:
+        start, stored, _ = read_annotation(teacher)
+        initial = unpacked(stored)
+    description = describe(train, start, conventions, config.word_limit)
+    description.parser = parser_checksum(folder)
+    description.data = list(dict.fromkeys([*start.data, *data]))
+    words = sum(len(example.tree.words) for example in train)
+    log.info("Learning function tags and traces from %s words", f"{words:,}")
+    training = _schedule(config, words, lessons if teacher else replace(lessons, is_adapting=False))
+    run = RunFolder(folder / RUN, resume=True)
+    identity = {"annotation": config, "annotated trees": digest(description, words, len(dev))}
+    with run.claim(identity):
+        device = torch_device(runtime.device, runtime.threads)
+        torch.manual_seed(config.seed)
+        task = AnnotationTask(parser, description, config, device)
+        task.prepare(train, dev, initial)
+        fit(task, training, run)
+        (run.path / ANNOTATION).replace(folder / ANNOTATION)
+    scores = read_annotation(folder)[0].dev_scores
+    listing = (f"{name.replace('_', ' ')} {score:.2f}" for name, score in scores.items())
+    log.info("Dev F1: %s", ", ".join(listing))
+
+
+def _teacher(model: Path, conventions: Conventions) -> Path | None:
+    """The folder with a model's annotation, if it has any and its labels are like these."""
+    folder = annotated_folder(model)
+    theirs = read_manifest(folder).conventions
+    marks = [
+        (c.scheme.name, c.scheme.separators, c.function_tags, c.features)
+        for c in (theirs, conventions)
+    ]
+    return folder if (folder / ANNOTATION).is_file() and marks[0] == marks[1] else None
+
+
+def _examples(
+    lessons: Lessons, conventions: Conventions, config: AnnotationConfig, teacher: Engine | None
+) -> tuple[list[Example], list[Example], list[str]]:
+    """Those to train on, those to choose by, and a line about each source."""
+
+    def read(path: PathLike) -> list[Example]:
+        trees = read_trees(path, encoding=lessons.encoding, keep_crossings=lessons.keep_crossings)
+        return examples_of(trees, conventions, lessons.longest)
+
+    parts = [(Path(path).name, read(path)) for path in lessons.train]
+    data = [f"{name}: {len(part):,} trees" for name, part in parts if part and part[0].teaches]
+    every = [example for _, part in parts for example in part]
+    train = sample([example for example in every if example.teaches], config.words)
+    if teacher:
+        room = config.words - sum(len(example.tree.words) for example in train)
+        plain = sample([example for example in every if not example.teaches], room)
+        room -= sum(len(example.tree.words) for example in plain)
+        parsed = teacher.parse_sentences(_first(lessons.text, room), teacher.all_annotation())
+        labelled = plain + examples_of(parsed, conventions, lessons.longest)
+        train = list(completed(train + labelled, teacher))
+        data += [f"model-labelled: {len(labelled):,} trees"] if labelled else []
+    if not train:
+        return [], [], []
+    dev = read(lessons.dev) if lessons.dev is not None else []
+    if dev and dev[0].teaches:
+        return train, sample(dev, _MOST_DEV_WORDS), data
+    if len(train) < _FEWEST_TO_HOLD_OUT:
+        log.info("No dev trees have function tags or traces, so their score is on training trees")
+        return train, train, data
+    words = sum(len(example.tree.words) for example in train)
+    dev = sample(train, min(int(_HELD_OUT_SHARE * words), _MOST_DEV_WORDS))
+    log.info("No dev trees have function tags or traces, so %d trees are held out", len(dev))
+    held = set(map(id, dev))
+    return [example for example in train if id(example) not in held], dev, data
+
+
+def _first(text: Iterable[Sequence[str]], words: int) -> Iterator[Sentence]:
+    for sentence in text:
+        if words <= 0:
+            return
+        words -= len(sentence)
+        yield Sentence.from_words(sentence)
+
+
+def _schedule(config: AnnotationConfig, words: int, lessons: Lessons) -> TrainingConfig:
+    steps, rate = math.ceil(config.passes * words / config.batch_words), config.rate
+    if lessons.is_adapting:  # A few trees must not wipe out what many taught.
+        rate *= min(max(steps / _STEPS_FOR_FULL_RATE, _LEAST_RATE_SHARE), 1)
+    else:
+        steps = max(steps, _FEWEST_STEPS)
+    return TrainingConfig(
+        steps=0 if config.minutes else config.steps or min(steps, lessons.most_steps or steps) or 1,
+        minutes=config.minutes,
+        seed=config.seed,
+        rate=rate,
+        decay=config.decay,
+        evaluations=2,
+    )

@@ -1,0 +1,272 @@
+"""`Engine`: a loaded model, and the threads that stream sentences through it."""
+
+from __future__ import annotations
+
+import importlib
+import itertools
+import numbers
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from treewright import limits
+from treewright.errors import ModelError, UsageError, require_extra
+from treewright.forking import no_forking
+from treewright.parsers.annotation.storage import ANNOTATION, annotated_folder
+from treewright.parsers.script_warning import ScriptCheck, texts_of
+from treewright.runtime.model import Model, Request, Runtime
+from treewright.runtime.store.manifest import Manifest, read_manifest
+from treewright.runtime.word_reader import EncodedWords, read_words
+from treewright.trees import Sentence, Tree
+from treewright.trees.conventions import Language
+
+if TYPE_CHECKING:
+    from treewright.parsers.annotation.annotator import Annotator
+
+# Closed on purpose: a manifest picks a row here, and can never name code to import.
+_KINDS = {
+    "transition": ("parsers.transition.model", None),
+    "ensemble": ("parsers.transition.model", None),
+    "chart": ("parsers.span.chart_model", None),
+    "distance": ("parsers.span.distance_model", None),
+    "induced": ("parsers.induced.model", "train"),
+    "rnng": ("downstream.language_models.rnng_model", "train"),
+    "pcfg": ("downstream.language_models.pcfg_model", "train"),
+}
+_ANNOTATION = ("function_tags", "traces")
+_SMALLEST_CHUNK_WORDS = 150
+_LONG_SENTENCE = 200
+
+
+def _load_model(folders: Sequence[Path], runtime: Runtime) -> Model:
+    if len(folders) > 1:
+        from treewright.parsers.transition.model import load_ensemble
+
+        return load_ensemble(folders, runtime)
+    manifest = read_manifest(folders[0])
+    if manifest.kind not in _KINDS:
+        raise ModelError(
+            f"{folders[0]}: a model of the kind {manifest.kind!r} is not a parser that this "
+            "release knows; choose another model, or upgrade treewright"
+        )
+    name, extra = _KINDS[manifest.kind]
+    if extra:
+        require_extra(extra, f"parsing with a model of the kind {manifest.kind!r}")
+    module = importlib.import_module(f"treewright.{name}")
+    return module.load(folders[0], manifest, runtime)
+
+
+class Engine:
+    """What the layers above `Parser` work with; `parser.engine_of` gives a parser's.
+
+    `Parser` checks what users give it. This takes sentences that are ready, and is not public.
+    Another process gets its own with `type(engine)(engine.folders, engine.runtime)`.
+    """
+
+    def __init__(self, folders: Sequence[Path], runtime: Runtime):
+        self.folders = [folder.absolute() for folder in folders]
+        self.runtime = runtime
+        self.model = self.load_model(folders)
+        self._slots = threading.Semaphore(self.model.workers)
+        self.script_check = ScriptCheck(self.language)
+
+    def load_model(self, folders: Sequence[Path]) -> Model:
+        return _load_model(folders, self.runtime)
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.model.manifest
+
+    @property
+    def language(self) -> Language:
+        """Whose rules split text into this model's sentences and words."""
+        return self.manifest.conventions.language
+
+    @cached_property
+    def _annotator(self) -> Annotator | None:
+        """Opened when first needed, so that plain parsing pays nothing for it."""
+        folder = annotated_folder(self.folders[0]) if self.model.readers else None
+        if folder is None or not (folder / ANNOTATION).exists():
+            return None
+        from treewright.parsers.annotation.annotator import Annotator
+
+        return Annotator.load(folder, self.manifest.conventions, self.runtime)
+
+    @property
+    def abilities(self) -> frozenset[str]:
+        """The model's, with "function_tags" and "traces" if it has learned them."""
+        in_labels = ["function_tags"] if self.manifest.conventions.function_tags else []
+        added = self._annotator.abilities if self._annotator else ()
+        return self.model.abilities.union(in_labels, added)
+
+    def all_annotation(self) -> Request:
+        """A request for as much annotation as the model has learned."""
+        abilities = self.abilities
+        return Request(function_tags="function_tags" in abilities, traces="traces" in abilities)
+
+    def output_prefix(self, tree: Tree) -> str:
+        """What a corpus run writes before one of this engine's trees."""
+        return ""
+
+    def parse_documents(
+        self, documents: Iterable[Iterable[Sentence]], request: Request
+    ) -> Iterator[list[Tree]]:
+        """A list of trees for each document. Short documents share a chunk."""
+
+        def with_ends() -> Iterator[Sentence]:
+            for document in documents:
+                yield from document
+                yield end_mark
+
+        end_mark = Sentence.from_words([])
+        trees: list[Tree] = []
+        for tree in self.parse_sentences(with_ends(), request):
+            if tree or tree.sentence is not end_mark:
+                trees.append(tree)
+            else:
+                yield trees
+                trees = []
+
+    def parse_sentences(self, sentences: Iterable[Sentence], request: Request) -> Iterator[Tree]:
+        """A tree for each sentence, in order. The caller's thread reads while others parse."""
+        self.check(request)
+        workers = self.model.workers
+        words = max(self.model.chunk_words // request.k_best, _SMALLEST_CHUNK_WORDS)
+        chunks = self.script_check.watch(_chunks(sentences, words, workers), texts_of)
+        first, second = next(chunks, []), next(chunks, None)
+        if second is None:
+            yield from self.parse_chunk(first, request)
+            return
+        with closing(
+            _PendingChunks(partial(self.parse_chunk, request=request), workers)
+        ) as pending:
+            for chunk in itertools.chain([first, second], chunks):
+                pending.add(chunk)
+                if len(pending) > workers + 1:
+                    yield from pending.take()
+            while pending:
+                yield from pending.take()
+
+    def parse_chunk(self, chunk: list[Sentence], request: Request) -> list[Tree]:
+        """Parse in the caller's thread, once fewer than `model.workers` others are parsing."""
+        full = [sentence for sentence in chunk if sentence.words]
+        with no_forking(), self._slots:
+            trees = iter(self._parse(full, request) if full else ())
+        found = [next(trees) if s.words else Tree.from_brackets(s, (), ()) for s in chunk]
+        for tree in found:
+            for each in (tree, *tree.alternatives):
+                each._scheme = self.manifest.conventions.scheme
+        return found
+
+    def _parse(self, sentences: list[Sentence], request: Request) -> list[Tree]:
+        if not ((request.function_tags or request.traces) and self._annotator):
+            return self.model.parse(sentences, request)
+        encoded = read_words(self.model.readers, sentences)
+        trees = self.model.parse_encoded(sentences, encoded, replace(request, only_printed=False))
+        self._annotate(trees, encoded[0], request)
+        return trees
+
+    def annotate(self, trees: Sequence[Tree], request: Request) -> None:
+        """Add function tags and traces to plain trees from anywhere. None may be empty."""
+        self.check(request)
+        if trees and self._annotator:
+            with no_forking(), self._slots:
+                (encoded,) = read_words(self.model.readers[:1], [tree.sentence for tree in trees])
+                self._annotate(trees, encoded, request)
+
+    def _annotate(self, trees: Sequence[Tree], encoded: EncodedWords, request: Request) -> None:
+        assert self._annotator is not None
+        self._annotator.annotate(trees, self.model.readers[0], encoded, request)
+
+    def check(self, request: Request) -> None:
+        """Refuse a request that is out of range, or that the model cannot meet."""
+        if not (
+            isinstance(request.k_best, numbers.Integral) and 1 <= request.k_best <= limits.K_BEST
+        ):
+            raise UsageError(f"k-best must be from 1 to {limits.K_BEST}, not {request.k_best!r}")
+        if request.k_best > 1:
+            self.require("k_best")
+        if request.confidence:
+            self.require("confidence")
+        for name in _ANNOTATION:
+            if getattr(request, name) and name not in self.abilities:
+                raise UsageError(
+                    f"this model has learned no {name.replace('_', ' ')}; "
+                    "choose another, or teach it from a treebank that has them, with "
+                    "`treewright train-annotation`"
+                )
+
+    def require(self, ability: str) -> None:
+        if ability not in self.model.abilities:
+            raise UsageError(
+                f"this {self.manifest.kind} model does not offer {ability.replace('_', '-')}; "
+                "use a transition parser, such as 'en'"
+            )
+
+
+class _PendingChunks:
+    """Chunks that threads are parsing. A forked child has no such threads, so it starts again."""
+
+    def __init__(self, parse: Callable[[list[Sentence]], list[Tree]], workers: int):
+        self._parse, self._workers = parse, workers
+        self._chunks: deque[list[Sentence]] = deque()
+        self._futures: deque[Future[list[Tree]]] = deque()
+        self._pool, self._process = ThreadPoolExecutor(workers), os.getpid()
+
+    def __len__(self) -> int:
+        return len(self._chunks)
+
+    def add(self, chunk: list[Sentence]) -> None:
+        self._chunks.append(chunk)
+        self._submit()
+
+    def take(self) -> list[Tree]:
+        self._submit()
+        self._chunks.popleft()
+        return self._futures.popleft().result()
+
+    def _submit(self) -> None:
+        if self._process != os.getpid():
+            self._pool, self._process = ThreadPoolExecutor(self._workers), os.getpid()
+            self._futures.clear()
+        for chunk in itertools.islice(self._chunks, len(self._futures), None):
+            self._futures.append(self._pool.submit(self._parse, chunk))
+
+    def close(self) -> None:
+        if self._process == os.getpid():
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _weight(sentence: Sentence) -> int:
+    """A step costs the same for few sentences as for many, so long ones get more company."""
+    words = len(sentence.words)
+    return 1 + min(words, (words + _LONG_SENTENCE) // 2)
+
+
+def _chunks(sentences: Iterable[Sentence], words: int, workers: int) -> Iterator[list[Sentence]]:
+    """Runs of about `words` words. The last few are made equal, so that no worker idles."""
+    waiting: deque[Sentence] = deque()
+    held = 0
+
+    def take(budget: float) -> list[Sentence]:
+        nonlocal held
+        chunk, goal = [], held - budget
+        while waiting and held > goal:
+            chunk.append(waiting.popleft())
+            held -= _weight(chunk[-1])
+        return chunk
+
+    for sentence in sentences:
+        waiting.append(sentence)
+        held += _weight(sentence)
+        if held >= words * workers:
+            yield from (take(held / left) for left in range(workers, 0, -1) if waiting)
+    shares = min(workers, max(1, held // _SMALLEST_CHUNK_WORDS))
+    yield from (take(held / left) for left in range(shares, 0, -1) if waiting)

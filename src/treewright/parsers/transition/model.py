@@ -1,0 +1,305 @@
+"""Parsing with one transition network, or with several in lock-step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from treewright.errors import ModelError
+from treewright.parsers.transition.beam import (
+    Beam,
+    Phrases,
+    SearchResult,
+    search,
+    visible,
+    visible_phrases,
+)
+from treewright.parsers.transition.confidence import (
+    UNCALIBRATED,
+    Calibration,
+    confidences,
+    stored_calibration,
+)
+from treewright.parsers.transition.config import TransitionConfig
+from treewright.parsers.transition.constraints import ANY_LABEL, constrain, satisfies
+from treewright.parsers.transition.evidence import BEAM, Evidence, gather_evidence
+from treewright.parsers.transition.greedy import decode
+from treewright.parsers.transition.lone import decode_alone
+from treewright.parsers.transition.scorer import NetworkScorer
+from treewright.parsers.transition.spans import tree_parts
+from treewright.parsers.transition.stack_network import StackNetwork
+from treewright.parsers.transition.state import LabelledSpan, Scorer, State
+from treewright.parsers.transition.systems import SYSTEMS
+from treewright.progress import log
+from treewright.runtime.loading import load_readers, loading
+from treewright.runtime.model import Model, Request, Runtime
+from treewright.runtime.store.manifest import RESERVED_LABELS, Manifest, damaged, read_manifest
+from treewright.runtime.word_reader import EncodedWords, WordReader, read_words
+from treewright.trees import Sentence, Tree
+from treewright.trees.unbuilt import Parts, Unbuilt
+
+_HIGHEST_LIMIT = 10_000
+_MOST_ALONE = 3
+"""Up to this many sentences are quicker one by one than in lock-step."""
+_LEAST_WIDTH = 8
+_SPARE_WIDTH = 2
+"""Extra room in the beam, for parses that turn out to print alike."""
+_PLAIN_MARGIN = 4.0
+"""A plain parse's beam drops what is this far behind: it is quicker, and no less accurate."""
+_BEAM_WORDS = 30_000
+"""The most words, times the beam's width, to search at once."""
+
+
+class TransitionModel(Model):
+    """A single model is an ensemble of one. Tags are the first member's."""
+
+    abilities = frozenset({"confidence", "k_best", "constraints"})
+
+    def __init__(self, manifest: Manifest, readers: Sequence[WordReader], workers: int = 1):
+        self.manifest, self.readers, self.workers = manifest, readers, workers
+        self.chunk_words = readers[0].chunk_words
+        configs = [cast(TransitionConfig, reader.config) for reader in readers]
+        self.labels = readers[0].manifest.vocabularies["labels"]
+        limit = max(reader.manifest.fitted["limit"] for reader in readers)
+        if not 2 <= limit <= _HIGHEST_LIMIT:
+            raise ValueError(f"the limit {limit} is out of range")
+        self.system = SYSTEMS[configs[0].system](len(self.labels), limit)
+        self.networks = [StackNetwork(config, self.system.action_count) for config in configs]
+        self._plain_width = max(config.beam for config in configs)
+        self.phrase_labels = frozenset(self.labels) - set(RESERVED_LABELS)
+        self._calibrations = _calibrations(manifest, [reader.manifest for reader in readers])
+
+    def scorer(self, encoded: Sequence[EncodedWords]) -> Scorer:
+        """The members' summed logits. `encoded` has an entry for each member."""
+        first, *others = (
+            NetworkScorer(reader.program, network, own.vectors, own.first_rows)
+            for reader, network, own in zip(self.readers, self.networks, encoded, strict=True)
+        )
+        return lambda state: sum((scorer(state) for scorer in others), first(state))
+
+    def parse(self, sentences: Sequence[Sentence], request: Request) -> list[Tree]:
+        return self.parse_encoded(sentences, read_words(self.readers, sentences), request)
+
+    def parse_encoded(
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords], request: Request
+    ) -> list[Tree]:
+        tags = self.readers[0].tags(sentences, encoded[0])
+        evidence = self.evidence(sentences, encoded) if request.confidence else []
+        ranked: list[Mapping[Phrases, float | None]]
+        if request.k_best > 1:
+            ranked = [*self._best_trees(sentences, encoded, range(len(sentences)), request.k_best)]
+        else:
+            plain = self._plain_phrases(sentences, encoded, evidence)
+            ranked = [
+                {phrases: None} for phrases in self._meeting_constraints(sentences, encoded, plain)
+            ]
+        known = self._confidences(ranked, evidence) if evidence else [None] * len(sentences)
+        make: Callable[[Parts], Tree] = Unbuilt if request.only_printed else Parts.tree
+        results = []
+        for sentence, own_tags, own, sure in zip(sentences, tags, ranked, known, strict=True):
+            trees = [
+                make(tree_parts(sentence, own_tags, phrases, self.labels, sure)) for phrases in own
+            ]
+            for tree, score in zip(trees, own.values(), strict=True):
+                tree.score = score
+            trees[0].alternatives = tuple(trees[1:])
+            results.append(trees[0])
+        return results
+
+    def _plain_phrases(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        evidence: Sequence[Evidence],
+    ) -> list[Phrases]:
+        """Each sentence's parse without constraints. `evidence` may be empty."""
+        if self._plain_width == 1:
+            return [own.greedy for own in evidence] or self._greedy_phrases(sentences, encoded)
+        beam = Beam(self._plain_width, trees=1, margin=_PLAIN_MARGIN)
+        ranked = self._ranked(sentences, encoded, range(len(sentences)), beam, constrained=False)
+        return [next(iter(trees)) for trees in ranked]
+
+    def _greedy_phrases(
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
+    ) -> list[Phrases]:
+        if len(sentences) <= _MOST_ALONE and len(self.readers) == 1:
+            program, network, (words,) = self.readers[0].program, self.networks[0], encoded
+            own = (
+                words.vectors[first - 1 : first + len(sentence.words) + 1]
+                for sentence, first in zip(sentences, words.first_rows, strict=True)
+            )
+            return [visible(decode_alone(self.system, program, network, rows)) for rows in own]
+        state = _initial_state(sentences)
+        last_nodes = decode(self.system, state, self.scorer(encoded))
+        return [visible_phrases(state, node) for node in last_nodes]
+
+    def _meeting_constraints(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        plain: Sequence[Phrases],
+    ) -> list[Phrases]:
+        """The plain parses, with a search in place of each that breaks a constraint."""
+        violating = [
+            i
+            for i, s in enumerate(sentences)
+            if s.constraints and not satisfies(plain[i], self._required_spans(s))
+        ]
+        found = dict(
+            zip(violating, self._best_trees(sentences, encoded, violating, 1), strict=True)
+        )
+        return [next(iter(found.get(index, [phrases]))) for index, phrases in enumerate(plain)]
+
+    def _required_spans(self, sentence: Sentence) -> list[LabelledSpan]:
+        return [
+            (self.labels.index(label) if label else ANY_LABEL, start, end)
+            for label, start, end in sentence.constraints
+        ]
+
+    def _best_trees(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        chosen: Sequence[int],
+        count: int,
+    ) -> list[dict[Phrases, float]]:
+        """The best trees of the chosen sentences, under their constraints."""
+        beam = Beam(width=max(count + _SPARE_WIDTH, _LEAST_WIDTH, self._plain_width), trees=count)
+        return self._ranked(sentences, encoded, chosen, beam, constrained=True)
+
+    def _ranked(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        chosen: Sequence[int],
+        beam: Beam,
+        *,
+        constrained: bool,
+    ) -> list[dict[Phrases, float]]:
+        ranked: dict[int, dict[Phrases, float]] = {}
+        searches = self._searches(sentences, encoded, chosen, beam, constrained=constrained)
+        for batch, _, found in searches:
+            ranked.update(zip(batch, found.ranked, strict=True))
+        return [ranked[index] for index in chosen]
+
+    def evidence(
+        self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
+    ) -> list[Evidence]:
+        """What each sentence's confidences rest on. Constraints are no evidence."""
+        indices, gathered = range(len(sentences)), dict[int, Evidence]()
+        for batch, state, found in self._searches(sentences, encoded, indices, BEAM):
+            gathered.update(zip(batch, gather_evidence(state, found), strict=True))
+        return [gathered[index] for index in indices]
+
+    def _searches(
+        self,
+        sentences: Sequence[Sentence],
+        encoded: Sequence[EncodedWords],
+        chosen: Sequence[int],
+        beam: Beam,
+        *,
+        constrained: bool = False,
+    ) -> Iterator[tuple[list[int], State, SearchResult]]:
+        """Search the chosen sentences, in batches that bound the scorer's memory."""
+        lengths = [len(sentences[index].words) for index in chosen]
+        for places in _search_batches(lengths, _BEAM_WORDS // beam.width):
+            batch = [chosen[place] for place in places]
+            own = [sentences[index] for index in batch]
+            # Only a sentence that is alone in its batch can be long enough to narrow the beam.
+            width = min(beam.width, max(1, _BEAM_WORDS // len(own[-1].words)))
+            state, constraints = _initial_state(own, width), None
+            if constrained and any(sentence.constraints for sentence in own):
+                constraints = constrain(self.system, state, list(map(self._required_spans, own)))
+            scorer = self.scorer([member.select(batch) for member in encoded])
+            batch_beam = beam._replace(width=width, temperature=len(self.readers))
+            yield batch, state, search(self.system, state, scorer, batch_beam, constraints)
+
+    def _confidences(
+        self, ranked: Sequence[Iterable[Phrases]], evidence: Sequence[Evidence]
+    ) -> Sequence[dict[LabelledSpan, float] | None]:
+        """For each sentence, the confidence of every phrase in any of its trees."""
+        if not self._calibrations:
+            log.warning(
+                "this model has no calibration, so its confidences are rough; train it again"
+            )
+            self._calibrations = [UNCALIBRATED]
+        phrases = [list({phrase for tree in trees for phrase in tree}) for trees in ranked]
+        probabilities = iter(confidences(self._calibrations, evidence, phrases, self.labels))
+        return [dict(zip(own, probabilities, strict=False)) for own in phrases]
+
+
+def _search_batches(lengths: Sequence[int], words: int) -> Iterator[list[int]]:
+    """Indices, shortest first, in batches of at most this many words, or of one sentence."""
+    batch: list[int] = []
+    held = 0
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and held + lengths[index] > words:
+            yield batch
+            batch, held = [], 0
+        batch.append(index)
+        held += lengths[index]
+    if batch:
+        yield batch
+
+
+def _initial_state(sentences: Sequence[Sentence], width: int = 1) -> State:
+    return State(np.array([len(sentence.words) for sentence in sentences]), width)
+
+
+def _calibrations(manifest: Manifest, members: Sequence[Manifest]) -> list[Calibration]:
+    """A saved ensemble's own calibration, or else those that its members have."""
+    if len(manifest.members) == len(members) and (own := stored_calibration(manifest.fitted)):
+        return [own]
+    return [own for member in members if (own := stored_calibration(member.fitted))]
+
+
+def load(folder: Path, manifest: Manifest, runtime: Runtime) -> TransitionModel:
+    return load_ensemble([folder], runtime)
+
+
+def load_ensemble(folders: Sequence[Path], runtime: Runtime) -> TransitionModel:
+    named = [(folder, read_manifest(folder)) for folder in folders]
+    members = []
+    for folder, manifest in named:
+        if manifest.kind != "ensemble":
+            members.append((folder, manifest))
+        elif not manifest.members:
+            raise damaged(folder, "it lists no members")
+        members += [(folder / name, read_manifest(folder / name)) for name in manifest.members]
+    _check_alike(members)
+    member_folders, manifests = zip(*members, strict=True)
+    readers, workers = load_readers(member_folders, manifests, TransitionConfig, runtime)
+    with loading(folders[0]):
+        model = TransitionModel(named[0][1], readers, workers)
+        # Builds or opens every graph now, so that damage shows at once.
+        model.parse([Sentence.from_words(["."])], Request())
+    return model
+
+
+def _check_alike(members: Sequence[tuple[Path, Manifest]]) -> None:
+    first_folder, first = members[0]
+    for folder, manifest in members:
+        own, common = (m.vocabularies.get("labels", []) for m in (manifest, first))
+        ours, theirs = manifest.conventions.language, first.conventions.language
+        if manifest.kind != "transition":
+            raise ModelError(
+                f"{folder} is of the kind {manifest.kind!r}; ensemble only transition parsers"
+            )
+        if manifest.config.get("system") != first.config.get("system"):
+            difference = f"systems ({first.config.get('system')}, {manifest.config.get('system')})"
+        elif own != common:
+            odd = ", ".join(sorted(set(own) ^ set(common))[:8])
+            difference = f"labels ({odd or 'the same ones, in another order'})"
+        elif ours.rules != theirs.rules or ours.clitics != theirs.clitics:
+            difference = (
+                f"tokenizers ({theirs.rules} for {theirs.code}, {ours.rules} for {ours.code})"
+            )
+        else:
+            continue
+        raise ModelError(
+            f"{first_folder} and {folder} cannot be ensembled: they have different {difference}; "
+            "train the members alike, as `treewright train-ensemble` does"
+        )

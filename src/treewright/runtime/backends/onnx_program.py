@@ -1,0 +1,102 @@
+"""Running functions on ONNX Runtime, from graphs that are built once and cached."""
+
+from __future__ import annotations
+
+import functools
+import importlib.resources
+import os
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from treewright.errors import ModelError
+from treewright.runtime.backends.ops import map_arrays
+from treewright.runtime.backends.signature import signature
+from treewright.runtime.store.cache import cached_file, digest
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+try:
+    import onnxruntime
+except ImportError as error:
+    raise ModelError(
+        f"ONNX Runtime does not load ({error}); on Windows, install Microsoft's Visual C++ "
+        "Redistributable; elsewhere, reinstall onnxruntime"
+    ) from error
+
+
+@functools.cache
+def _builder_version() -> str:
+    """A digest of the code that turns operations into a graph. Importing it would be slow."""
+    package = importlib.resources.files("treewright.runtime")
+    return digest(*((package / f).read_bytes() for f in ("backends/onnx_ops.py", "store/int8.py")))
+
+
+_Opened = tuple[Any, list[str], list[str]]
+"""A session, and the names of its inputs and outputs."""
+
+
+def _flattened(inputs: Sequence[Any]) -> Sequence[np.ndarray]:
+    if set(map(type, inputs)) == {np.ndarray}:  # As in every decoding step.
+        return inputs
+    arrays: list[np.ndarray] = []
+    map_arrays(arrays.append, inputs)
+    return arrays
+
+
+class OnnxProgram:
+    """A Program on ONNX Runtime. It has one thread by default: callers run batches side by side.
+
+    `identity` must change whenever the weights do. `load_weights`
+    is called only if a graph has to be built.
+    """
+
+    def __init__(
+        self,
+        identity: str,
+        load_weights: Callable[[], Mapping[str, np.ndarray]],
+        *,
+        int8: bool,
+        threads: int = 1,
+    ):
+        self._identity, self._load_weights, self._int8 = identity, load_weights, int8
+        self.threads = threads
+        self._sessions: dict[Callable[..., Any], _Opened] = {}
+        self._building = threading.Lock()
+
+    def run(self, function: Callable[..., Sequence[Any]], *inputs: Any) -> Sequence[np.ndarray]:
+        opened = self._sessions.get(function) or self._open(function, inputs)
+        session, names, outputs = opened
+        return session.run(outputs, dict(zip(names, _flattened(inputs), strict=True)))
+
+    def _open(self, function: Callable[..., Any], inputs: Sequence[Any]) -> _Opened:
+        def build() -> bytes:
+            from treewright.runtime.backends.onnx_ops import build_graph
+
+            return build_graph(function, inputs, self._load_weights(), int8=self._int8)
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.inter_op_num_threads = self.threads, 1
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # Between runs.
+        options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
+        options.log_severity_level = 4
+        key = digest(self._identity, signature(function, inputs), self._int8, _builder_version())
+        with self._building:
+            if function in self._sessions:  # Another thread has just opened it.
+                return self._sessions[function]
+            graph = cached_file(f"{key}.onnx", build)
+            session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            ends = session.get_inputs(), session.get_outputs()
+            names, outputs = ([x.name for x in end] for end in ends)
+            self._sessions[function] = session, names, outputs
+        return self._sessions[function]
+
+    def zeros(self, rows: int, columns: int) -> np.ndarray:
+        return np.zeros((rows, columns), np.float32)
+
+    def take(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return x.take(rows, 0)
+
+    def to_numpy(self, x: np.ndarray) -> np.ndarray:
+        return x

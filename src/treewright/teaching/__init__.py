@@ -1,0 +1,1 @@
+"""Parsers made from other parsers: ensembles, self-training, distilling and shrinking."""

@@ -1,0 +1,205 @@
+"""`self_train()`: a better parser from raw text, by the agreement of two ensembles."""
+
+from __future__ import annotations
+
+import json
+import random
+import shutil
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from treewright.errors import UsageError, require_extra
+from treewright.files import PathLike, listed, open_output
+from treewright.formats.documents import InputOptions
+from treewright.formats.sources import Paths
+from treewright.formats.treebank import read_trees
+from treewright.parsers import train as parser_training
+from treewright.parsers.parser import Parser
+from treewright.parsers.transition.systems import SYSTEMS
+from treewright.progress import log
+from treewright.runtime.model import Runtime, thread_count
+from treewright.runtime.store.manifest import read_manifest
+from treewright.teaching.ensembles import member_settings, train_ensemble
+from treewright.teaching.jury import DISPUTED, NOT_PROSE, Jury
+from treewright.teaching.raw_text import RawText
+from treewright.teaching.silver import FEWEST_WORDS, MOST_WORDS, is_prose, silver_settings
+from treewright.teaching.stages import SILVER, STAGES, copy_file, publish, staged
+from treewright.training.config import merged_settings
+from treewright.training.conventions import inheriting
+from treewright.training.run_folder import FEATURES
+
+FORMAT = 1
+"""Of agreement.json, and of the counts beside it."""
+MOST_SILVER = 200_000
+_COUNTS, _HISTOGRAM, _PICTURE = "silver-counts.txt", "agreement.json", "agreement.png"
+_NO_PROSE = (
+    f"no silver trees, as no sentence has {FEWEST_WORDS} to {MOST_WORDS} words and no markup; "
+    "give running text, with spaces between its words"
+)
+
+
+def self_train(
+    text: Paths,
+    *,
+    train: PathLike | Sequence[PathLike],
+    out: PathLike,
+    dev: PathLike | None = None,
+    members: int = 5,
+    agreement: tuple[int, int] | None = None,
+    input: str | None = None,
+    text_field: str = "text",
+    language: PathLike | None = None,
+    scheme: PathLike | None = None,
+    encoder: PathLike | None = None,
+    system: str | None = None,
+    steps: int | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    device: str = "cpu",
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> float:
+    """Train a parser on gold and silver trees into `out`, and return its dev F1.
+
+    An in-order and a top-down ensemble, of `members` each, parse `text`. A tree on which they
+    agree is silver if the number of members that make it alone is within `agreement`, which by
+    default leaves out only the unanimous. The budget is each parser's.
+    """
+    require_extra("train", "training")
+    train = listed(train)  # An iterator would serve only one stage.
+    named = {
+        "system": system,
+        "encoder.name": encoder,
+        "data.language": language,
+        "data.scheme": scheme,
+    }
+    common = merged_settings(config, settings, named, steps, minutes, seed)
+    if common.get("system", "in-order") not in SYSTEMS:
+        raise UsageError(
+            f"self-training makes {' or '.join(SYSTEMS)} parsers; afterwards, teach any other "
+            f"with `treewright train --silver {Path(out, SILVER)}`"
+        )
+    first_seed = member_settings(common, members, "seed")[0]["training.seed"]
+    least, most = agreement or (0, 2 * members - 1)
+    if not 0 <= least <= most <= 2 * members:
+        raise UsageError(
+            f"the agreement {least}-{most} is no range of counts; with two ensembles of "
+            f"{members}, give MIN-MAX within 0-{2 * members}"
+        )
+    input_options = InputOptions(input=input, text_field=text_field, encoding=encoding)
+    raw = RawText(text, input_options, workers, scheduler)
+    if not any(map(is_prose, raw.sentences())):
+        raise raw.error(_NO_PROSE)
+    options: dict[str, Any] = {"dev": dev, "encoding": encoding, "resume": True}
+    options |= {"threads": threads, "device": device}
+
+    with staged(out, {"command": "self-train", "members": members}, resume=resume) as folder:
+        stages, jurors = folder / STAGES, list[Path]()
+        cache = {"encoder.cache": common.get("encoder.cache") or stages / FEATURES}
+        for name in SYSTEMS:
+            log.info("Training the %s ensemble", name)
+            own = common | cache | {"system": name, "annotation.enabled": False}
+            train_ensemble(train, out=stages / name, members=members, settings=own, **options)
+            common = inheriting(common, stages / name)
+            jurors += [stages / name / member for member in read_manifest(stages / name).members]
+        shutil.rmtree(stages / FEATURES, ignore_errors=True)
+
+        choice = {"raw text": raw.identity(), "agreement": [least, most]}
+        with staged(stages / "silver", choice, resume=True) as chosen:
+            if not (chosen / SILVER).exists():
+                runtime = Runtime(threads=thread_count(threads), device=device)
+                judged = raw.parse(jurors, lambda: Parser(jurors, runtime, Jury), stages / "parsed")
+                _choose(raw, judged, range(least, most + 1), len(jurors), first_seed, chosen)
+        for name in (_COUNTS, _HISTOGRAM, _PICTURE, SILVER):
+            copy_file(chosen / name, folder / name)
+
+        log.info("Training on gold and silver trees")
+        gold = sum(1 for tree in read_trees(train, encoding=encoding) if tree)
+        kept = json.loads((chosen / _HISTOGRAM).read_bytes())["kept"]
+        own, silver = silver_settings(common, gold, kept), raw.recoded(chosen / SILVER, stages)
+        score = parser_training.train(
+            train, out=stages / "student", silver=silver, settings=own, **options
+        )
+        publish(stages / "student", folder)
+    before = read_manifest(stages / common.get("system", "in-order") / jurors[0].name).dev_score
+    log.info("Saved %s, with a dev F1 of %.2f; on gold alone it was %.2f", folder, score, before)
+    return score
+
+
+def _choose(
+    raw: RawText, judged: Path, wanted: range, jurors: int, seed: int, folder: Path
+) -> None:
+    """Write a uniform sample of the trees with a wanted count, their counts and the histogram."""
+    counts: Counter[int] = Counter()
+    sample: list[tuple[int, int, str]] = []
+    eligible, draw = 0, random.Random(seed)
+    with judged.open(encoding="utf-8", newline="\n") as lines:
+        for votes, _, tree in (line.partition("\t") for line in lines if "\t" in line):
+            counts[count := round(float(votes))] += 1  # An earlier release wrote 3 as 3.0000.
+            if count not in wanted:
+                continue
+            eligible += 1
+            if len(sample) < MOST_SILVER:
+                sample.append((eligible, count, tree))
+            elif (place := draw.randrange(eligible)) < MOST_SILVER:
+                sample[place] = (eligible, count, tree)
+    by_count = [counts[count] for count in range(jurors + 1)]
+    if not sample:
+        raise raw.error(_why_none(by_count, counts[DISPUTED], wanted))
+    sample.sort()
+    histogram = {
+        "format": FORMAT,
+        "sentences": counts.total(),
+        "not_prose": counts[NOT_PROSE],
+        "disputed": counts[DISPUTED],
+        "by_count": by_count,
+        "agreement": [wanted[0], wanted[-1]],
+        "kept": len(sample),
+    }
+    _draw(by_count, wanted, folder / _PICTURE)
+    for name, content in (
+        (_HISTOGRAM, [json.dumps(histogram), "\n"]),
+        (_COUNTS, (f"{count}\n" for _, count, _ in sample)),
+        (SILVER, (tree for _, _, tree in sample)),
+    ):
+        with open_output(folder / name) as stream:
+            stream.writelines(content)
+    log.info(
+        "Kept %s silver trees; the ensembles agree on %s of %s sentences of prose",
+        *(f"{n:,}" for n in (len(sample), sum(by_count), sum(by_count) + counts[DISPUTED])),
+    )
+
+
+def _why_none(by_count: list[int], disputed: int, wanted: range) -> str:
+    if found := [f"{count} for {trees:,}" for count, trees in enumerate(by_count) if trees]:
+        return (
+            f"no silver trees, as no agreed tree has a count within {wanted[0]}-{wanted[-1]} "
+            f"(the counts are {', '.join(found)}); add --resume, with a wider --agreement "
+            "or more text"
+        )
+    if disputed:
+        return (
+            f"no silver trees, as the two ensembles agree on none of {disputed:,} sentences; "
+            "add --resume with more text that is like the treebank's, or train for longer"
+        )
+    return _NO_PROSE
+
+
+def _draw(by_count: list[int], wanted: range, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6, 3), layout="constrained")
+    axes, counts = figure.subplots(), range(len(by_count))
+    colours = ["tab:blue" if count in wanted else "lightgrey" for count in counts]
+    axes.bar_label(axes.bar(counts, by_count, color=colours), [f"{n:,}" for n in by_count])
+    axes.set(xticks=counts, xlabel="Members that make the tree alone", ylabel="Trees")
+    axes.set_title(f"Trees on which the ensembles agree; {wanted[0]} to {wanted[-1]} are silver")
+    axes.margins(y=0.12)
+    figure.savefig(path, dpi=100)

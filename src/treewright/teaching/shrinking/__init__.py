@@ -1,0 +1,1 @@
+"""`distill --shrink`: pruning an encoder, and training a small parser on its teacher's vectors."""

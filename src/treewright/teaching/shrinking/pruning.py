@@ -1,0 +1,90 @@
+"""Cutting a pretrained encoder down: fewer layers, and fewer heads and units in each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import torch
+from torch import Tensor
+
+from treewright.runtime.backends.torch_ops import TorchOps
+from treewright.runtime.network.bert import BertShape, LayerShape
+from treewright.runtime.network.config import EncoderConfig
+from treewright.runtime.network.encoder import Words, torch_encoder
+from treewright.runtime.store.manifest import Weights
+from treewright.runtime.word_reader import length_batches
+
+_SAMPLE_WORDS = 12_000
+_DAMPING = 0.01
+
+
+class _Recording(TorchOps):
+    """Keeps what reaches the two matrices of a layer that read its heads and its units."""
+
+    def __init__(self) -> None:
+        super().__init__({}, torch.device("cpu"))
+        self.inputs: dict[str, list[Tensor]] = {}
+
+    def linear(self, x: Tensor, name: str, size: int, *, bias: bool = True) -> Tensor:
+        if name.endswith("output.dense"):
+            self.inputs.setdefault(name, []).append(x)
+        return super().linear(x, name, size, bias=bias)
+
+
+def prune_layers(
+    files: Path, shape: BertShape, wanted: Sequence[LayerShape], sentences: Sequence[Words]
+) -> tuple[BertShape, Weights]:
+    """The encoder's lowest layers, each with the heads and units that the sentences need most."""
+    ops = _Recording()
+    encoder = torch_encoder(files, EncoderConfig(layers=len(wanted), mixed_layers=1), ops)
+    sample = sentences[:: 1 + sum(map(len, sentences)) // _SAMPLE_WORDS]
+    with ops.inference():
+        for batch in length_batches(list(map(len, sample)), 500):
+            encoder.states([sample[index] for index in batch])
+    weights = {k: w for k, w in ops.weights.items() if k.startswith("encoder.embeddings")}
+    for layer, (heads, units) in enumerate(map(msgspec.structs.astuple, wanted)):
+        name = f"encoder.layer.{layer}."
+        weights |= {k: w for k, w in ops.weights.items() if k.startswith(name)}
+        attention = [f"attention.self.{part}" for part in ("query", "key", "value")]
+        for makers, reader, size, count in (
+            (attention, "attention.output.dense", shape.head_size, heads),
+            (["intermediate.dense"], "output.dense", 1, units),
+        ):
+            weight, bias = f"{name}{reader}.weight", f"{name}{reader}.bias"
+            inputs = torch.cat(ops.inputs[name + reader])
+            kept, weights[weight], weights[bias] = prune_inputs(
+                inputs, weights[weight], weights[bias], size, count
+            )
+            for key in (f"{name}{maker}.{part}" for maker in makers for part in ("weight", "bias")):
+                weights[key] = weights[key][kept]
+    pruned = msgspec.structs.replace(shape, num_hidden_layers=len(wanted), layers=tuple(wanted))
+    return pruned, {name: ops.to_numpy(weight) for name, weight in weights.items()}
+
+
+def prune_inputs(
+    inputs: Tensor, weight: Tensor, bias: Tensor, size: int, count: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Keep `count` groups of `size` inputs of a linear layer: their places, its weight and bias.
+
+    This is the optimal brain surgeon's method. Each round drops the group whose loss the other
+    inputs can best make up for, by least squares on the sample, and hands its work to them.
+    """
+    mean = inputs.mean(0)
+    covariance = torch.cov(inputs.T, correction=0).double()
+    covariance.diagonal().add_(_DAMPING * covariance.diagonal().mean() + 1e-12)
+    inverse, refitted = covariance.inverse().float(), weight.T.clone()
+    groups = torch.arange(len(inverse)).view(-1, size)
+    while len(groups) > count:
+        blocks, rows = inverse[groups[:, :, None], groups[:, None]], refitted[groups]
+        errors = (rows * (blocks.inverse() @ rows)).sum((1, 2))
+        # Far from the goal, several can go at once.
+        order = errors.argsort()
+        going = 1 + (len(groups) - count) // 16
+        dropped, groups = groups[order[:going]].flatten(), groups[order[going:].sort().values]
+        handover = inverse[:, dropped] @ inverse[dropped[:, None], dropped].inverse()
+        refitted -= handover @ refitted[dropped]
+        inverse -= handover @ inverse[dropped]
+    kept = groups.flatten()
+    return kept, refitted[kept].T, bias + weight @ mean - mean[kept] @ refitted[kept]

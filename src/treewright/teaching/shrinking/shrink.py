@@ -1,0 +1,284 @@
+"""`distill --shrink`: a transition parser on a pruned encoder of its own."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from treewright.errors import InputError, ModelError, UsageError
+from treewright.files import PathLike, open_output
+from treewright.parsers.train import configure_parser, fit_parser, read_origin, refuse_other_network
+from treewright.parsers.transition.config import TransitionConfig
+from treewright.parsers.transition.model import load_ensemble
+from treewright.progress import log
+from treewright.runtime.backends.torch_ops import TorchOps, torch_device
+from treewright.runtime.model import Runtime
+from treewright.runtime.network.bert import BertShape, LayerShape, read_shape, write_pruned
+from treewright.runtime.network.config import NO_ENCODER
+from treewright.runtime.store.encoders import MINILM, encoder_files, resolve_encoder
+from treewright.runtime.store.int8 import packed
+from treewright.runtime.store.manifest import (
+    MANIFEST,
+    Manifest,
+    read_manifest,
+    read_weights,
+    write_model,
+)
+from treewright.runtime.store.settings import configure, flatten
+from treewright.teaching.raw_text import models_identity
+from treewright.teaching.shrinking.config import ShrinkConfig
+from treewright.teaching.shrinking.piece_pruning import prune_pieces
+from treewright.teaching.shrinking.pruning import prune_layers
+from treewright.teaching.shrinking.student import DECODER, StudentTask
+from treewright.teaching.shrinking.teacher import TeacherCache, Words, cached_bytes
+from treewright.teaching.stages import STAGES, copy_file
+from treewright.text.normalize import normalize_words
+from treewright.training.reports import write_card
+from treewright.training.run_folder import RunFolder
+from treewright.training.treebank import TrainingTree, Treebank, hold_out, load_treebank
+from treewright.training.word_task import Origin
+from treewright.trees import Tree
+
+_STUDENT = {
+    "encoder.tuning": "full",
+    "encoder.mixed_layers": 1,
+    "encoder.rate_scale": 0.25,
+    "context.projection": 160,
+    "context.skip": True,
+    "context.dropout": 0.0,
+    "context.tag_weight": 1.0,
+    "stack.size": 128,
+    "stack.hidden_size": 256,
+    "stack.dropout": 0.0,
+    "oracle.enabled": True,
+    "oracle.ambiguous": "model",
+    "oracle.start": 0.85,
+    "training.rate": 2e-3,
+    "training.batch_words": 600,
+    "training.passes": 3.0,
+}
+"""The student's defaults. It sees too much text, too few times, to need dropout."""
+_WITHOUT_ENCODER = {
+    "inputs.word_dropout": 0.25,
+    "context.projection": 0,
+    "context.skip": False,
+    "context.lstm_layers": 2,
+    "context.dropout": 0.05,
+    "training.rate": 5e-3,
+}
+"""With `--encoder none`, the bi-LSTM must do the encoder's work."""
+_PIECES = "encoder.embeddings.word_embeddings.weight"
+
+
+class Shrinking:
+    """Making one checks all that can be checked, since labelling the text may take hours."""
+
+    def __init__(
+        self,
+        teachers: Sequence[Path],
+        settings: Mapping[str, Any],
+        train: Sequence[PathLike],
+        dev: PathLike | None,
+        start: PathLike | None,
+        encoding: str,
+    ):
+        self._teacher = teachers[0]
+        teacher = read_manifest(self._teacher)
+        if len(teachers) > 1 or teacher.kind != "transition":
+            raise UsageError(
+                "--shrink needs one transition parser as the teacher, since the student learns its "
+                "word vectors; name one, or leave --shrink out"
+            )
+        own = {k.removeprefix("shrink."): v for k, v in settings.items() if k.startswith("shrink.")}
+        rest = {k: v for k, v in settings.items() if not k.startswith("shrink.")}
+        self._config = configure(ShrinkConfig, own)
+        taught = teacher.settings(TransitionConfig)
+        fixed = {
+            "system": taught.system,
+            "context.size": taught.context.size,
+            "encoder.tuning": "full",
+        }
+        for key, value in fixed.items():
+            if rest.get(key, value) != value:
+                raise UsageError(f"with --shrink and this teacher, {key} is {value!r}; leave it so")
+        self._origin = origin = None if start is None else _read_start(start, taught.context.size)
+        before = _shape_settings(origin.manifest) if origin else {}
+        named = (before | rest).get("encoder.name")
+        defaults = _STUDENT | (_WITHOUT_ENCODER if named == NO_ENCODER else {})
+        _, self._network, self._training, data = configure_parser([defaults, before, fixed, rest])
+        self._pruning = None
+        if origin:
+            refuse_other_network(self._network, origin)
+        elif named != NO_ENCODER:
+            self._pruning = _Pruning(*_base_encoder(named, teacher, self._teacher), self._config)
+        self._treebank = load_treebank(train, dev, (), data, encoding, gold_is_optional=True)
+        base = self._pruning.base if self._pruning else named
+        self.identity = {"shrink": self._config, "encoder": base, **self._treebank.identity()}
+        if origin:
+            self.identity["model to start from"] = models_identity([origin.folder])
+
+    def run(self, text: Iterable[Sequence[str]], folder: Path, runtime: Runtime) -> float:
+        """Label, prune and train in the folder's stages, and then make the folder the model."""
+        if (folder / MANIFEST).is_file():
+            return read_manifest(folder).dev_score or 0.0
+        stages, treebank = folder / STAGES, self._treebank
+        gold = dict.fromkeys(example.words for example in treebank.examples())
+        sentences = self._within_cache(gold, text)
+        cache = TeacherCache(stages / "teacher", sentences)
+        teacher = load_ensemble([self._teacher], runtime)
+        log.info("Labelling %s sentences with the teacher", f"{len(sentences):,}")
+        cache.fill(teacher)
+        _add_silver(treebank, ((w, tree) for w, tree in cache.trees() if w not in gold))
+
+        if self._pruning:
+            self._network.encoder.name = str(self._pruning.run(sentences, stages))
+        device = torch_device(runtime.device, runtime.threads)
+        task = StudentTask(self._network, self._training, treebank, device, self._origin)
+        decoder = TorchOps(read_weights(self._teacher), device)
+        task.learn_from(teacher, decoder, cache, self._config)
+        del teacher
+        log.info("Training the student")
+        score = fit_parser(task, RunFolder(stages / "student", resume=True))
+        _publish(stages / "student", folder)
+        return score
+
+    def _within_cache(self, gold: Iterable[Words], text: Iterable[Sequence[str]]) -> list[Words]:
+        """The distinct sentences to label: the gold ones, then the text's, up to the bound."""
+        size, longest = self._network.context.size, self._treebank.config.longest
+        chosen = dict.fromkeys(gold)
+        room = self._config.cache_gb * 1e9 - sum(cached_bytes(words, size) for words in chosen)
+        if room <= 0:
+            raise UsageError("the gold trees alone would fill shrink.cache_gb; raise it")
+        held_out = {tuple(normalize_words(tree.words)) for tree in self._treebank.dev}
+        for sentence in text:
+            words = tuple(normalize_words(sentence))
+            if words in chosen or words in held_out or len(words) > longest:
+                continue
+            if (room := room - cached_bytes(words, size)) < 0:
+                log.warning(
+                    "the text is used only as far as its first %s sentences, which fill the cache; "
+                    "to use more, raise shrink.cache_gb",
+                    f"{len(chosen):,}",
+                )
+                break
+            chosen[words] = None
+        if not chosen:
+            raise InputError("the text has no sentence to learn from; give more running text")
+        return list(chosen)
+
+
+class _Pruning:
+    """An encoder, and the shape that it will be cut to."""
+
+    def __init__(self, base: str, files: Path, config: ShrinkConfig):
+        shape = read_shape(files)
+        if shape is None:
+            raise ModelError(
+                f"{base}: only the BERT family can be pruned; name one, such as "
+                "xlm-roberta-base, with --encoder"
+            )
+        self.base, self._files, self._shape = base, files, shape
+        self._layers, self._pieces = _layer_shapes(config, shape), config.pieces
+
+    def run(self, sentences: Sequence[Words], stages: Path) -> Path:
+        """The pruned encoder's folder, which is made unless it is there."""
+        target = stages / f"{self.base.rpartition('/')[2].removesuffix('_pruned')}_pruned"
+        if (target / "config.json").is_file():
+            return target
+        log.info("Pruning %s", self.base)
+        shape, weights = prune_layers(self._files, self._shape, self._layers, sentences)
+        tokenizer, rows = prune_pieces(self._files / "tokenizer.json", self._pieces, sentences)
+        with open_output(target / "tokenizer.json") as stream:
+            stream.write(tokenizer)
+        weights[_PIECES] = weights[_PIECES][rows]
+        write_pruned(target, msgspec.structs.replace(shape, vocab_size=len(rows)), weights)
+        return target
+
+
+def _read_start(model: PathLike, vector_size: int) -> Origin:
+    """A parser to teach. If its vectors have another size, what makes or reads them is dropped."""
+    folder, manifest, weights = read_origin(model)
+    for source in manifest.encoders:
+        shape = read_shape(folder / source.folder) if source.folder else None
+        if not (shape and shape.layers):
+            raise UsageError(
+                f"{model}: its encoder is not pruned; start from a parser that --shrink made, "
+                "or from one without an encoder, or leave --from out"
+            )
+    if manifest.settings(dict[str, object], "context")["size"] != vector_size:
+        manifest.update_section("context", size=vector_size)
+        manifest.config.pop("stack", None)
+        weights = {
+            k: v for k, v in weights.items() if not k.startswith(("context.output.", *DECODER))
+        }
+    return Origin(folder, manifest, weights)
+
+
+def _shape_settings(student: Manifest) -> dict[str, Any]:
+    """A student's network, without how it was tuned or is offered for tuning."""
+    left_out = ("encoder.tuning", "encoder.rate_scale", "oracle.")
+    return {key: value for key, value in flatten(student.config) if not key.startswith(left_out)}
+
+
+def _base_encoder(named: PathLike | None, teacher: Manifest, folder: Path) -> tuple[str, Path]:
+    """The encoder to prune: MiniLM for English, and otherwise the teacher's own."""
+    if named is None and teacher.conventions.language.code != "en":
+        if not teacher.encoders:
+            raise UsageError("the teacher has no encoder to prune; give --encoder a name, or none")
+        return teacher.encoders[0].name, encoder_files(teacher.encoders[0], folder)
+    source, files = resolve_encoder(str(named or MINILM))
+    return source.name, files
+
+
+def _layer_shapes(config: ShrinkConfig, shape: BertShape) -> list[LayerShape]:
+    if config.layers > shape.num_hidden_layers:
+        raise UsageError(
+            f"shrink.layers is {config.layers}; the encoder has only {shape.num_hidden_layers}"
+        )
+    for name, counts in (("heads", config.heads), ("units", config.units)):
+        if len(counts) not in (1, config.layers):
+            raise UsageError(f"shrink.{name} needs one number, or {config.layers}: one a layer")
+    return [
+        LayerShape(
+            min(config.heads[n % len(config.heads)], shape.layer(n).heads),
+            min(config.units[n % len(config.units)], shape.layer(n).units),
+        )
+        for n in range(config.layers)
+    ]
+
+
+def _add_silver(treebank: Treebank, labelled: Iterable[tuple[Words, str]]) -> None:
+    """By default a pass takes each of the teacher's trees once."""
+    silver = [TrainingTree.of(Tree.from_string(t))._replace(words=words) for words, t in labelled]
+    if not treebank.dev:
+        treebank.dev = hold_out([silver]) or [example.tree() for example in silver]
+    words = sum(len(example.words) for example in silver)
+    treebank.descriptions.append(f"labelled by the teacher: {len(silver):,} trees, {words:,} words")
+    treebank.add_part(silver)
+
+
+def _publish(stage: Path, out: Path) -> None:
+    """Move the trained encoder into its own subfolder, and store every large matrix in int8.
+
+    The result is like any model with a copy of its encoder, so adapters can be trained on it.
+    """
+    manifest, weights = read_manifest(stage), read_weights(stage)
+    if manifest.encoders:
+        (source,) = manifest.encoders
+        files, shape = out / source.folder, read_shape(stage / source.folder)
+        assert shape is not None
+        own = {name: weights.pop(name) for name in list(weights) if name.startswith("encoder.")}
+        copy_file(stage / source.folder / "tokenizer.json", files / "tokenizer.json")
+        write_pruned(files, shape, packed(own))
+        trained, _ = resolve_encoder(str(files))
+        manifest.encoders = [
+            msgspec.structs.replace(trained, name=source.name, folder=source.folder)
+        ]
+    manifest.update_section("encoder", tuning="lora", rate_scale=None)
+    write_model(out, manifest, packed(weights))
+    write_card(out, "F1")
+    shutil.rmtree(out / STAGES / "teacher", ignore_errors=True)

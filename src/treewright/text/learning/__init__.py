@@ -1,0 +1,1 @@
+"""Learning from a treebank's words how to split raw text."""

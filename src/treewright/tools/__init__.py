@@ -1,0 +1,1 @@
+"""What is done with trees, a folder each: search, edit, measure, draw and score."""

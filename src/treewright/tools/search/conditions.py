@@ -1,0 +1,323 @@
+"""A compiled pattern is a condition on a node, built from the conditions here.
+
+Calls nest as deeply as the pattern does, which its reader limits, and never with the tree.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from treewright.tools.search.heads import tregex_category
+from treewright.tools.search.relations import Relation, narrowed
+from treewright.tools.search.view import Node, View
+from treewright.trees import Tree
+from treewright.trees.escapes import escape
+
+if TYPE_CHECKING:
+    import regex
+
+Bindings = dict[str, Any]
+"""Nodes under "=name" and captured strings under "%name". Copied, never changed."""
+
+_REMEMBERED_LABELS = 50_000
+
+
+class Condition(ABC):
+    binds = False
+    """Whether it sets or reads any name. If not, one verdict a node says everything."""
+    branches = False
+    """Whether it can hold of one node in several ways that bind different names."""
+
+    @abstractmethod
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        """The bindings after each way in which this holds of the node."""
+
+    def holds(self, view: View, node: Node, bound: Bindings) -> bool:
+        for _ in self.ways(view, node, bound):
+            return True
+        return False
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
+        """The first of `ways`. Most conditions find it faster than a generator could."""
+        if self.binds:
+            return next(iter(self.ways(view, node, bound)), None)
+        return bound if self.holds(view, node, bound) else None
+
+    def needed_ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        """Like `ways`, without those that could make no difference."""
+        if self.binds or view.every_way:
+            return self.ways(view, node, bound)
+        return (bound,) if self.holds(view, node, bound) else ()
+
+
+class Label(Condition):
+    """A description such as `NP|VP`, `!@/^S/` or `__`. It sees labels as they are printed."""
+
+    def __init__(
+        self,
+        literals: Iterable[str],
+        expressions: Sequence[regex.Pattern[str]],
+        *,
+        negated: bool = False,
+        basic: bool = False,
+        captures: Sequence[tuple[int, str]] = (),
+    ) -> None:
+        self._literals = frozenset(literals)
+        self._expressions = expressions
+        self._negated, self._basic, self._captures = negated, basic, captures
+        self._verdicts: dict[str, bool] = {}
+        self.binds = bool(captures)
+
+    def _spelling(self, label: str) -> str:
+        return tregex_category(escape(label)) if self._basic else escape(label)
+
+    def accepts(self, view: View, node: Node) -> bool:
+        verdict = self._verdicts.get(node.label)
+        return self._judge(view, node.label) if verdict is None else verdict
+
+    def accepted_below(self, view: View, tree: Tree) -> list[Node]:
+        """What filtering `view.below(tree)` would give, but much faster."""
+        found: list[Node] = []
+        known, stack = self._verdicts.get, [tree]
+        while stack:
+            node = stack.pop()
+            if known(node.label, True) and self.accepts(view, node):
+                found.append(node)
+            if node._word is None:
+                stack += node._children[::-1]
+            elif known(node._word, True) and self._judge(view, node._word):
+                found += view.children(node)
+        return found
+
+    def accepted(self, view: View, nodes: list[Any]) -> list[Any]:
+        known = self._verdicts.get
+        return [node for node in nodes if known(node.label, True) and self.accepts(view, node)]
+
+    def _judge(self, view: View, label: str) -> bool:
+        if len(self._verdicts) > _REMEMBERED_LABELS:
+            self._verdicts.clear()
+        verdict = self._verdicts[label] = self._describes(view, label)
+        return verdict
+
+    def _describes(self, view: View, label: str) -> bool:
+        text = self._spelling(label)
+        found = not self._literals.isdisjoint((text, "__")) or any(
+            each.search(text, timeout=view.seconds_left()) for each in self._expressions
+        )
+        return found != self._negated
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        if not self.accepts(view, node):
+            return ()
+        if self._captures:
+            text = self._spelling(node.label)
+            found = self._expressions[0].search(text, timeout=view.seconds_left())
+            assert found is not None
+            bound = dict(bound)
+            for group, variable in self._captures:
+                captured = found[group] or ""
+                if bound.setdefault(f"%{variable}", captured) != captured:
+                    return ()
+        return (bound,)
+
+    def holds(self, view: View, node: Node, bound: Bindings) -> bool:
+        if self.binds:
+            return super().holds(view, node, bound)
+        verdict = self._verdicts.get(node.label)
+        return self._judge(view, node.label) if verdict is None else verdict
+
+
+class _AnyLabel(Label):
+    def __init__(self, choices: Sequence[Label]) -> None:
+        super().__init__((), ())
+        self._choices = choices
+
+    def _describes(self, view: View, label: str) -> bool:
+        return any(choice._describes(view, label) for choice in self._choices)
+
+
+class NamedPattern(Condition):
+    """`{passive}`. It holds in one way at most, and keeps its own names to itself."""
+
+    def __init__(self, part: Condition, *, plain: bool) -> None:
+        self.part, self.plain = part, plain
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        return (bound,) if self.holds(view, node, bound) else ()
+
+    def holds(self, view: View, node: Node, bound: Bindings) -> bool:
+        if not self.plain:
+            return self.part.holds(view, node, {})
+        plain_view, copy = view.plain(node)
+        return copy is not None and self.part.holds(plain_view, copy, {})
+
+
+class Named(Condition):
+    """`NP=name` sets a name or must agree with it; a bare `=name` can only agree."""
+
+    binds = True
+
+    def __init__(self, name: str, *, sets: bool) -> None:
+        self._key, self._sets = f"={name}", sets
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        way = self.first_way(view, node, bound)
+        return () if way is None else (way,)
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
+        if self._sets and self._key not in bound:
+            return {**bound, self._key: node}
+        return bound if bound.get(self._key) is node else None
+
+
+class SameLabel(Condition):
+    """`~name`, or `@~name` to compare basic categories."""
+
+    binds = True
+
+    def __init__(self, name: str, *, basic: bool) -> None:
+        self._key, self._basic = f"={name}", basic
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        if self._key not in bound:
+            return ()
+        labels = {node.label, bound[self._key].label}
+        if self._basic:
+            labels = set(map(tregex_category, labels))
+        return (bound,) if len(labels) == 1 else ()
+
+
+class Related(Condition):
+    """Some node in this relation meets the target's condition."""
+
+    def __init__(self, relation: Relation, target: Condition) -> None:
+        self._relation, self._target = narrowed(relation, leading_label(target)), target
+        self.binds = self.branches = target.binds
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
+        for other in self._others(view, node):
+            yield from self._target.needed_ways(view, other, bound)
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
+        if not self.binds:
+            return bound if self.holds(view, node, bound) else None
+        for other in self._others(view, node):
+            if (way := self._target.first_way(view, other, bound)) is not None:
+                return way
+        return None
+
+    def holds(self, view: View, node: Node, bound: Bindings) -> bool:
+        if self.binds:
+            return super().holds(view, node, bound)
+        # Remembered, or nested relations would take time exponential in their depth.
+        key = (id(self), id(node))
+        verdict = view.verdicts.get(key)
+        if verdict is None:
+            verdict = False
+            for other in self._others(view, node):
+                if self._target.holds(view, other, bound):
+                    verdict = True
+                    break
+            view.verdicts[key] = verdict
+        return verdict
+
+    def _others(self, view: View, node: Node) -> Iterable[Node]:
+        others = self._relation(view, node)
+        if view.deadline is None:
+            return others
+        return (other for other in others if view.seconds_left())
+
+
+class Not(Condition):
+    def __init__(self, part: Condition) -> None:
+        self._part, self.binds = part, part.binds
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        return () if self._part.holds(view, node, bound) else (bound,)
+
+
+class Maybe(Condition):
+    """Holds once: in the first way that its part does, or else naming nothing."""
+
+    def __init__(self, part: Condition) -> None:
+        self._part, self.binds = part, part.binds
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
+        return (self._part.first_way(view, node, bound) or bound,)
+
+
+class Combination(Condition):
+    def __init__(self, parts: Sequence[Condition]) -> None:
+        self.parts = parts
+        self.binds = any(part.binds for part in parts)
+
+    @classmethod
+    def of(cls, parts: Sequence[Condition]) -> Condition:
+        return parts[0] if len(parts) == 1 else cls(parts)
+
+
+class AnyOf(Combination):
+    def __init__(self, parts: Sequence[Condition]) -> None:
+        super().__init__(parts)
+        self.branches = self.binds
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
+        for part in self.parts:
+            yield from part.needed_ways(view, node, bound)
+
+
+class AllOf(Combination):
+    def __init__(self, parts: Sequence[Condition]) -> None:
+        super().__init__(
+            [p for part in parts for p in (part.parts if isinstance(part, AllOf) else [part])]
+        )
+        self.branches = any(part.branches for part in self.parts)
+        self._backtracks = any(part.branches for part in self.parts[:-1])
+
+    def first_way(self, view: View, node: Node, bound: Bindings) -> Bindings | None:
+        if self._backtracks:
+            return super().first_way(view, node, bound)
+        for part in self.parts:
+            if not part.binds:
+                if not part.holds(view, node, bound):
+                    return None
+            elif (way := part.first_way(view, node, bound)) is None:
+                return None
+            else:
+                bound = way
+        return bound
+
+    def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
+        # An explicit stack, since a flat pattern can have thousands of parts.
+        stack = [iter((bound,))]
+        while stack:
+            view.seconds_left()
+            way = next(stack[-1], None)
+            if way is None:
+                stack.pop()
+            elif len(stack) > len(self.parts):
+                yield way
+            else:
+                stack.append(iter(self.parts[len(stack) - 1].needed_ways(view, node, way)))
+
+    def holds(self, view: View, node: Node, bound: Bindings) -> bool:
+        if self.binds:
+            return super().holds(view, node, bound)
+        for part in self.parts:  # noqa: SIM110 (the hottest loop; a generator costs twice as much)
+            if not part.holds(view, node, bound):
+                return False
+        return True
+
+
+def leading_label(condition: Condition) -> Label | None:
+    """A description that every node meeting the condition has, to pick candidates quickly."""
+    if isinstance(condition, AllOf):
+        return leading_label(condition.parts[0])
+    if isinstance(condition, NamedPattern):
+        return None if condition.plain else leading_label(condition.part)
+    if isinstance(condition, AnyOf):
+        labels = [label for part in condition.parts if (label := leading_label(part))]
+        return _AnyLabel(labels) if len(labels) == len(condition.parts) else None
+    return condition if isinstance(condition, Label) else None

@@ -1,0 +1,54 @@
+"""The names of patterns. The patterns themselves are a scheme's data."""
+
+import difflib
+import re
+
+from treewright.trees.conventions import Scheme
+from treewright.trees.conventions.loading import built_in_scheme, scheme_names
+
+BARE_NAMES = ("clause", "relative-clause", "base-noun-phrase", "passive", "coordination")
+"""These also work without braces, as a whole pattern. Any other bare name finds that word."""
+
+
+def hyphenated(name: str) -> str:
+    """A name may be written with spaces or underscores."""
+    return re.sub(r"[ _]", "-", name.strip())
+
+
+def _sources(scheme: Scheme) -> list[Scheme]:
+    """A model keeps a copy of its scheme, to which later releases may have added names."""
+    if scheme.name in scheme_names():
+        current = built_in_scheme(scheme.name)
+        if current is not scheme and current.phrases == scheme.phrases:
+            return [scheme, current]
+    return [scheme]
+
+
+def _names(scheme: Scheme) -> list[str]:
+    return list(dict.fromkeys(n for s in _sources(scheme) for n in (*s.patterns, *s.units)))
+
+
+def definition(name: str, scheme: Scheme) -> tuple[str | None, bool]:
+    """A name's pattern, if it has one, and whether it is a unit."""
+    for source in _sources(scheme):
+        if text := source.patterns.get(name) or source.units.get(name):
+            return text, name not in source.patterns
+    return None, False
+
+
+def nearest_name(text: str, scheme: Scheme, cutoff: float = 0.85) -> str | None:
+    """The scheme's named pattern that this looks like, in braces."""
+    names = _names(scheme)
+    nearest = difflib.get_close_matches(hyphenated(text).lower(), names, n=1, cutoff=cutoff)
+    return f"{{{nearest[0]}}}" if nearest else None
+
+
+def lacking(name: str, scheme: Scheme) -> str:
+    """The cause and the remedy, for a name that the scheme does not have."""
+    if nearest := nearest_name(name, scheme, cutoff=0.75):
+        advice = f"did you mean {nearest}?"
+    elif names := ", ".join(_names(scheme)):
+        advice = f"the names are {names}"
+    else:
+        advice = "write it in Tregex, or define it in a file for --scheme"
+    return f"no pattern is named {name} in the scheme {scheme.name}; {advice}"

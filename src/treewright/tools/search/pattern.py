@@ -1,0 +1,118 @@
+"""`Pattern`: a Tregex pattern or a named pattern, ready to search trees."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from treewright.errors import InputError
+from treewright.files import PathLike
+from treewright.tools.search.conditions import Condition, Label, leading_label
+from treewright.tools.search.heads import HeadRules, scheme_rules
+from treewright.tools.search.pattern_syntax import read_pattern
+from treewright.tools.search.view import Node, View, Word
+from treewright.trees import Tree
+from treewright.trees.conventions import Scheme
+
+
+class Match(NamedTuple):
+    node: Tree
+    names: dict[str, Tree]
+    """The nodes that the pattern names, without those of parts that did not match."""
+
+
+class Compiled(NamedTuple):
+    """A pattern, for trees of one scheme."""
+
+    condition: Condition
+    label: Label | None
+    """A description that every match has, to pick candidates quickly."""
+    rules: HeadRules
+    needs: frozenset[str]
+
+
+class Pattern:
+    """A Tregex pattern such as `NP < PP`, which may use named ones: `{passive} < PP`.
+
+    A match on a word is reported as its tagged word. Named patterns and heads are those of each
+    tree's scheme, unless `head_rules` is "content", "collins" or a file; see `HeadRules`. `timeout`
+    bounds one call, in seconds, and past it comes an `InputError`. A pattern can be shared between
+    threads.
+    """
+
+    def __init__(self, text: str, *, head_rules: PathLike | None = None) -> None:
+        self.text = text
+        _, self.names, self._literals, _ = read_pattern(text, None)
+        self._rules_file = head_rules
+        self._rules = None if head_rules in (None, "content") else HeadRules(head_rules)
+        self._by_scheme: dict[Scheme, Compiled] = {}
+
+    def _compiled(self, scheme: Scheme) -> Compiled:
+        if (compiled := self._by_scheme.get(scheme)) is None:
+            condition, _, _, needs = read_pattern(self.text, scheme)
+            rules = self._rules or scheme_rules(scheme, content=self._rules_file == "content")
+            compiled = Compiled(condition, leading_label(condition), rules, needs)
+            self._by_scheme[scheme] = compiled
+        return compiled
+
+    def _needs(self, scheme: Scheme) -> frozenset[str]:
+        return self._compiled(scheme).needs
+
+    def __repr__(self) -> str:
+        return f"Pattern({self.text!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Pattern, head_rules=self._rules_file), (self.text,)
+
+    def search(self, tree: Tree, *, timeout: float | None = None) -> list[Tree]:
+        """The matching nodes at or below `tree`, each once, in reading order."""
+        return [match.node for match in self.matches(tree, timeout=timeout)]
+
+    def matches(
+        self, tree: Tree, *, all_matches: bool = False, timeout: float | None = None
+    ) -> Iterator[Match]:
+        """The first way in which each node matches or, with `all_matches`, every way."""
+        condition, label, rules, _ = self._compiled(tree.scheme)
+        view = View(tree, rules, timeout, all_matches)
+        last = None
+        try:
+            for node in _candidates(view, tree, label):
+                view.seconds_left()
+                for way in condition.needed_ways(view, node, {}):
+                    if all_matches or _tagged(node) is not last:
+                        last = _tagged(node)
+                        names = {n: _tagged(way[f"={n}"]) for n in self.names if f"={n}" in way}
+                        yield Match(last, names)
+                    if not all_matches:
+                        break
+        except TimeoutError:
+            raise InputError(
+                "the pattern took too long to match; simplify it, or search less text"
+            ) from None
+
+
+def _candidates(view: View, tree: Tree, label: Label | None) -> Iterable[Node]:
+    if not tree:
+        return ()
+    return view.below(tree) if label is None else label.accepted_below(view, tree)
+
+
+def _tagged(node: Node) -> Tree:
+    return node.parent if isinstance(node, Word) else node
+
+
+cached_pattern = functools.lru_cache(maxsize=64)(Pattern)
+
+
+def matching_nodes(tree: Tree, pattern: str) -> list[Tree]:
+    return cached_pattern(pattern).search(tree)
+
+
+def check_patterns(scheme: Scheme) -> None:
+    """Raise if one of a scheme's named patterns cannot be read."""
+    for name, text in {**scheme.patterns, **scheme.units}.items():
+        try:
+            read_pattern(text, scheme)
+        except InputError as error:
+            raise InputError(f"the scheme {scheme.name}, {name} {error}") from None

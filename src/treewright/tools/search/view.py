@@ -1,0 +1,129 @@
+"""A tree as Tregex sees it, with each word a node below its tag, for the length of one search."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from treewright.tools.search.heads import HeadRules, collins_rules
+from treewright.trees import ROOT, Tree
+from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
+from treewright.trees.conventions import Scheme
+
+
+class Word:
+    """The node below a tag."""
+
+    __slots__ = ("label", "parent")
+
+    def __init__(self, tag: Tree) -> None:
+        self.label, self.parent = tag.word or "", tag
+
+
+Node = Tree | Word
+
+
+class View:
+    """Most searches need few of these tables, so each is filled on demand.
+
+    They are keyed on `id`, because trees that print alike are equal.
+    """
+
+    def __init__(
+        self, tree: Tree, rules: HeadRules | None, timeout: float | None, every_way: bool
+    ) -> None:
+        self._tree = tree
+        self._root: Tree | None = None
+        self._rules = rules or collins_rules()
+        self._words: dict[int, tuple[Word]] = {}
+        self._places: dict[int, int] = {}
+        self._heads: dict[int, Tree | None] = {}
+        self._plain: tuple[View, dict[int, Tree]] | None = None
+        self.deadline = None if timeout is None else time.monotonic() + timeout
+        self.every_way = every_way
+        self.verdicts: dict[tuple[int, int], bool] = {}
+        """Whether a part of the pattern holds of a node."""
+
+    def seconds_left(self) -> float | None:
+        """None without a deadline. Raises TimeoutError past it."""
+        if self.deadline is None:
+            return None
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        return left
+
+    @property
+    def root(self) -> Tree:
+        self._root = self._root or self._tree.root
+        return self._root
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.root.scheme
+
+    def children(self, node: Node) -> Sequence[Node]:
+        if isinstance(node, Word):
+            return ()
+        if node._word is None:
+            return node._children
+        return self._words.get(id(node)) or self._words.setdefault(id(node), (Word(node),))
+
+    def children_like(self, node: Node, label: object) -> Iterable[Node]:
+        """The children, of which the caller will look only at those that a `Label` accepts."""
+        return self.children(node)
+
+    def parent(self, node: Node) -> Node | None:
+        return node.parent
+
+    def below(self, node: Node) -> Iterator[Node]:
+        """The node and its descendants, in reading order."""
+        stack = [node]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(self.children(node)[::-1])
+
+    def place(self, node: Node) -> tuple[Sequence[Node], int]:
+        """The node with its sisters, and its index among them."""
+        if node.parent is None or isinstance(node, Word):
+            return (node,), 0
+        family = node.parent.children
+        if id(node) not in self._places:
+            self._places.update((id(child), index) for index, child in enumerate(family))
+        return family, self._places[id(node)]
+
+    def sister(self, node: Node, step: int) -> Node | None:
+        """The next sister (1) or the previous one (-1)."""
+        family, index = self.place(node)
+        return family[index + step] if 0 <= index + step < len(family) else None
+
+    def head(self, node: Node) -> Node | None:
+        if isinstance(node, Word):
+            return None
+        if node.word is not None:
+            return self.children(node)[0]
+        if id(node) not in self._heads:
+            self._heads[id(node)] = self._rules.head_child(node)
+        return self._heads[id(node)]
+
+    def plain(self, node: Node) -> tuple[View, Tree | None]:
+        """A view of the sentence as `preprocess` leaves it, and this node there, if it stays."""
+        if self._plain is None:
+            copies: dict[int, Tree] = {}
+            separators = self.scheme.separators
+            for each in reversed(list(self.below(self.root))):
+                label, children = basic_label(each.label, separators), self.children(each)
+                if len(children) == 1 and not self.children(children[0]):
+                    if not is_trace(each.label, children[0].label):
+                        copies[id(each)] = Tree(label, word=children[0].label)
+                elif kept := [copies[id(child)] for child in children if id(child) in copies]:
+                    copies[id(each)] = Tree(label, kept)
+            top = copies.get(id(self.root), Tree(ROOT))
+            if top.label in WRAPPERS:
+                top.label = ROOT
+            view = View(top if top.label == ROOT else Tree(ROOT, [top]), self._rules, None, False)
+            view.deadline = self.deadline
+            self._plain = view, copies
+        view, copies = self._plain
+        return view, copies.get(id(node))

@@ -1,1 +1,0 @@
-"""Transition systems and their oracle: the rules, with no network in sight."""

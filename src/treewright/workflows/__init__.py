@@ -1,1 +1,0 @@
-"""Jobs of several stages, built from parsing, training and scoring."""

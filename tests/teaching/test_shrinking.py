@@ -1,0 +1,187 @@
+import json
+import random
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import tokenizers
+import torch
+
+import treewright
+from treewright.runtime.store.int8 import packed, quantise, unpacked
+from treewright.runtime.store.manifest import read_manifest, read_weights
+from treewright.teaching.shrinking.piece_pruning import prune_pieces
+from treewright.teaching.shrinking.pruning import prune_inputs
+from treewright.teaching.shrinking.student import StudentTask
+
+SMALL = {
+    "shrink": {"layers": 2, "heads": [1, 2], "units": [8, 20], "whole_start": 0.3},
+    "context": {"projection": 16, "lstm_size": 8},
+    "stack": {"size": 16, "hidden_size": 24, "action_size": 8},
+    "training": {"batch_words": 150, "rate": 0.02, "evaluations": 2},
+}
+
+
+@pytest.fixture(scope="module")
+def shrink(tiny_model, make_encoder, toy_treebank):
+    encoder = make_encoder("bert", num_hidden_layers=3, hidden_size=64, max_position_embeddings=130)
+
+    def run(out, settings=None, **options):
+        options = {"model": tiny_model, "encoder": encoder, "steps": 4, "threads": 1} | options
+        text, settings = toy_treebank / "raw.txt", SMALL | (settings or {})
+        return treewright.distill(text, shrink=True, out=out, settings=settings, **options)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def student(shrink, toy_treebank, tmp_path_factory):
+    out = tmp_path_factory.mktemp("student")
+    shrink(out, train=toy_treebank / "train.mrg", dev=toy_treebank / "dev.mrg", steps=100)
+    return out
+
+
+def dev_f1(model, toy_treebank):
+    gold = list(treewright.read_trees(toy_treebank / "dev.mrg"))
+    parsed = treewright.load(model).parse_tokens(tree.words for tree in gold)
+    return treewright.evaluate(gold, parsed).f1
+
+
+def test_the_student_holds_its_pruned_encoder_and_has_learned(student, toy_treebank):
+    (source,) = read_manifest(student).encoders
+    shape = json.loads((student / source.folder / "config.json").read_text())
+    assert shape["layers"] == [{"heads": 1, "units": 8}, {"heads": 2, "units": 20}]
+    stored = safetensors.numpy.load_file(student / source.folder / "model.safetensors")
+    assert stored["encoder.embeddings.word_embeddings.weight"].dtype == np.int8
+    assert stored["encoder.layer.0.attention.self.query.weight"].shape == (32, 64)
+    assert dev_f1(student, toy_treebank) > 95
+    assert not (student / "stages" / "teacher").exists()
+
+
+def test_the_student_does_what_any_transition_parser_does(
+    student, tiny_model, train_tiny, toy_treebank, tmp_path
+):
+    assert dev_f1([student, tiny_model], toy_treebank) > 95
+    (tree,) = treewright.load(student).parse("We saw the otter.", confidence=True)
+    assert all(0 < phrase.confidence <= 1 for phrase in tree.phrases())
+    treewright.train(toy_treebank / "train.mrg", from_model=student, out=tmp_path / "a", steps=2)
+    treewright.export(tmp_path / "a", out=tmp_path / "b")
+    assert dev_f1(tmp_path / "b", toy_treebank) > 95
+    borrower = train_tiny(encoder=student)
+    assert read_manifest(borrower).encoders == read_manifest(student).encoders
+    assert treewright.load(borrower).parse("We fell.")[0].words == ["We", "fell", "."]
+
+
+def test_a_student_is_taught_on_from_where_it_was(shrink, student, toy_treebank, tmp_path):
+    shrink(tmp_path / "on", {"training.rate": 1e-3}, from_model=student, encoder=None)
+    assert dev_f1(tmp_path / "on", toy_treebank) > 95
+    before, after = (read_manifest(model).encoders[0] for model in (student, tmp_path / "on"))
+    assert before.folder == after.folder and before.revision != after.revision
+    with pytest.raises(treewright.UsageError, match=r"stack\.size is 16 in the model to start"):
+        shrink(tmp_path / "other", {"stack.size": 8}, from_model=student, encoder=None)
+
+
+def test_a_student_can_do_without_an_encoder(shrink, toy_treebank, tmp_path):
+    shrink(tmp_path, {"inputs.affix_buckets": 64}, encoder="none", steps=100)
+    assert read_manifest(tmp_path).encoders == []
+    assert dev_f1(tmp_path, toy_treebank) > 90
+
+
+def test_a_parser_with_other_vectors_lends_its_inputs_alone(shrink, train_tiny, tmp_path):
+    first = train_tiny(encoder="none", settings={"context.size": 12, "context.projection": 16})
+    sizes = read_manifest(first).config["context"]
+    settings = {"context": {"lstm_size": sizes["lstm_size"]}, "training.rate": 0.0}
+    shrink(tmp_path, settings, from_model=first, encoder=None, steps=1)
+    before, after = read_weights(first), read_weights(tmp_path)
+    assert len(after["context.output.weight"]) == 24
+    assert (after["inputs.shapes.weight"] == before["inputs.shapes.weight"]).all()
+
+
+def test_a_parser_on_a_whole_encoder_is_no_start(shrink, train_tiny, make_encoder, tmp_path):
+    with pytest.raises(treewright.UsageError, match="its encoder is not pruned"):
+        shrink(tmp_path, from_model=train_tiny(encoder=make_encoder("bert")), encoder=None)
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(shrink, tmp_path, monkeypatch):
+    shrink(tmp_path / "whole", steps=6)
+    loss = StudentTask.loss
+
+    def stopping(task, batch, step):
+        if step.progress > 0.6:
+            raise KeyboardInterrupt
+        return loss(task, batch, step)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(StudentTask, "loss", stopping)
+        shrink(tmp_path / "parts", steps=6)
+    score = shrink(tmp_path / "parts", steps=6, resume=True)
+    whole, parts = (read_manifest(tmp_path / name) for name in ("whole", "parts"))
+    assert (whole.checksum, whole.encoders) == (parts.checksum, parts.encoders)
+    assert shrink(tmp_path / "parts", steps=6, resume=True) == score
+
+
+def test_the_cache_is_bounded(shrink, tmp_path, caplog):
+    shrink(tmp_path, {"shrink.cache_gb": 1e-5}, steps=1)
+    assert "raise shrink.cache_gb" in caplog.text
+    words = int(read_manifest(tmp_path).data[-1].split()[-2])
+    assert 0 < words < 1e4 / (2 * 24)
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [
+        ({"shrink.layers": 4}, "has only 3"),
+        ({"shrink.units": [1, 2, 3]}, "one a layer"),
+        ({"context.size": 5}, "context.size is 24"),
+    ],
+)
+def test_a_shape_that_cannot_be_is_refused_at_once(shrink, tmp_path, settings, complaint):
+    with pytest.raises(treewright.UsageError, match=complaint):
+        shrink(tmp_path / "out", settings)
+    assert not (tmp_path / "out").exists()
+
+
+def test_only_one_transition_parser_can_teach_vectors(shrink, tiny_model, tmp_path):
+    with pytest.raises(treewright.UsageError, match="one transition parser"):
+        shrink(tmp_path, model=[tiny_model, tiny_model])
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_pruning_hands_a_redundant_input_s_work_to_the_others(size):
+    torch.manual_seed(0)
+    free = torch.randn(500, 4) + 3
+    inputs = torch.cat([free[:, :2] * 0.5 + 1, free], 1)
+    weight, bias = torch.randn(3, 6), torch.randn(3)
+    kept, new_weight, new_bias = prune_inputs(inputs, weight, bias, size, 4 // size)
+    assert kept.tolist() == [2, 3, 4, 5]
+    assert (inputs[:, kept] @ new_weight.T + new_bias - inputs @ weight.T - bias).abs().max() < 0.1
+
+
+def test_stored_codes_are_those_that_products_use():
+    matrix = np.random.default_rng(0).normal(size=(128, 256)).astype(np.float32)
+    restored = unpacked(packed({"w": matrix, "b": matrix[0]}))
+    assert restored.keys() == {"w", "b"}
+    assert (quantise(restored["w"])[0] == quantise(matrix)[0]).all()
+
+
+@pytest.mark.parametrize("kind", ["WordPiece", "BPE", "Unigram"])
+def test_a_pruned_vocabulary_splits_its_text_as_before_and_other_words_smaller(kind, tmp_path):
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefgh", k=rng.randint(3, 6))) for _ in range(300)]
+    options = {} if kind == "Unigram" else {"unk_token": "<unk>"}
+    whole = tokenizers.Tokenizer(getattr(tokenizers.models, kind)(**options))
+    whole.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    trainer = getattr(tokenizers.trainers, f"{kind.replace('BPE', 'Bpe')}Trainer")
+    options = {"unk_token": "<unk>"} if kind == "Unigram" else {}
+    whole.train_from_iterator(
+        words * 5, trainer(vocab_size=400, special_tokens=["<unk>"], show_progress=False, **options)
+    )
+    whole.save(str(tmp_path / "tokenizer.json"))
+    most, text = whole.get_vocab_size() // 2, [words[:12]]
+    stored, rows = prune_pieces(tmp_path / "tokenizer.json", most, text)
+    pruned = tokenizers.Tokenizer.from_str(stored)
+    assert pruned.get_vocab_size() == len(rows) == most
+    for word in words[:12]:
+        assert [rows[number] for number in pruned.encode(word).ids] == whole.encode(word).ids
+    for word in words:
+        assert "".join(map(pruned.id_to_token, pruned.encode(word).ids)).replace("#", "") == word

@@ -1,0 +1,114 @@
+"""Patterns that need function tags or traces."""
+
+from pathlib import Path
+
+import msgspec
+import pytest
+
+import treewright
+from treewright import Pattern, Tree
+from treewright.tools.search.needs import without_annotation
+from treewright.trees.conventions import penn
+
+STORED = Path(__file__).parents[2] / "promises" / "stored"
+ASKED = (
+    "(SBARQ (WHNP-1 (WP What)) (SQ (VBD did) (NP-SBJ-2 (NNS owls)) (VP (VB try) (S (NP-SBJ"
+    " (-NONE- *PRO*-2)) (VP (TO to) (VP (VB give) (NP (PRP us)) (NP (-NONE- *T*-1))"
+    " (NP-TMP (NN today))))))) (. ?))"
+)
+CLAUSE = "(WHNP-1 (WP what)) (S (NP-SBJ (PRP it)) (VP (VBZ is) (NP-PRD (-NONE- *T*-1))))"
+RAIN = "(ROOT (S (NP (NN Rain)) (VP (VBD fell)) (. .)))"
+
+
+@pytest.mark.parametrize(
+    ("tree", "name", "texts"),
+    [
+        (ASKED, "subject", ["owls"]),
+        (ASKED, "object", ["us"]),
+        (ASKED, "wh-question", ["What did owls try to give us today ?"]),
+        (ASKED, "extraction", ["What did owls try to give us today ?"]),
+        (ASKED, "control", ["to give us today"]),
+        (ASKED.replace("*PRO*-2", "*PRO*"), "control", []),
+        (ASKED.replace("*PRO*-2", "*-2"), "control", []),
+        (ASKED.replace("*T*-1", "*T*-11"), "extraction", []),
+        ("(VP (VBZ is) (NP-PRD (NN ice)) (PP-LOC-PRD=2 (IN in)))", "predicate", ["ice", "in"]),
+        ("(VP (VBZ is) (NP-PRD (NN ice)))", "object", []),
+        ("(VP (VB eat) (NP=0.93 (NN ice)))", "object", ["ice"]),
+        (f"(VP (VB ask) (SBAR {CLAUSE}))", "wh-question", ["what it is"]),
+        (f"(VP (VB eat) (SBAR-NOM {CLAUSE}))", "wh-question", []),
+        (f"(NP (NP (NN ice)) (SBAR {CLAUSE}))", "wh-question", []),
+        (f"(SBAR {CLAUSE})", "predicate", []),
+        ("(S (S-TPC-1 (VB Go)) (NP (PRP I)) (VP (VBD said) (S (-NONE- *T*-1))))", "extraction", []),
+    ],
+)
+def test_named_patterns(tree, name, texts):
+    assert [node.text for node in Tree.from_string(tree).search(f"{{{name}}}")] == texts
+
+
+@pytest.mark.parametrize(
+    ("patterns", "needs"),
+    [
+        (["NP-SBJ", "S !< NP-SBJ", "/-TMP/", "/SBJ/", "/^PP-(LOC|DIR)/"], {"function_tags"}),
+        (["{subject}", "{object}", "{predicate}", "S < !{wh-question}"], {"function_tags"}),
+        (
+            ["-NONE-", "*PRO*", "*T*-1", r"/^\*T\*/", "WHNP-1", "{extraction}", "{control}"],
+            {"traces"},
+        ),
+        (["NP-SBJ-1", "{subject} $ (VP < {control})"], {"function_tags", "traces"}),
+        (["NP < PP", "COVID-19", "X-ray", "-LRB-", "/-LRB-/", "*", r"/\*/", "/ADV/"], set()),
+        (["clause", "passive", "base-noun-phrase", "relative-clause", "{t-unit}"], set()),
+    ],
+)
+def test_what_a_pattern_needs(patterns, needs):
+    assert {text: Pattern(text)._needs(penn()) for text in patterns} == dict.fromkeys(
+        patterns, needs
+    )
+
+
+def test_trees_that_lack_it_get_a_warning(cli, folder):
+    Path("plain.mrg").write_text(RAIN)
+    Path("whole.mrg").write_text(ASKED)
+    outcome = cli("search", "--count", "NP-SBJ", "plain.mrg")
+    assert outcome.out == "0\n" and "parse it with --function-tags" in outcome.err
+    assert "needs traces" in cli("measure", "--pattern", "c={control}", "plain.mrg").err
+    assert cli("search", "{control}", "plain.mrg", "whole.mrg").err == ""
+    assert cli("search", "NP", "plain.mrg").err == ""
+
+
+def test_a_model_that_lacks_it_gets_a_warning(cli, folder):
+    Path("a.txt").write_text("Rain fell.")
+    outcome = cli("search", "--count", "/-SBJ/", "a.txt", "--model", str(STORED / "transition-1"))
+    assert outcome.out == "0\n" and outcome.err.count("has not learned") == 1
+
+
+def test_the_bare_word_mentions_the_pattern_even_when_it_is_found(cli, folder):
+    Path("a.mrg").write_text("(S (NP-SBJ (NN subject)) (VP (VBD fell)))")
+    outcome = cli("search", "subject", "a.mrg")
+    assert outcome.out == "(NN subject)\n" and "{subject}" in outcome.err
+    assert cli("search", "NN < subject", "a.mrg").err == ""
+
+
+def test_a_concordance_leaves_empty_elements_out():
+    (row,) = treewright.search("{object}", [[Tree.from_string(ASKED)]], concordance=True)
+    assert (row["left"], row["match"], row["right"]) == (
+        "What did owls try to give",
+        "us",
+        "today ?",
+    )
+    assert (row["start"], row["end"], row["start_char"]) == (6, 7, 26)
+
+
+def test_a_models_older_copy_of_its_scheme_knows_newer_names():
+    tree = Tree.from_string(ASKED)
+    tree.scheme = msgspec.structs.replace(penn(), patterns={"object": "WP"})
+    assert [tree.search(name)[0].text for name in ("{subject}", "{object}")] == ["owls", "What"]
+
+
+def test_either_kind_of_annotation_can_be_taken_off():
+    tree = Tree.from_string("(S (NP-SBJ-1 (NN Ice)) (VP (VBN cut) (NP (-NONE- *-1))))")
+    assert str(without_annotation(tree, frozenset({"traces"}))) == (
+        "(ROOT (S (NP-SBJ (NN Ice)) (VP (VBN cut))))"
+    )
+    assert str(without_annotation(tree, frozenset({"function_tags"}))) == (
+        "(ROOT (S (NP-1 (NN Ice)) (VP (VBN cut) (NP (-NONE- *-1)))))"
+    )
