@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 import httpx
 import pytest
 
-from treewright import Tree, api
+from treewright import Tree
+from treewright.parsers import parser as api
 from treewright.runtime.model import Model, Runtime
 from treewright.runtime.store.manifest import Manifest
 from treewright.trees.conventions import Conventions, find_language, penn

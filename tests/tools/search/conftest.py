@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from treewright import Tree, api
+from treewright import Tree
 from treewright.cli import options
+from treewright.parsers import parser as api
 from treewright.runtime.model import Model, Runtime
 from treewright.runtime.store.manifest import Manifest
 from treewright.trees.conventions import Conventions, find_language, penn
