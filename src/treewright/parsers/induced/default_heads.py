@@ -1,6 +1,6 @@
 """The attention heads that `induce` uses without trees.
 
-benchmarks/induction.py chooses them, on MASC.
+benchmarks/papers/induction.py chooses them, on MASC.
 """
 
 from __future__ import annotations

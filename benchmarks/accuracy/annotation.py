@@ -1,0 +1,87 @@
+"""Function tags, empty elements and antecedents: F1 from the words and on gold phrases, and speed.
+
+usage: python -m benchmarks.accuracy.annotation DATA MODEL... [--split dev] [--by-type]
+"""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+import time
+from pathlib import Path
+
+import treewright
+from benchmarks.accuracy.brackets import PRIVATE_LABELS
+from treewright.parsers.parser import Parser, engine_of
+from treewright.tools.score.evaluation import Scores
+from treewright.trees import Tree
+from treewright.trees.cleaning import preprocess
+
+BOTH = {"function_tags": True, "traces": True}
+TIMED_SENTENCES, TIMINGS = 400, 3
+
+
+def scored(gold: list[Tree], trees: list[Tree]) -> Scores:
+    return treewright.evaluate(gold, trees, ignore_labels=PRIVATE_LABELS, **BOTH)
+
+
+def on_gold_phrases(parser: Parser, plain: list[Tree], parsed: list[Tree]) -> list[Tree]:
+    """The treebank's phrases over the parser's tags, annotated: what no parsing error limits."""
+    trees = [
+        Tree.from_brackets(gold.sentence, preprocess(own).tags, gold.brackets())
+        for gold, own in zip(plain, parsed, strict=True)
+    ]
+    engine = engine_of(parser)
+    engine.annotate(trees, engine.all_annotation())
+    return trees
+
+
+def speed_ratio(parser: Parser, sentences: list[list[str]]) -> float:
+    """With both flags against plain, from tokens to printed trees, in turns on one thread."""
+
+    def seconds(**flags: bool) -> float:
+        start = time.process_time()
+        for tree in parser.parse_tokens(sentences, **flags):
+            str(tree)
+        return time.process_time() - start
+
+    return statistics.median(seconds() / seconds(**BOTH) for _ in range(TIMINGS))
+
+
+def figures(found: Scores) -> list[float]:
+    tags, empties, antecedents = found.function_tags, found.empty_elements, found.antecedents
+    assert tags and empties and antecedents
+    return [tags.f1, tags.by_type["SBJ"].f1, empties.f1, antecedents.f1]
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("data", type=Path)
+    options.add_argument("models", nargs="+")
+    options.add_argument("--split", default="test", choices=("dev", "test"))
+    options.add_argument("--by-type", action="store_true", help="also list each common type")
+    arguments = options.parse_args()
+    every = treewright.read_trees(arguments.data / "masc" / f"{arguments.split}.mrg.gz")
+    gold = [tree for tree in every if preprocess(tree)]
+    plain = list(map(preprocess, gold))
+    sentences = [tree.words for tree in plain]
+    print("| Model | Function tags | `SBJ` alone | Empty elements | With antecedents | Speed |")
+    print("|---|---|---|---|---|---|")
+    details = []
+    for model in arguments.models:
+        parser = treewright.load(model, threads=1)
+        parsed = list(parser.parse_tokens(sentences, **BOTH))
+        found, ceiling = scored(gold, parsed), scored(gold, on_gold_phrases(parser, plain, parsed))
+        pairs = zip(figures(found), figures(ceiling), strict=True)
+        cells = " | ".join(f"{own:.1f} ({best:.1f})" for own, best in pairs)
+        speed = speed_ratio(parser, sentences[:: max(len(sentences) // TIMED_SENTENCES, 1)])
+        print(f"| `{Path(model).name}` | {cells} | {speed:.2f} |", flush=True)
+        for name in ("function_tags", "empty_elements", "antecedents") * arguments.by_type:
+            types = getattr(found, name).by_type.items()
+            listed = (f"{kind} {own.f1:.1f}" for kind, own in types if own.gold_brackets >= 20)
+            details.append(f"{Path(model).name}, {name}: {', '.join(listed)}")
+    print("", *details, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""A model's F1 and tagging accuracy on treebank files, given their words only.
+
+usage: python -m benchmarks.accuracy.brackets MODEL FILE... [--precision float] [--careless]
+"""
+
+from __future__ import annotations
+
+import argparse
+
+import treewright
+from treewright.parsers.parser import engine_of
+from treewright.trees import Sentence
+from treewright.trees.cleaning import preprocess
+
+PRIVATE_LABELS = ("REF", "EQUA", "TITLE", "HEADING", "CAPTION", "CIT")
+REVISED_LABELS = ("NML", "NX", "NAC")
+"""The WSJ sample follows the original Penn guidelines, which differ on these."""
+
+
+def careless(tree: treewright.Tree) -> treewright.Tree:
+    """In lower case, and without a final stop."""
+    count = len(tree.words) - (len(tree.words) > 1 and tree.words[-1] == ".")
+    words = [word if "B-" in word else word.lower() for word in tree.words[:count]]
+    brackets = [(label, a, min(b, count)) for label, a, b in tree.brackets() if a < count]
+    return treewright.Tree.from_brackets(Sentence.from_words(words), tree.tags[:count], brackets)
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("model")
+    options.add_argument("files", nargs="+")
+    options.add_argument("--precision", default="int8")
+    options.add_argument("--careless", action="store_true", help=careless.__doc__)
+    options.add_argument("--preset", default="collins")
+    options.add_argument("--threads", type=int)
+    arguments = options.parse_args()
+    parser = treewright.load(
+        arguments.model, precision=arguments.precision, threads=arguments.threads
+    )
+    scheme = engine_of(parser).manifest.conventions.scheme
+    for file in arguments.files:
+        read = treewright.read_trees(file)
+        gold = [tree for each in read if (tree := preprocess(each, separators=scheme.separators))]
+        gold = list(map(careless, gold)) if arguments.careless else gold
+        trees = list(parser.parse_tokens(tree.words for tree in gold))
+        punctuation = scheme.punctuation if arguments.preset == "collins" else None
+        ignored = PRIVATE_LABELS + (REVISED_LABELS if "wsj" in file else ())
+        general, strict = (
+            treewright.evaluate(
+                gold,
+                trees,
+                preset=arguments.preset,
+                punctuation_tags=punctuation,
+                ignore_labels=labels,
+            )
+            for labels in (ignored, ())
+        )
+        print(
+            f"{file}: F1 {general.f1:.2f} ({strict.f1:.2f} with no label ignored), "
+            f"tags {general.tagging_accuracy:.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The errors that a reader notices, on text that no model is trained on.
+
+usage: python -m benchmarks.accuracy.gross_errors DATA MODEL...
+
+UD English EWT has dependencies and no phrases, so two things are counted on its dev part: the
+main verbs that we do not tag as verbs, and our phrases that cut across its dependencies. Then the
+bracket pairs whose two marks have one parent are counted, there and on MASC dev. Few of EWT's main
+verbs are hard, so those of main_verbs.txt are counted too.
+"""
+
+from __future__ import annotations
+
+import gzip
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import treewright
+from treewright.trees.cleaning import preprocess
+
+CLOSING = {")": "(", "]": "[", "}": "{"}
+
+
+class Token(NamedTuple):
+    word: str
+    tag: str
+    head: int
+    """Counted from 0; the root's is -1."""
+    relation: str
+
+
+def read_conllu(path: Path) -> Iterator[list[Token]]:
+    for block in gzip.decompress(path.read_bytes()).decode().strip().split("\n\n"):
+        rows = [line.split("\t") for line in block.split("\n")]
+        yield [Token(r[1], r[4], int(r[6]) - 1, r[7]) for r in rows if r[0].isdecimal()]
+
+
+def main_verb(sentence: list[Token]) -> int | None:
+    root = next(i for i, token in enumerate(sentence) if token.head < 0)
+    return root if sentence[root].tag.startswith("VB") else None
+
+
+def is_instruction(sentence: list[Token], verb: int) -> bool:
+    governed = [token.relation for token in sentence if token.head == verb]
+    return sentence[verb].tag == "VB" and not any(r.startswith(("nsubj", "aux")) for r in governed)
+
+
+def cuts_across(sentence: list[Token], start: int, end: int) -> bool:
+    """Whether the span's content words depend on more than one word outside it."""
+    inside = (token for token in sentence[start:end] if token.relation != "punct")
+    return len({token.head for token in inside if not start <= token.head < end}) > 1
+
+
+def pairs_under_one_parent(tree: treewright.Tree) -> Iterator[bool]:
+    waiting = []
+    for leaf in tree.leaves():
+        if leaf.word in CLOSING.values():
+            waiting.append(leaf)
+        elif waiting and CLOSING.get(leaf.word) == waiting[-1].word:
+            yield waiting.pop().parent is leaf.parent
+
+
+def misses_hard_verbs(parser: treewright.Parser) -> Iterator[bool]:
+    for line in Path(__file__).with_name("main_verbs.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            leaves = (leaf for t in parser.parse(line.replace("*", "")) for leaf in t.leaves())
+            verb = next(leaf for leaf in leaves if leaf.char_span[0] == line.index("*"))
+            yield not verb.label.startswith("VB")
+
+
+def report(name: str, outcomes: list[bool]) -> None:
+    print(f"  {name}: {100 * sum(outcomes) / len(outcomes):.1f}% of {len(outcomes):,}")
+
+
+def main(data: Path, models: list[str]) -> None:
+    ewt = list(read_conllu(data / "tokenization" / "ewt-dev.conllu.gz"))
+    masc = [preprocess(tree).words for tree in treewright.read_trees(data / "masc" / "dev.mrg.gz")]
+    for model in models:
+        print(model)
+        parser = treewright.load(model)
+        trees = list(parser.parse_tokens([token.word for token in s] for s in ewt))
+        verbs = [
+            (not tree.tags[verb].startswith("VB"), is_instruction(sentence, verb))
+            for sentence, tree in zip(ewt, trees, strict=True)
+            if (verb := main_verb(sentence)) is not None
+        ]
+        report("main verbs missed", [missed for missed, _ in verbs])
+        report("in instructions", [missed for missed, instruction in verbs if instruction])
+        report("in hard instructions, headlines and chat", list(misses_hard_verbs(parser)))
+        crossing = [
+            cuts_across(sentence, start, end)
+            for sentence, tree in zip(ewt, trees, strict=True)
+            for _, start, end in tree.brackets()
+            if end - start > 1
+        ]
+        report("phrases that cut across dependencies", crossing)
+        trees += parser.parse_tokens(w for w in masc if not CLOSING.keys().isdisjoint(w))
+        paired = [found for tree in trees for found in pairs_under_one_parent(tree)]
+        report("bracket pairs under one parent", paired)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

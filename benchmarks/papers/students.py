@@ -1,0 +1,71 @@
+"""Students beside their teacher, on the WSJ sample: unlabelled sentence F1, and speed.
+
+    python -m benchmarks.papers.students DATA --teacher MODEL --silver TREES --work DIR
+
+TREES are the teacher's trees for some raw text, such as the silver.mrg that `distill` saves. Each
+student keeps its last checkpoint, so no gold tree has a say. Speed is in words a second of CPU
+time on one thread, after loading. Run it again to resume.
+"""
+
+from __future__ import annotations
+
+import argparse
+import time
+from pathlib import Path
+from typing import Any
+
+import treewright
+from treewright.trees.cleaning import preprocess
+
+ROBERTA = {"encoder.name": "roberta-base", "encoder.tuning": "frozen", "encoder.layers": 9}
+STUDENTS: dict[str, dict[str, Any]] = {
+    "chart-roberta": ROBERTA | {"system": "chart"},
+    "distance-roberta": ROBERTA | {"system": "distance"},
+    "in-order-roberta": ROBERTA | {"system": "in-order"},
+    "chart-minilm": {"system": "chart"},
+    "chart-none": {"system": "chart", "encoder.name": "none"},
+}
+
+
+def report(name: str, model: Path, gold: list[treewright.Tree]) -> None:
+    parser, sentences = treewright.load(model, threads=1), [tree.words for tree in gold]
+    started = time.process_time()
+    trees = list(parser.parse_tokens(sentences))
+    speed = sum(map(len, sentences)) / (time.process_time() - started)
+    f1 = treewright.evaluate_unlabelled(gold, trees).sentence_f1
+    print(f"| {name} | {f1:.1f} | {speed:,.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--teacher", type=Path, help="leave it out to score only the students")
+    parser.add_argument("--silver", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--part", choices=("dev", "test"), default="test")
+    parser.add_argument("--students", nargs="*", choices=STUDENTS, default=list(STUDENTS))
+    parser.add_argument("--steps", type=int, default=500)
+    options = parser.parse_args()
+    sample = options.data / "wsj-sample"
+    gold = list(map(preprocess, treewright.read_trees(sample / f"{options.part}.mrg.gz")))
+    common = {"training.evaluations": 1, "encoder.cache": options.work / "features"}
+    print("| Parser | Sentence F1 | Words a second |\n|---|---|---|")
+    if options.teacher:
+        report("teacher", options.teacher, gold)
+    for name in options.students:
+        treewright.train(
+            options.silver,
+            dev=sample / "dev.mrg.gz",
+            out=options.work / name,
+            steps=options.steps,
+            settings=common | STUDENTS[name],
+            resume=True,
+            threads=1,
+        )
+        report(name, options.work / name, gold)
+
+
+if __name__ == "__main__":
+    main()

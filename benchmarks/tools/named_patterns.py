@@ -1,0 +1,190 @@
+"""Score the named patterns against what MASC's traces and function tags say.
+
+The gold trees' answers are worked out here, without Tregex. A pattern that needs no annotation
+runs on the gold trees stripped, and one that does on them as they are. With --model, each also runs
+on that model's trees over the gold tokens, and on the gold phrases as the model annotates them. A
+match is right when its words are exactly the gold phrase's.
+
+    python -m benchmarks.tools.named_patterns DATA --model en
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import treewright
+from treewright.parsers.parser import engine_of
+from treewright.runtime.model import Request
+from treewright.tools.search.named import BARE_NAMES
+from treewright.tools.search.needs import FUNCTION_TAGS, TRACES, without_annotation
+from treewright.trees import Tree
+from treewright.trees.cleaning import TRACE_TAG, basic_label, preprocess
+from treewright.trees.conventions import penn
+
+NOMINAL = {"NP", "NML", "NX", "WHNP"}
+FINITE_TAGS = {"MD", "VBD", "VBP", "VBZ"}
+QUOTED = {"S", "SQ", "SINV", "SBARQ", "FRAG", "INTJ"}
+Spans = Counter[tuple[int, int]]
+
+
+def category(node: Tree | None) -> str:
+    return "" if node is None else basic_label(node.label)
+
+
+def index_of(node: Tree) -> str | None:
+    found = re.search(r"-(\d+)(=\d+)?$", node.label)
+    return found[1] if found else None
+
+
+def is_relative_clause(node: Tree) -> bool:
+    """A wh-phrase, perhaps silent, binds a trace in a clause that modifies a noun or a clause."""
+    if category(node) != "SBAR" or "-NOM" in node.label:
+        return False
+    operator = next((child for child in node.children if child.label.startswith("WH")), None)
+    if operator is None or f"*T*-{index_of(operator)}" not in node.words:
+        return False
+    if any(child.word in ("than", "as") for child in node.children):
+        return False
+    clause = node.parent if category(node.parent) == "SBAR" else node
+    traces = [leaf for leaf in node.root.leaves() if leaf.word == f"*ICH*-{index_of(clause)}"]
+    place = traces[0].parent if traces else clause
+    if category(place.parent) in NOMINAL:
+        return place is not place.parent.children[0]
+    return "-ADV" in clause.label and operator.words[-1] == "which"
+
+
+def is_passive(node: Tree) -> bool:
+    """A participle's object, prepositional object or complement's subject is an NP trace."""
+    if category(node) != "VP" or all(child.label != "VBN" for child in node.children):
+        return False
+    places = [*node.children]
+    for child in node.children:
+        if category(child) in ("S", "PP"):
+            places += child.children
+    return any(
+        category(place) == "NP" and re.fullmatch(r"\*(-\d+)?", " ".join(place.words))
+        for place in places
+    )
+
+
+def is_clause(node: Tree) -> bool:
+    """It is marked as an imperative, or has a subject and a finite verb."""
+    if category(node) not in ("S", "SINV", "SQ"):
+        return False
+    verbal = [node]
+    for phrase in verbal:
+        verbal += [child for child in phrase.children if category(child) == "VP"]
+    if "-IMP" in node.label:
+        return len(verbal) > 1
+    finite = any(child.label in FINITE_TAGS for phrase in verbal for child in phrase.children)
+    return finite and any("-SBJ" in child.label for child in node.children)
+
+
+def has_function(tag: str, node: Tree) -> bool:
+    return tag in node.functions
+
+
+def is_object(node: Tree) -> bool:
+    """A noun phrase after its verb, which no function tag makes anything else."""
+    if category(node) != "NP" or category(node.parent) != "VP":
+        return False
+    verbs = [child for child in node.parent.children if child.label.startswith("VB")]
+    is_plain = set(node.functions) <= {"CLR", "TTL", "HLN"}
+    return is_plain and any(verb.span < node.span for verb in verbs)
+
+
+def is_wh_question(node: Tree) -> bool:
+    """It has a spoken wh-phrase, and is direct, or else is no relative or adverbial clause."""
+    if not any(child.label.startswith("WH") and child.text for child in node.children):
+        return False
+    is_indirect = category(node) == "SBAR" and set(node.functions) <= {"SBJ"}
+    return category(node) == "SBARQ" or (is_indirect and not is_relative_clause(node))
+
+
+def has_extraction(node: Tree) -> bool:
+    """A child, other than a quoted clause, is the antecedent of a *T* inside it."""
+    fillers = [leaf.antecedent for leaf in node.leaves() if leaf.word.startswith("*T*")]
+    return any(
+        filler and filler.parent is node and category(filler) not in QUOTED for filler in fillers
+    )
+
+
+def is_controlled(node: Tree) -> bool:
+    """Its subject is a *PRO* that has an antecedent."""
+    subjects = [child for child in node.children if "SBJ" in child.functions]
+    return any(child.words[0].startswith("*PRO*") and child.antecedent for child in subjects)
+
+
+DEFINITIONS: dict[str, Callable[[Tree], bool]] = {
+    "clause": is_clause,
+    "relative-clause": is_relative_clause,
+    "passive": is_passive,
+    "subject": partial(has_function, "SBJ"),
+    "object": is_object,
+    "predicate": partial(has_function, "PRD"),
+    "wh-question": is_wh_question,
+    "extraction": has_extraction,
+    "control": is_controlled,
+}
+
+
+def spans(nodes: Iterable[Tree]) -> Spans:
+    """Places among the words that are neither traces nor punctuation."""
+    found: Spans = Counter()
+    for node in nodes:
+        counted = [
+            leaf.label != TRACE_TAG and any(map(str.isalnum, leaf.word))
+            for leaf in node.root.leaves()
+        ]
+        start, end = (sum(counted[:edge]) for edge in node.span)
+        found[start, end] += start < end
+    return +found
+
+
+def score(expected: list[Spans], found: list[Spans]) -> str:
+    right = sum((gold & own).total() for gold, own in zip(expected, found, strict=True))
+    wanted, offered = (sum(each.total() for each in side) for side in (expected, found))
+    return f"P {right / (offered or 1):6.1%}  R {right / wanted:6.1%}"
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("data", type=Path)
+    options.add_argument("--model")
+    options.add_argument("--threads", type=int)
+    arguments = options.parse_args()
+    gold = list(treewright.read_trees(arguments.data / "masc" / "dev.mrg.gz"))
+    stripped = [preprocess(tree) for tree in gold]
+    plain, whole = {"stripped gold": stripped}, {"gold": gold}
+    if arguments.model:
+        parser = treewright.load(arguments.model, threads=arguments.threads)
+        words = [tree.words for tree in stripped]
+        parsed = list(parser.parse_tokens(words, function_tags=True, traces=True))
+        ceiling = [preprocess(tree) for tree in gold]
+        engine_of(parser).annotate(
+            [tree for tree in ceiling if tree], Request(function_tags=True, traces=True)
+        )
+        plain[arguments.model] = list(map(preprocess, parsed))
+        whole |= {"gold phrases": ceiling, arguments.model: parsed}
+    for name in penn().patterns:
+        pattern = treewright.Pattern(f"{{{name}}}")
+        if name in DEFINITIONS:
+            expected = [spans(filter(DEFINITIONS[name], tree.phrases())) for tree in gold]
+        else:  # Nothing marks these, so only a parser's agreement with the gold trees is scored.
+            expected = [spans(pattern.search(tree)) for tree in stripped]
+        print(f"{name}: {sum(each.total() for each in expected)} in the gold trees")
+        unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern._needs(penn())
+        for side, trees in (plain if name in BARE_NAMES else whole).items():
+            if name in DEFINITIONS or trees is not stripped:
+                if name not in BARE_NAMES and trees is not gold:  # As `search` asks for them.
+                    trees = [without_annotation(tree, unwanted) for tree in trees]
+                print(f"  {side:<16}{score(expected, [spans(pattern.search(t)) for t in trees])}")
+
+
+if __name__ == "__main__":
+    main()
