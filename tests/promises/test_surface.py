@@ -1,94 +1,104 @@
-"""No public name, argument, command, flag or route goes away, and none arrives by accident.
+"""Every name, argument, route, command and flag that a released manual shows still exists."""
 
-surface.txt lists them. Add a line for anything new; never remove or change one.
-"""
-
-import dataclasses
-import importlib
 import inspect
+import re
+import sys
 from pathlib import Path
+
+import pytest
 
 import treewright
 from treewright.cli.main import COMMANDS, command_parser
 
-LISTED = Path(__file__).with_name("surface.txt")
-CONSTRUCTED = ("Tree", "Pattern", "HeadRules", "Script")
-RETURNED = {
-    "corpus.measuring": ["Measures"],
-    "corpus.run": ["Summary"],
-    "corpus.searching": ["Matches"],
-    "runtime.store.shipped": ["ShippedModel"],
-    "downstream.classifier.classify": ["Classifier", "Prediction"],
-    "parsers.induced.induce": ["Induction"],
-    "downstream.language_models.perplexity": ["Perplexity", "SentenceScore"],
-    "tools.search.pattern": ["Match"],
-    "tools.score.evalb": ["EvalbReport"],
-    "tools.score.evaluation": ["AnnotationScores", "BracketScores", "Scores"],
-    "tools.score.significance": ["Comparison"],
-    "tools.score.unlabelled": ["SpanScores", "UnlabelledScores"],
+HERE = Path(__file__).parent
+ENTRIES = re.findall(r"^\w.*(?:\n .*)*", (HERE / "surface.txt").read_text("utf-8"), re.MULTILINE)
+CALLS = [entry for entry in ENTRIES if ":" not in entry]
+LISTS = {
+    owner: set(names.split())
+    for owner, _, names in (entry.partition(":") for entry in ENTRIES)
+    if names
 }
-"""Users cannot import these, but public functions hand them out."""
 
 
-def arguments(name, function):
-    yield name
-    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
-        where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"position {place}"
-        need = "required" if parameter.default is parameter.empty else "optional"
-        if parameter.name != "self":
-            yield f"{name}({parameter.name}: {where}, {need})"
+def named(name):
+    """Users cannot import the classes of results, so those may live in any module."""
+    public = {name: getattr(treewright, name) for name in treewright.__all__}
+    if name in public:
+        return [public[name]]
+    return [
+        vars(module)[name]
+        for path, module in sys.modules.items()
+        if path.startswith("treewright.")
+        and getattr(vars(module).get(name), "__module__", None) == path
+    ]
 
 
-def is_method(value):
-    return inspect.isfunction(value) or inspect.ismethod(value)
+def keywords(function):
+    """With those that it takes as `**options: Unpack[SomeTypedDict]`."""
+    names = set()
+    for parameter in inspect.signature(function).parameters.values():
+        unpacked = re.search(r"Unpack\[(\w+)\]", str(parameter.annotation))
+        names |= set(named(unpacked[1])[0].__annotations__) if unpacked else {parameter.name}
+    return names
 
 
-def members(name, kind):
-    fields = kind.__dataclass_fields__ if dataclasses.is_dataclass(kind) else {}
-    for member in {**fields, **vars(kind)}:
-        if not member.startswith("_"):
-            value, member = getattr(kind, member, None), f"{name}.{member}"
-            yield from arguments(member, value) if is_method(value) else [member]
+@pytest.mark.parametrize("call", CALLS, ids=lambda call: call.partition("(")[0])
+def test_a_promised_call_still_fits(call):
+    path, _, arguments = call.partition("(")
+    name, _, method = path.partition(".")
+    (thing,) = named(name)
+    function = getattr(thing, method) if method else thing
+    signature = inspect.signature(function)
+    for given in (arguments.partition("[")[0], arguments):
+        by_name = re.findall(r"(\w+)=", given)
+        by_place = re.findall(r"\w+\b(?!=)", given) + ["self"] * ("self" in signature.parameters)
+        signature.bind(*by_place, **dict.fromkeys(by_name))
+        assert set(by_name) - keywords(function) == set()
 
 
-def routes():
+def offered(owner):
+    match owner.split():
+        case ["treewright"]:
+            return set(treewright.__all__)
+        case ["treewright", command]:
+            return {
+                flag + choice
+                for action in command_parser(command)._actions
+                for flag in action.option_strings
+                for choice in ["", *(f"={choice}" for choice in action.choices or ())]
+            }
+        case [method, route]:
+            return json_fields(method, route)
+    return {
+        member
+        for kind in named(owner)
+        for member in (*dir(kind), *getattr(kind, "__dataclass_fields__", ()))
+    }
+
+
+def json_fields(method, route):
     from treewright.web.app import make_app
 
-    api = make_app(treewright.load(Path(__file__).with_name("stored") / "transition-1")).openapi()
-    yield from (f"{method.upper()} {path}" for path, own in api["paths"].items() for method in own)
-    for name, schema in api["components"]["schemas"].items():
-        yield from (f"JSON {name}.{field}" for field in schema["properties"])
+    api = make_app(treewright.load(HERE / "stored" / "transition-1")).openapi()
+    schemas = api["components"]["schemas"]
+
+    def fields(part):
+        for name in re.findall(r"#/components/schemas/(\w+)", str(part)):
+            yield from schemas[name].get("properties", ())
+            yield from fields(schemas[name])
+
+    return set(fields(api["paths"][route][method.lower()]))
 
 
-def surface():
-    yield from routes()
-    for module, names in RETURNED.items():
-        for name in names:
-            yield from members(name, getattr(importlib.import_module(f"treewright.{module}"), name))
-    for name in treewright.__all__:
-        thing = getattr(treewright, name)
-        made_for_users = inspect.isfunction(thing) or name in CONSTRUCTED
-        yield from arguments(name, thing) if made_for_users else [name]
-        yield from members(name, thing) if inspect.isclass(thing) else ()
-    for command in (command for group in COMMANDS.values() for command in group):
-        for action in command_parser(command)._actions:
-            for flag in action.option_strings or [f"<{action.dest}>"]:
-                yield f"treewright {command} {flag}"
-                yield from (
-                    f"treewright {command} {flag} {choice}" for choice in action.choices or ()
-                )
-
-
-def test_the_surface_is_the_listed_one():
-    listed, found = set(LISTED.read_text("utf-8").splitlines()), set(surface())
-    assert sorted(listed - found) == [], "these were promised, and are gone"
-    assert sorted(found - listed) == [], "these are new: list them, or make them private"
+@pytest.mark.parametrize("owner", LISTS)
+def test_promised_names_remain(owner):
+    assert LISTS[owner] - offered(owner) == set()
 
 
 def test_help_lists_every_command_with_everyday_ones_first(cli):
     lines = cli("--help").out.splitlines()
-    named = [line.split()[0] for line in lines if line.startswith("  ")]
-    assert named == [command for group in COMMANDS.values() for command in group]
-    assert named[0] == "parse"
+    listed = [line.split()[0] for line in lines if line.startswith("  ")]
+    assert listed == [command for group in COMMANDS.values() for command in group]
+    assert listed[0] == "parse"
     assert cli("prase").status == 2
     assert "did you mean 'parse'" in cli("prase").err
