@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import os
@@ -15,9 +16,12 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-from treewright.errors import InputError, OutputError, require_several
+from treewright.errors import InputError, OutputError, UsageError, require_several
 
 PathLike = str | os.PathLike[str]
+
+LOCK = ".lock"
+"""What `sole_writer` puts in a folder."""
 
 UNENCODABLE = "backslashreplace"
 """Half a surrogate pair can arrive in JSON, and leaves as the same escape."""
@@ -40,6 +44,63 @@ def listed(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
         if not isinstance(name, str | os.PathLike):
             raise InputError(f"{name!r:.40} is not the name of a file; give strings or Paths")
     return names
+
+
+def fingerprint(*parts: object) -> str:
+    """Tells whether anything has changed: bytes, or whatever has a stable repr.
+
+    Runs have these stored, so the same parts must always give the same one.
+    """
+    hasher = hashlib.sha256()
+    for part in parts:
+        hasher.update(part if isinstance(part, bytes) else repr(part).encode(errors="replace"))
+        hasher.update(b"\0")
+    return hasher.hexdigest()[:32]
+
+
+def fingerprint_files(paths: Iterable[Path]) -> str:
+    """Of their contents, whatever their names and dates."""
+    parts = []
+    for path in paths:
+        with path.open("rb") as stream:
+            parts.append(hashlib.file_digest(stream, "sha256").digest())
+    return fingerprint(*parts)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[bool]:
+    """Yield whether the lock was free. A killed process frees its own, though the file stays."""
+    import filelock
+
+    lock = filelock.FileLock(path, timeout=0)
+    with suppress(filelock.Timeout):
+        lock.acquire()
+    try:
+        yield lock.is_locked
+    finally:
+        if lock.is_locked:
+            # Unix must delete it while it is held; Windows cannot, and does so on release.
+            with suppress(OSError):
+                path.unlink()
+            lock.release()
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a folder for the block. One made for nothing is removed again."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with _locked(folder / LOCK) as is_ours:
+            if not is_ours:
+                raise UsageError(
+                    f"another run is writing to {folder}; wait for it, or choose another output"
+                )
+            yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def compressing(stream: IO[bytes], name: PathLike) -> AbstractContextManager[IO[bytes]]:
