@@ -1,17 +1,22 @@
 """Function tags, empty elements and antecedents: F1 from the words and on gold phrases, and speed.
 
-usage: python -m benchmarks.accuracy.annotation DATA MODEL... [--split dev] [--by-type]
+python -m benchmarks.accuracy.annotation DATA MODEL... [--split dev] [--by-type]
 """
 
 from __future__ import annotations
 
-import argparse
 import statistics
-import time
 from pathlib import Path
 
 import treewright
-from benchmarks.accuracy.brackets import PRIVATE_LABELS
+from benchmarks.common import (
+    PRIVATE_LABELS,
+    command_line,
+    cpu_seconds,
+    print_header,
+    print_row,
+    published_trees,
+)
 from treewright.parsers.parser import Parser, engine_of
 from treewright.tools.score.evaluation import Scores
 from treewright.trees import Tree
@@ -40,10 +45,7 @@ def speed_ratio(parser: Parser, sentences: list[list[str]]) -> float:
     """With both flags against plain, from tokens to printed trees, in turns on one thread."""
 
     def seconds(**flags: bool) -> float:
-        start = time.process_time()
-        for tree in parser.parse_tokens(sentences, **flags):
-            str(tree)
-        return time.process_time() - start
+        return cpu_seconds(lambda: list(map(str, parser.parse_tokens(sentences, **flags))))
 
     return statistics.median(seconds() / seconds(**BOTH) for _ in range(TIMINGS))
 
@@ -55,27 +57,27 @@ def figures(found: Scores) -> list[float]:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("models", nargs="+")
     options.add_argument("--split", default="test", choices=("dev", "test"))
     options.add_argument("--by-type", action="store_true", help="also list each common type")
     arguments = options.parse_args()
-    every = treewright.read_trees(arguments.data / "masc" / f"{arguments.split}.mrg.gz")
+    every = published_trees(arguments.data, "masc", arguments.split)
     gold = [tree for tree in every if preprocess(tree)]
     plain = list(map(preprocess, gold))
     sentences = [tree.words for tree in plain]
-    print("| Model | Function tags | `SBJ` alone | Empty elements | With antecedents | Speed |")
-    print("|---|---|---|---|---|---|")
+    print_header(
+        "Model", "Function tags", "`SBJ` alone", "Empty elements", "With antecedents", "Speed"
+    )
     details = []
     for model in arguments.models:
         parser = treewright.load(model, threads=1)
         parsed = list(parser.parse_tokens(sentences, **BOTH))
         found, ceiling = scored(gold, parsed), scored(gold, on_gold_phrases(parser, plain, parsed))
         pairs = zip(figures(found), figures(ceiling), strict=True)
-        cells = " | ".join(f"{own:.1f} ({best:.1f})" for own, best in pairs)
+        cells = [f"{own:.1f} ({best:.1f})" for own, best in pairs]
         speed = speed_ratio(parser, sentences[:: max(len(sentences) // TIMED_SENTENCES, 1)])
-        print(f"| `{Path(model).name}` | {cells} | {speed:.2f} |", flush=True)
+        print_row(f"`{Path(model).name}`", *cells, f"{speed:.2f}")
         for name in ("function_tags", "empty_elements", "antecedents") * arguments.by_type:
             types = getattr(found, name).by_type.items()
             listed = (f"{kind} {own.f1:.1f}" for kind, own in types if own.gold_brackets >= 20)

@@ -1,20 +1,15 @@
 """A model's F1 and tagging accuracy on treebank files, given their words only.
 
-usage: python -m benchmarks.accuracy.brackets MODEL FILE... [--precision float] [--careless]
+python -m benchmarks.accuracy.brackets MODEL FILE... [--precision float] [--careless]
 """
 
 from __future__ import annotations
 
-import argparse
-
 import treewright
+from benchmarks.common import PRIVATE_LABELS, REVISED_LABELS, command_line, print_header, print_row
 from treewright.parsers.parser import engine_of
 from treewright.trees import Sentence
 from treewright.trees.cleaning import preprocess
-
-PRIVATE_LABELS = ("REF", "EQUA", "TITLE", "HEADING", "CAPTION", "CIT")
-REVISED_LABELS = ("NML", "NX", "NAC")
-"""The WSJ sample follows the original Penn guidelines, which differ on these."""
 
 
 def careless(tree: treewright.Tree) -> treewright.Tree:
@@ -26,7 +21,7 @@ def careless(tree: treewright.Tree) -> treewright.Tree:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
+    options = command_line(__doc__, data=False)
     options.add_argument("model")
     options.add_argument("files", nargs="+")
     options.add_argument("--precision", default="int8")
@@ -38,6 +33,7 @@ def main() -> None:
         arguments.model, precision=arguments.precision, threads=arguments.threads
     )
     scheme = engine_of(parser).manifest.conventions.scheme
+    print_header("File", "F1", "With no label ignored", "Tags")
     for file in arguments.files:
         read = treewright.read_trees(file)
         gold = [tree for each in read if (tree := preprocess(each, separators=scheme.separators))]
@@ -55,10 +51,7 @@ def main() -> None:
             )
             for labels in (ignored, ())
         )
-        print(
-            f"{file}: F1 {general.f1:.2f} ({strict.f1:.2f} with no label ignored), "
-            f"tags {general.tagging_accuracy:.2f}"
-        )
+        print_row(file, *(f"{x:.2f}" for x in (general.f1, strict.f1, general.tagging_accuracy)))
 
 
 if __name__ == "__main__":

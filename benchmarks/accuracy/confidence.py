@@ -7,36 +7,25 @@ Speeds are words per second of CPU time, summed over threads, so they stand for 
 
 from __future__ import annotations
 
-import argparse
 import random
-import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import treewright
-from benchmarks.accuracy.brackets import PRIVATE_LABELS, REVISED_LABELS
+from benchmarks.common import PRIVATE_LABELS, REVISED_LABELS, command_line, plain_trees, timed
 from treewright import Parser, Tree
-from treewright.formats.treebank import read_trees
-from treewright.tools.score.evaluation import evaluate
-from treewright.trees.cleaning import preprocess
 
 IGNORED = {"masc": PRIVATE_LABELS, "wsj-sample": (*PRIVATE_LABELS, *REVISED_LABELS)}
 BINS, TREES = 10, 10
 THRESHOLDS = (0.5, 0.9, 0.95)
 
 
-def read(data: Path, corpus: str, split: str) -> list[Tree]:
-    trees = map(preprocess, read_trees(data / corpus / f"{split}.mrg.gz"))
-    return [tree for tree in trees if tree]
-
-
 def parse(parser: Parser, gold: Sequence[Tree], **options: Any) -> tuple[list[Tree], float]:
-    sentences, started = [tree.words for tree in gold], time.process_time()
-    trees = list(parser.parse_tokens(sentences, **options))
-    return trees, sum(map(len, sentences)) / (time.process_time() - started)
+    sentences = [tree.words for tree in gold]
+    trees, seconds = timed(lambda: list(parser.parse_tokens(sentences, **options)))
+    return trees, sum(map(len, sentences)) / seconds
 
 
 def calibration_error(chances: np.ndarray, right: np.ndarray) -> float:
@@ -73,7 +62,7 @@ def report_confidence(name: str, gold: Sequence[Tree], trees: Sequence[Tree], co
 
 
 def f1(gold: Sequence[Tree], trees: Sequence[Tree]) -> float:
-    return evaluate(gold, trees, ignore_labels=IGNORED["masc"]).f1
+    return treewright.evaluate(gold, trees, ignore_labels=IGNORED["masc"]).f1
 
 
 def report_alternatives(parser: Parser, gold: Sequence[Tree]) -> float:
@@ -103,8 +92,7 @@ def report_constraints(parser: Parser, gold: Sequence[Tree], plain: Sequence[Tre
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("--model", action="append")
     options.add_argument("--split", default="test", help="for confidence; the rest is on dev")
     options.add_argument("--threads", type=int)
@@ -112,11 +100,11 @@ def main() -> None:
     parser = treewright.load(arguments.model or "en", threads=arguments.threads)
 
     for corpus in IGNORED:
-        gold = read(arguments.data, corpus, arguments.split)
+        gold = plain_trees(arguments.data, corpus, arguments.split)
         trees, _ = parse(parser, gold, confidence=True)
         report_confidence(f"{corpus} {arguments.split}", gold, trees, corpus)
 
-    gold, speeds = read(arguments.data, "masc", "dev"), {}
+    gold, speeds = plain_trees(arguments.data, "masc", "dev"), {}
     plain, speeds["plain"] = parse(parser, gold)
     sure, speeds["confidence"] = parse(parser, gold, confidence=True)
     print(f"masc dev: confidence changes {sum(map(Tree.__ne__, plain, sure))} trees")

@@ -9,7 +9,6 @@ code. Both runs follow the same rules; tags are not counted. Prints a row for do
 
 from __future__ import annotations
 
-import argparse
 import random
 from collections import defaultdict
 from pathlib import Path
@@ -17,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import treewright
-from benchmarks.accuracy.brackets import PRIVATE_LABELS
+from benchmarks.common import PRIVATE_LABELS, command_line, print_row, published_trees
 from treewright import Tree
 from treewright.parsers.engine import Engine
 from treewright.parsers.parser import engine_of
@@ -78,7 +77,7 @@ def corrections(parsed: Tree, gold: Tree, engine: Engine | None) -> int:
 def sample(data: Path, engine: Engine, size: int) -> list[Tree]:
     """Gold trees, without the labels that only MASC has."""
     trees = []
-    for found in treewright.read_trees(data / "masc" / "dev.mrg.gz"):
+    for found in published_trees(data, "masc", "dev"):
         if tree := as_learned(found, engine.manifest.conventions):
             brackets = [b for b in tree.brackets() if b.label not in PRIVATE_LABELS]
             trees.append(Tree.from_brackets(tree.sentence, tree.tags, brackets))
@@ -86,8 +85,7 @@ def sample(data: Path, engine: Engine, size: int) -> list[Tree]:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("--model", default="en")
     options.add_argument("--sentences", type=int, default=500)
     arguments = options.parse_args()
@@ -101,9 +99,13 @@ def main() -> None:
     plain, reparsed = counts.mean(axis=0)
     again = counts[np.random.default_rng(0).integers(len(gold), size=(RESAMPLES, len(gold)))].sum(1)
     low, high = np.percentile(1 - again[:, 1] / again[:, 0].clip(1), [2.5, 97.5])
-    print(
-        f"| `{arguments.model}` | {len(gold):,} | {np.mean(counts[:, 0] == 0):.0%} | {plain:.2f} "
-        f"| {reparsed:.2f} | {1 - reparsed / plain:.0%} ({low:.0%} to {high:.0%}) |"
+    print_row(
+        f"`{arguments.model}`",
+        f"{len(gold):,}",
+        f"{np.mean(counts[:, 0] == 0):.0%}",
+        f"{plain:.2f}",
+        f"{reparsed:.2f}",
+        f"{1 - reparsed / plain:.0%} ({low:.0%} to {high:.0%})",
     )
 
 

@@ -1,6 +1,6 @@
 """The errors that a reader notices, on text that no model is trained on.
 
-usage: python -m benchmarks.accuracy.gross_errors DATA MODEL...
+    python -m benchmarks.accuracy.gross_errors DATA MODEL...
 
 UD English EWT has dependencies and no phrases, so two things are counted on its dev part: the
 main verbs that we do not tag as verbs, and our phrases that cut across its dependencies. Then the
@@ -11,13 +11,12 @@ verbs are hard, so those of main_verbs.txt are counted too.
 from __future__ import annotations
 
 import gzip
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import treewright
-from treewright.trees.cleaning import preprocess
+from benchmarks.common import command_line, plain_trees, print_header, print_row
 
 CLOSING = {")": "(", "]": "[", "}": "{"}
 
@@ -70,14 +69,17 @@ def misses_hard_verbs(parser: treewright.Parser) -> Iterator[bool]:
 
 
 def report(name: str, outcomes: list[bool]) -> None:
-    print(f"  {name}: {100 * sum(outcomes) / len(outcomes):.1f}% of {len(outcomes):,}")
+    print_row(name, f"{len(outcomes):,}", f"{sum(outcomes) / len(outcomes):.1%}")
 
 
-def main(data: Path, models: list[str]) -> None:
-    ewt = list(read_conllu(data / "tokenization" / "ewt-dev.conllu.gz"))
-    masc = [preprocess(tree).words for tree in treewright.read_trees(data / "masc" / "dev.mrg.gz")]
-    for model in models:
-        print(model)
+def main() -> None:
+    options = command_line(__doc__)
+    options.add_argument("models", nargs="+")
+    arguments = options.parse_args()
+    ewt = list(read_conllu(arguments.data / "tokenization" / "ewt-dev.conllu.gz"))
+    masc = [tree.words for tree in plain_trees(arguments.data, "masc", "dev")]
+    for model in arguments.models:
+        print_header(f"`{model}`", "Of", "Share")
         parser = treewright.load(model)
         trees = list(parser.parse_tokens([token.word for token in s] for s in ewt))
         verbs = [
@@ -101,4 +103,4 @@ def main(data: Path, models: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main()

@@ -1,6 +1,6 @@
 """Bauer and Manning's ablations on ICON, at a small scale, and silver trees by agreement.
 
-    python -m benchmarks.papers.ablations DATA --work DIR [--device cuda] [--jobs 6]
+    python -m benchmarks.papers.ablations DATA --work DIR [--encoder NAME|DIR]
     python -m benchmarks.papers.ablations DATA --work DIR --report
 
 The first form trains 28 parsers on a frozen encoder, for the same number of steps, and keeps the
@@ -15,21 +15,18 @@ import gc
 import gzip
 import json
 import logging
-import multiprocessing
 import os
 import random
 import shutil
-import sys
-import time
-import traceback
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple, cast
 from unittest import mock
 
 import treewright
+from benchmarks.common import plain_trees, print_header, print_row
+from benchmarks.papers.comparisons import Job, Result, option_parser, run_jobs
 from treewright import Tree
 from treewright.files import replacing
 from treewright.runtime.model import Runtime
@@ -39,18 +36,16 @@ from treewright.teaching.ensembles import member_settings
 from treewright.teaching.jury import JudgedTree, Jury
 from treewright.teaching.silver import is_prose, silver_settings, votes
 from treewright.text.sentences import sentence_from_line
-from treewright.trees.cleaning import preprocess
 from treewright.trees.conventions import Language
 
 PRESET = "nk"
 MEMBERS = 3
 FEW_TREES = 5_000
-AS_SAVED = ("encoder", "steps", "batch_words", "device", "set", "trees")
 ENCODE = BertEncoder.states
 DEV_STATES: dict[object, Sequence[Any]] = {}
 
 
-class Job(NamedTuple):
+class Step(NamedTuple):
     """A run if it has settings; otherwise what is made of the runs that it needs."""
 
     name: str
@@ -63,8 +58,8 @@ def seeds(name: str) -> list[str]:
     return [f"{name}-{number}" for number in range(1, MEMBERS + 1)]
 
 
-def plan(options: argparse.Namespace) -> list[Job]:
-    """Every job, the most important first."""
+def plan(options: argparse.Namespace) -> list[Step]:
+    """Every step, the most important first."""
     common = {
         "encoder.name": options.encoder,
         "encoder.tuning": "frozen",
@@ -78,14 +73,14 @@ def plan(options: argparse.Namespace) -> list[Job]:
         "oracle.enabled": False,
     } | {key: json.loads(value) for key, value in (item.split("=", 1) for item in options.set)}
 
-    def runs(name: str, changes: dict[str, Any], vary: str = "seed", **rest: Any) -> list[Job]:
+    def runs(name: str, changes: dict[str, Any], vary: str = "seed", **rest: Any) -> list[Step]:
         plans = member_settings(common | changes, MEMBERS, vary)
-        return [Job(*pair, **rest) for pair in zip(seeds(name), plans, strict=True)]
+        return [Step(*pair, **rest) for pair in zip(seeds(name), plans, strict=True)]
 
-    def ensemble(name: str, members: Sequence[str]) -> Job:
-        return Job(f"{name}-ensemble", needs=members)
+    def ensemble(name: str, members: Sequence[str]) -> Step:
+        return Step(f"{name}-ensemble", needs=members)
 
-    def varied(vary: str) -> list[Job]:
+    def varied(vary: str) -> list[Step]:
         # The first member is the first single parser.
         others = runs(vary, {}, vary)[1:]
         return [*others, ensemble(vary, ["in-order-1", *(job.name for job in others)])]
@@ -97,7 +92,7 @@ def plan(options: argparse.Namespace) -> list[Job]:
         *runs("top-down", top_down),
         ensemble("in-order", seeds("in-order")),
         ensemble("top-down", seeds("top-down")),
-        Job("silver", needs=[*seeds("in-order"), *seeds("top-down")]),
+        Step("silver", needs=[*seeds("in-order"), *seeds("top-down")]),
         *runs("unambiguous", oracle | {"oracle.ambiguous": "skip"}),
         *runs("attention", attention),
         *runs("self-trained", {}, needs=["silver"]),
@@ -116,8 +111,7 @@ def write_trees(path: Path, trees: Iterable[Tree]) -> None:
 
 
 def treebank(options: argparse.Namespace, part: str) -> list[Tree]:
-    trees = treewright.read_trees(options.data / "icon" / f"{part}.mrg.gz")
-    return [tree for tree in map(preprocess, trees) if tree][: options.trees]
+    return plain_trees(options.data, "icon", part)[: options.trees]
 
 
 def remembered_states(encoder: BertEncoder, sentences: Sequence[Sequence[str]]) -> Sequence[Any]:
@@ -128,11 +122,11 @@ def remembered_states(encoder: BertEncoder, sentences: Sequence[Sequence[str]]) 
     return DEV_STATES[key]
 
 
-def do(job: Job, options: argparse.Namespace) -> dict[str, Any]:
+def do(options: argparse.Namespace, job: Step) -> dict[str, Any]:
     """In a worker. Returns the job's entry in results.json."""
     logging.getLogger("treewright").setLevel(logging.ERROR)
     gc.collect()  # The last job's encoder may still be on the GPU.
-    started, work = time.monotonic(), options.work
+    work = options.work
     folders = [work / "models" / name for name in job.needs]
     if job.name == "silver":
         facts = make_silver(folders, options)
@@ -148,10 +142,10 @@ def do(job: Job, options: argparse.Namespace) -> dict[str, Any]:
         if job.settings is not None:
             last = json.loads((folders[0] / "metrics.jsonl").read_text().splitlines()[-1])
             facts |= {"words_seen": last["words"], "training_seconds": last["seconds"]}
-    return facts | {"seconds": round(time.monotonic() - started, 1)}
+    return facts
 
 
-def train(job: Job, settings: dict[str, Any], options: argparse.Namespace) -> Path:
+def train(job: Step, settings: dict[str, Any], options: argparse.Namespace) -> Path:
     work = options.work
     out, silver = work / "models" / job.name, [work / "silver.mrg.gz"] if job.needs else []
     if silver:
@@ -192,47 +186,15 @@ def make_silver(folders: list[Path], options: argparse.Namespace) -> dict[str, A
     }
 
 
-def run(options: argparse.Namespace) -> int:
-    work, started = options.work, time.monotonic()
-    results: dict[str, Any] = {"options": {key: getattr(options, key) for key in AS_SAVED}}
-    results["options"]["encoder"] = Path(options.encoder).name
-    saved = work / "results.json"
-    earlier = json.loads(saved.read_text()) if saved.exists() else results | {"jobs": {}}
-    if earlier["options"] != results["options"]:
-        sys.exit(f"{work} was begun with {earlier['options']}; repeat those, or use a new folder")
-    done = results["jobs"] = earlier["jobs"]
-    waiting = [job for job in plan(options) if job.name not in done]
-
+def prepare(options: argparse.Namespace) -> Result:
+    work = options.work
     trees = treebank(options, "train")
     write_trees(work / "all.mrg.gz", trees)
     write_trees(work / "few.mrg.gz", random.Random(0).sample(trees, min(FEW_TREES, len(trees))))
     write_trees(work / "dev.mrg.gz", treebank(options, "dev"))
     # No checkpoint is chosen and no confidence is used, so training need not score dev in full.
     write_trees(work / "token-dev.mrg.gz", trees[:5])
-
-    os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-    running: dict[Future[dict[str, Any]], Job] = {}
-    failed = 0
-    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
-        while True:
-            ready = [job for job in waiting if all(name in done for name in job.needs)]
-            for job in ready[: options.jobs - len(running)]:
-                waiting.remove(job)
-                running[pool.submit(do, job, options)] = job
-            if not running:
-                return 1 if failed else 0
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job = running.pop(future)
-                if error := future.exception():
-                    failed += 1
-                    print(f"{job.name} failed", file=sys.stderr)
-                    traceback.print_exception(error)
-                    continue
-                done[job.name] = future.result()
-                with replacing(saved) as scratch:
-                    scratch.write_text(json.dumps(results, indent=1))
-                elapsed = time.monotonic() - started
-                print(f"{elapsed:4.0f} s  {job.name}: {done[job.name]}", file=sys.stderr)
+    return {"trees": len(trees)}
 
 
 def joined(columns: Sequence[Sequence[Tree]]) -> Iterator[Tree]:
@@ -242,14 +204,14 @@ def joined(columns: Sequence[Sequence[Tree]]) -> Iterator[Tree]:
 
 
 class Report:
-    def __init__(self, options: argparse.Namespace):
-        self.results = json.loads((options.work / "results.json").read_text())
-        options.trees = self.results["options"]["trees"]
+    def __init__(self, options: argparse.Namespace, sizes: Result, results: Result):
+        self.sizes, self.results = sizes, results
+        options.trees = sizes["trees"]
         self.gold = treebank(options, "dev")
         self.trees = {
             name: list(treewright.read_trees(options.work / "predictions" / f"{name}.mrg.gz"))
-            for name in self.results["jobs"]
-            if name != "silver"
+            for name in results
+            if name not in ("data", "silver")
         }
 
     def finished(self, name: str) -> list[str]:
@@ -258,22 +220,22 @@ class Report:
     def row(self, title: str, name: str, baseline: str | None, paper: str) -> None:
         names, against = self.finished(name), self.finished(baseline or name)
         if not names or not against:
-            print(f"| {title} | not finished | | | | {paper} |")
+            print_row(title, "not finished", "", "", "", paper)
             return
-        scores = [self.results["jobs"][name]["f1"] for name in names]
+        scores = [self.results[name]["f1"] for name in names]
         each = ", ".join(f"{score:.2f}" for score in scores) if len(scores) > 1 else ""
-        test = " | "
+        test = "", ""
         if baseline:
             # An ensemble stands against each single parser; seeds stand against seeds.
             names = names * len(against) if name in self.trees else names
             pairs = list(zip(against, names, strict=False))
             sides = [joined([self.trees[pair[side]] for pair in pairs]) for side in (0, 1)]
             result = treewright.compare(joined([self.gold] * len(pairs)), *sides, preset=PRESET)
-            test = f"{result.difference:+.2f} | {result.p_value:.4f}"
-        print(f"| {title} | {mean(scores):.2f} | {each} | {test} | {paper} |")
+            test = f"{result.difference:+.2f}", f"{result.p_value:.4f}"
+        print_row(title, f"{mean(scores):.2f}", each, *test, paper)
 
     def ablations(self) -> None:
-        print("| | Dev F1 | Seeds | Change | p | Paper |\n|---|---|---|---|---|---|")
+        print_header("", "Dev F1", "Seeds", "Change", "p", "Paper")
         for row in (
             ("Top-down, no oracle", "top-down", None, "88.75"),
             ("… unambiguous repairs", "unambiguous", "top-down", "89.13"),
@@ -308,47 +270,42 @@ class Report:
             "The ensembles differ": [None],
             "All sentences": [None, *range(most + 1)],
         }
-        print("\n| Members that agree alone | Sentences | Mean words | In-order F1 | Top-down F1 |")
-        print("|---|---|---|---|---|")
+        print()
+        print_header(
+            "Members that agree alone", "Sentences", "Mean words", "In-order F1", "Top-down F1"
+        )
         for title, wanted in groups.items():
             rows = [row for row, count in enumerate(counts) if count in wanted]
             if rows:
                 gold, *both = ([trees[row] for row in rows] for trees in (self.gold, *columns[:2]))
                 a, b = (treewright.evaluate(gold, trees, preset=PRESET).f1 for trees in both)
                 words = mean(len(tree.words) for tree in gold)
-                print(f"| {title} | {len(rows)} | {words:.1f} | {a:.2f} | {b:.2f} |")
+                print_row(title, len(rows), float(words), f"{a:.2f}", f"{b:.2f}")
 
     def show(self) -> None:
-        jobs = self.results["jobs"]
+        jobs = self.results
         seen = [job["words_seen"] for job in jobs.values() if "words_seen" in job]
-        print(f"{self.results['options']}; {len(seen)} runs of about {mean(seen):,.0f} words")
+        print(f"{self.sizes}; {len(seen)} runs of about {mean(seen):,.0f} words")
         print(f"Silver trees: {jobs.get('silver', 'not finished')}\n")
         self.ablations()
         self.agreement()
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path, help="the folder with icon/ and text/id-ud.txt.gz")
-    parser.add_argument("--work", type=Path, required=True)
+def main() -> None:
+    parser = option_parser(__doc__)
     parser.add_argument("--encoder", default="xlm-roberta-base")
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--jobs", type=int, default=1, help="worker processes, of one thread each")
     parser.add_argument("--steps", type=int, default=750)
     parser.add_argument("--batch-words", type=int, default=520)
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=JSON", help="for all runs"
     )
     parser.add_argument("--trees", type=int, help="read only this many of each file, for a trial")
-    parser.add_argument("--report", action="store_true", help="train nothing; print the tables")
+    parser.set_defaults(jobs=1)
     options = parser.parse_args()
-    if not options.report:
-        return run(options)
-    Report(options).show()
-    return 0
+    os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+    steps = [Job(step.name, do, (step,), ["data", *step.needs]) for step in plan(options)]
+    Report(options, *run_jobs([Job("data", prepare), *steps], options)).show()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -15,15 +15,8 @@ import functools
 import numpy as np
 
 import treewright
-from benchmarks.papers.comparisons import (
-    Job,
-    Result,
-    option_parser,
-    paired,
-    print_table,
-    run_jobs,
-    some,
-)
+from benchmarks.common import print_table
+from benchmarks.papers.comparisons import Job, Result, paired, run_jobs, some, teacher_option_parser
 from treewright.downstream.classifier.classify import RIGHT_BRANCHING, analyse
 from treewright.downstream.classifier.labelled_rows import Row, hold_out, read_rows
 from treewright.runtime.store.encoders import MINILM, resolve_encoder
@@ -113,7 +106,7 @@ def report(sizes: Result, results: Result) -> None:
 
 
 def main() -> None:
-    parser = option_parser(__doc__)
+    parser = teacher_option_parser(__doc__)
     parser.add_argument("--supervised", default="en", help="a parser trained on a treebank")
     parser.add_argument("--encoder", default=MINILM, help="whose embeddings are the word vectors")
     parser.add_argument("--size", type=int, default=150)

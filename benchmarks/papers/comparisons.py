@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.common import command_line, timed
 from treewright.files import open_output
 
 Result = dict[str, Any]
@@ -26,19 +27,22 @@ class Job(NamedTuple):
     function: Callable[..., Result]
     """Called with the options, then `arguments`."""
     arguments: tuple[Any, ...] = ()
-    needs: str | None = None
+    needs: Sequence[str] = ()
 
 
 def option_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path, help="the folder of public corpora")
+    parser = command_line(description)
     parser.add_argument("--work", type=Path, required=True, help="for models and results.json")
     parser.add_argument("--report", action="store_true", help="only print what has finished")
-    parser.add_argument("--extracted", help="a folder made by `treewright induce`")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--jobs", type=int, default=2, help="processes, each of one thread")
+    return parser
+
+
+def teacher_option_parser(description: str | None) -> argparse.ArgumentParser:
+    """For the comparisons of what is learned from extracted trees."""
+    parser = option_parser(description)
+    parser.add_argument("--extracted", help="a folder made by `treewright induce`")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sentences", type=int, help="to train on (default: all)")
     parser.add_argument("--test-sentences", type=int, help="default: all")
@@ -61,8 +65,8 @@ def write_once(path: Path, lines: Iterable[object]) -> Path:
 
 
 def _timed(job: Job, options: argparse.Namespace) -> Result:
-    started = time.monotonic()
-    return job.function(options, *job.arguments) | {"seconds": round(time.monotonic() - started)}
+    result, seconds = timed(lambda: job.function(options, *job.arguments), time.monotonic)
+    return result | {"seconds": round(seconds)}
 
 
 def run_jobs(jobs: Iterable[Job], options: argparse.Namespace) -> tuple[Result, Result]:
@@ -72,7 +76,7 @@ def run_jobs(jobs: Iterable[Job], options: argparse.Namespace) -> tuple[Result, 
     if options.report:
         return (saved["options"], saved["results"]) if saved else sys.exit(f"{path} is missing")
     sizes = {key: value for key, value in vars(options).items() if key not in _FREE_ON_RESUME}
-    if options.extracted is None:
+    if "extracted" in options and options.extracted is None:
         sys.exit("name a teacher with --extracted")
     if saved.setdefault("options", sizes) != sizes:
         sys.exit(f"{options.work} was begun with {saved['options']}; choose another --work")
@@ -81,7 +85,7 @@ def run_jobs(jobs: Iterable[Job], options: argparse.Namespace) -> tuple[Result, 
     running: dict[Future[Result], Job] = {}
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
         while True:
-            ready = [job for job in waiting if job.needs is None or job.needs in results]
+            ready = [job for job in waiting if all(name in results for name in job.needs)]
             for job in ready[: options.jobs - len(running)]:
                 waiting.remove(job)
                 running[pool.submit(_timed, job, options)] = job
@@ -105,9 +109,3 @@ def paired(statistic: Callable[[Result, np.ndarray], float], a: Result, b: Resul
     low, high = np.percentile([statistic(a, d) - statistic(b, d) for d in draws], [2.5, 97.5])
     difference = statistic(a, np.arange(n)) - statistic(b, np.arange(n))
     return f"{difference:+.1f} ± {(high - low) / 2:.1f}"
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(row), "|")
-    print()

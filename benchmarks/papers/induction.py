@@ -9,7 +9,6 @@ language model made of each sentence (about 6 GB), so that it reads every corpus
 
 from __future__ import annotations
 
-import argparse
 import functools
 import json
 import os
@@ -17,7 +16,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -25,6 +23,15 @@ import msgspec
 import numpy as np
 
 import treewright
+from benchmarks.common import (
+    children_time,
+    command_line,
+    cpu_seconds,
+    plain_trees,
+    print_header,
+    print_row,
+    wall_seconds,
+)
 from treewright.parsers.induced import default_heads
 from treewright.parsers.induced.config import METHODS, Choice, Extraction, InductionConfig, Method
 from treewright.parsers.induced.fitting import (
@@ -45,7 +52,6 @@ from treewright.runtime.store.manifest import CARD, Manifest
 from treewright.tools.score.unlabelled import PUNCTUATION_TAGS
 from treewright.training.treebank import TrainingTree
 from treewright.trees import Sentence, Tree
-from treewright.trees.cleaning import preprocess
 
 FIVE = [
     "google-bert/bert-base-cased",
@@ -101,9 +107,7 @@ def model(name: str, *, states: bool = False) -> FrozenModel:
 
 @functools.cache
 def trees(corpus: str, split: str) -> list[Tree]:
-    return [
-        preprocess(t) for t in treewright.read_trees(ARGUMENTS.data / corpus / f"{split}.mrg.gz")
-    ]
+    return plain_trees(ARGUMENTS.data, corpus, split)
 
 
 def scored(corpus: str, most: int | None = None) -> list[Tree]:
@@ -158,39 +162,33 @@ def f1(gold: Sequence[Tree], found: Sequence[Tree]) -> float:
     return treewright.evaluate_unlabelled(gold, found, punctuation_tags=PUNCTUATION).sentence_f1
 
 
-def show(*cells: object) -> None:
-    texts = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print("|", " | ".join(texts), "|", flush=True)
-
-
 def table() -> None:
-    show("Model", *HEAD_METHODS)
+    print_header("Model", *HEAD_METHODS)
     for names in [*([name] for name in FIVE), FIVE, [BART]]:
         dev, test = (pool(names, trees("wsj-sample", split)) for split in ("dev", "test"))
-        show(", ".join(names), *(heads_f1(dev, test, method) for method in HEAD_METHODS))
+        print_row(", ".join(names), *(heads_f1(dev, test, method) for method in HEAD_METHODS))
 
 
 def shipped() -> None:
-    show("Model", *HEAD_METHODS)
+    print_header("Model", *HEAD_METHODS)
     heads = default_heads.read_default_attention_heads()
     for names in [*([name] for name in heads.models), FIVE]:
         test = pool(names, trees("wsj-sample", "test"))
         sets = (map(test.heads.index, heads.chosen(names, method)) for method in HEAD_METHODS)
-        show(", ".join(names), *(test.f1(list(chosen)) for chosen in sets))
+        print_row(", ".join(names), *(test.f1(list(chosen)) for chosen in sets))
 
 
 def choosing() -> None:
     for method in ("greedy", "beam"):
         dev = pool(FIVE, trees("wsj-sample", "dev"))
         dev.f1([0])  # Compiles the kernel.
-        began = time.process_time()
-        choose_heads(dev, method, Choice())
-        show(method, f"{len(dev.heads)} heads", f"{len(dev)} trees", time.process_time() - began)
+        seconds = cpu_seconds(functools.partial(choose_heads, dev, method, Choice()))
+        print_row(method, f"{len(dev.heads)} heads", f"{len(dev)} trees", seconds)
 
 
 def default() -> None:
     test = scored("wsj-sample")
-    show(
+    print_header(
         "Draw",
         "Sentence F1",
         "Cross-validated",
@@ -212,12 +210,12 @@ def default() -> None:
             for part in np.array_split(order, 5)
         ]
         cells = spans.sentence_f1, estimate, spans.corpus_f1, labels.f1, labels.tagging_accuracy
-        show(seed, *cells, " ".join(f"{fifth:.0f}" for fifth in fifths))
-    show("Right-branching", spans.right_branching.sentence_f1)
+        print_row(seed, *cells, " ".join(f"{fifth:.0f}" for fifth in fifths))
+    print_row("Right-branching", spans.right_branching.sentence_f1)
 
 
 def languages() -> None:
-    show("Corpus", "Sentences", "Left", "Right", "top-k", "greedy", "beam", "weighted")
+    print_header("Corpus", "Sentences", "Left", "Right", "top-k", "greedy", "beam", "weighted")
     for corpus in ("sequoia", "icon", "keyaki"):
         test = scored(corpus, TEST_SAMPLE)
         test_pool, rows = pool([XLM_ROBERTA], test), []
@@ -227,7 +225,7 @@ def languages() -> None:
             rows[-1].append(weighted_f1([XLM_ROBERTA], examples, test))
         plain = treewright.evaluate_unlabelled(test, test, punctuation_tags=PUNCTUATION)
         baselines = plain.left_branching.sentence_f1, plain.right_branching.sentence_f1
-        show(corpus, len(test), *baselines, *np.mean(rows, axis=0))
+        print_row(corpus, len(test), *baselines, *np.mean(rows, axis=0))
 
 
 def supervised_f1(size: int, test: Sequence[Tree]) -> float:
@@ -274,7 +272,7 @@ def curve() -> None:
             if str(size) not in lines.setdefault(line, {}):
                 lines[line][str(size)] = point(size)
                 kept.write_text(json.dumps(lines))
-            show(line, size, lines[line][str(size)])
+            print_row(line, size, lines[line][str(size)])
     plot(lines, treewright.evaluate_unlabelled(test, test).right_branching.sentence_f1)
 
 
@@ -307,10 +305,9 @@ def command() -> None:
         words = ["induce", "--trees", examples, "--lm", ROBERTA, "--lm", XLM_ROBERTA]
         words += ["--out", Path(scratch, "model"), "--threads", str(ARGUMENTS.threads)]
         cold = os.environ | {"TREEWRIGHT_CACHE": scratch, "NUMBA_CACHE_DIR": scratch}
-        began = time.monotonic()
-        subprocess.run([sys.executable, "-m", "treewright", *words], check=True, env=cold)
-    spent = os.times().children_user + os.times().children_system
-    show("Seconds", time.monotonic() - began, "CPU seconds", spent)
+        words = [sys.executable, "-m", "treewright", *words]
+        seconds = wall_seconds(lambda: subprocess.run(words, check=True, env=cold))
+    print_row("Seconds", seconds, "CPU seconds", children_time())
 
 
 def ship() -> None:
@@ -336,8 +333,7 @@ if __name__ == "__main__":
         job.__name__: job
         for job in (table, default, languages, curve, choosing, command, shipped, ship)
     }
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("work", type=Path)
     options.add_argument("jobs", nargs="+", choices=JOBS)
     options.add_argument("--threads", type=int, default=thread_count())

@@ -16,21 +16,19 @@ from typing import Any
 import numpy as np
 
 import treewright
+from benchmarks.common import plain_trees, print_table
 from benchmarks.papers.comparisons import (
     Job,
     Result,
-    option_parser,
     paired,
-    print_table,
     run_jobs,
     some,
+    teacher_option_parser,
     write_once,
 )
 from treewright import Tree
 from treewright.downstream.forest import binary_tree
 from treewright.downstream.language_models.lexicon import read_passages
-from treewright.downstream.language_models.train_lm import train_lm
-from treewright.trees.cleaning import preprocess
 
 DEV_SENTENCES = 400
 DIFFERENCES = [
@@ -53,7 +51,7 @@ def prepare(options: argparse.Namespace) -> Result:
     counts = {"train": options.sentences, "dev": DEV_SENTENCES, "test": options.test_sentences}
     result = {}
     for part, count in counts.items():
-        trees = map(preprocess, treewright.read_trees(options.data / "masc" / f"{part}.mrg.gz"))
+        trees = plain_trees(options.data, "masc", part)
         short = {
             " ".join(t.words): (str(t), n)
             for t in trees
@@ -112,7 +110,7 @@ def learn(
     }
     settings |= {} if goes_on else {"training.passes": options.passes}
     work, hardware = options.work, {"threads": 1, "device": options.device}
-    dev = train_lm(
+    dev = treewright.train_lm(
         work / f"{teacher}.mrg",
         dev=work / "dev.mrg",
         out=work / name,
@@ -144,15 +142,15 @@ def jobs(options: argparse.Namespace) -> list[Job]:
     teachers = ("extracted", "pcfg")
     return [
         Job("data", prepare),
-        Job("extracted", teach, ("extracted", options.extracted), "data"),
-        Job("pcfg", teach, ("pcfg", options.pcfg), "data"),
-        *(Job(f"rnng-{t}", learn, (f"rnng-{t}", "rnng", t), t) for t in teachers),
-        Job("lstm", learn, ("lstm", "lstm"), "data"),
+        Job("extracted", teach, ("extracted", options.extracted), ["data"]),
+        Job("pcfg", teach, ("pcfg", options.pcfg), ["data"]),
+        *(Job(f"rnng-{t}", learn, (f"rnng-{t}", "rnng", t), [t]) for t in teachers),
+        Job("lstm", learn, ("lstm", "lstm"), ["data"]),
         *(
-            Job(f"urnng-{t}", learn, (f"urnng-{t}", "urnng", t, True), f"rnng-{t}")
+            Job(f"urnng-{t}", learn, (f"urnng-{t}", "urnng", t, True), [f"rnng-{t}"])
             for t in teachers
         ),
-        Job("longer", learn, ("longer", "rnng", "extracted", True), "rnng-extracted"),
+        Job("longer", learn, ("longer", "rnng", "extracted", True), ["rnng-extracted"]),
     ]
 
 
@@ -186,7 +184,7 @@ def report(sizes: Result, results: Result) -> None:
 
 
 def main() -> None:
-    parser = option_parser(__doc__)
+    parser = teacher_option_parser(__doc__)
     parser.add_argument("--longest", type=int, default=20, help="words, without punctuation")
     parser.add_argument("--vocabulary", type=int, default=3_000)
     parser.add_argument("--size", type=int, default=128)

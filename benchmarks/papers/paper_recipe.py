@@ -8,13 +8,13 @@ and the word vectors are made here, so that one core is enough. Run it again to 
 
 from __future__ import annotations
 
-import argparse
 import gzip
 import logging
 from collections import Counter
 from pathlib import Path
 
 import treewright
+from benchmarks.common import command_line, published_trees
 from benchmarks.papers.comparisons import some, write_once
 from treewright.downstream.language_models.lexicon import Lexicon
 from treewright.downstream.language_models.word_contexts import context_vectors
@@ -33,10 +33,7 @@ def vector_lines(text: Path) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path, help="the folder with masc/ and text/")
+    parser = command_line(__doc__)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--steps", type=int, default=240)
@@ -47,8 +44,8 @@ def main() -> None:
     run = {"resume": True, "threads": 1, "device": options.device}
 
     def sample(part: str, count: int) -> Path:
-        trees = treewright.read_trees(options.data / "masc" / f"{part}.mrg.gz")
-        return write_once(work / f"{part}.mrg", some(list(trees), count))
+        trees = published_trees(options.data, "masc", part)
+        return write_once(work / f"{part}.mrg", some(trees, count))
 
     small = {"size": 128, "tokenizer": "penn", "training.evaluations": 1}
     treewright.train_charlm(

@@ -9,14 +9,12 @@ to resume.
 
 from __future__ import annotations
 
-import argparse
 import json
 import logging
 from pathlib import Path
 
 import treewright
-from benchmarks.papers.comparisons import print_table
-from treewright.trees.cleaning import preprocess
+from benchmarks.common import command_line, plain_trees, print_table, treebank_file
 
 TEXTS = (
     "factbook", "news-business", "oanc-911report", "oanc-government", "oanc-news", "onestop",
@@ -25,10 +23,7 @@ TEXTS = (
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path, help="the folder with text/ and wsj-sample/")
+    parser = command_line(__doc__)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--device", default="cpu")
@@ -36,7 +31,7 @@ def main() -> None:
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     settings = {key: json.loads(value) for key, value in (s.split("=", 1) for s in options.set)}
-    dev, test = (options.data / "wsj-sample" / f"{part}.mrg.gz" for part in ("dev", "test"))
+    dev = treebank_file(options.data, "wsj-sample", "dev")
     hardware = {"threads": 1, "device": options.device}
 
     perplexities = {
@@ -53,7 +48,7 @@ def main() -> None:
         )
         for seed in range(1, options.seeds + 1)
     }
-    gold, rows = list(map(preprocess, treewright.read_trees(test))), []
+    gold, rows = plain_trees(options.data, "wsj-sample", "test"), []
     for seed, perplexity in perplexities.items():
         grammar = treewright.load(options.work / f"seed-{seed}", **hardware)
         parsed = list(grammar.parse_tokens([tree.words for tree in gold]))

@@ -22,10 +22,10 @@ from pathlib import Path
 from typing import Any
 
 import treewright
-from benchmarks.papers.comparisons import print_table, some, write_once
+from benchmarks.common import command_line, plain_trees, print_table, published_trees
+from benchmarks.papers.comparisons import some, write_once
 from treewright import Tree
 from treewright.teaching.silver import silver_settings
-from treewright.trees.cleaning import preprocess
 
 MEMBER, COMMAND = "Member 1", "The command's parser, on every agreed tree"
 GOLD_ALONE = "Gold alone, for longer"
@@ -62,8 +62,8 @@ def train_student(
 
 
 def train_all(options: argparse.Namespace) -> dict[str, Path]:
-    work, masc = options.work, options.data / "masc"
-    trees = some(list(treewright.read_trees(masc / "train.mrg.gz")), options.trees + 50)
+    work = options.work
+    trees = some(published_trees(options.data, "masc", "train"), options.trees + 50)
     gold = write_once(work / "gold.mrg", trees[: options.trees])
     # No checkpoint is chosen, so a few trees are enough for the runs' own dev score.
     dev = write_once(work / "few.mrg", trees[options.trees :])
@@ -103,8 +103,8 @@ def train_all(options: argparse.Namespace) -> dict[str, Path]:
     }
 
 
-def report(path: Path, models: dict[str, Path]) -> None:
-    gold = list(map(preprocess, treewright.read_trees(path)))
+def report(data: Path, split: str, models: dict[str, Path]) -> None:
+    gold = plain_trees(data, "masc", split)
     parses = {
         title: list(treewright.load(model, threads=1).parse_tokens(tree.words for tree in gold))
         for title, model in models.items()
@@ -125,14 +125,11 @@ def report(path: Path, models: dict[str, Path]) -> None:
         ]
         for title, trees in parses.items()
     ]
-    print_table([path.name, "F1", "Against gold alone", "Against no unanimous trees"], rows)
+    print_table([f"MASC {split}", "F1", "Against gold alone", "Against no unanimous trees"], rows)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path, help="the folder with masc/ and text/")
+    parser = command_line(__doc__)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--encoder", default="none")
     parser.add_argument("--trees", type=int, default=5_000)
@@ -143,7 +140,7 @@ def main() -> None:
     options = parser.parse_args()
     models = train_all(options)
     for part in ("dev", "test"):
-        report(options.data / "masc" / f"{part}.mrg.gz", models)
+        report(options.data, part, models)
 
 
 if __name__ == "__main__":

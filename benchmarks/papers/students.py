@@ -9,13 +9,18 @@ time on one thread, after loading. Run it again to resume.
 
 from __future__ import annotations
 
-import argparse
-import time
 from pathlib import Path
 from typing import Any
 
 import treewright
-from treewright.trees.cleaning import preprocess
+from benchmarks.common import (
+    command_line,
+    plain_trees,
+    print_header,
+    print_row,
+    timed,
+    treebank_file,
+)
 
 ROBERTA = {"encoder.name": "roberta-base", "encoder.tuning": "frozen", "encoder.layers": 9}
 STUDENTS: dict[str, dict[str, Any]] = {
@@ -29,18 +34,13 @@ STUDENTS: dict[str, dict[str, Any]] = {
 
 def report(name: str, model: Path, gold: list[treewright.Tree]) -> None:
     parser, sentences = treewright.load(model, threads=1), [tree.words for tree in gold]
-    started = time.process_time()
-    trees = list(parser.parse_tokens(sentences))
-    speed = sum(map(len, sentences)) / (time.process_time() - started)
+    trees, seconds = timed(lambda: list(parser.parse_tokens(sentences)))
     f1 = treewright.evaluate_unlabelled(gold, trees).sentence_f1
-    print(f"| {name} | {f1:.1f} | {speed:,.0f} |", flush=True)
+    print_row(name, f1, f"{sum(map(len, sentences)) / seconds:,.0f}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
+    parser = command_line(__doc__)
     parser.add_argument("--teacher", type=Path, help="leave it out to score only the students")
     parser.add_argument("--silver", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
@@ -48,16 +48,15 @@ def main() -> None:
     parser.add_argument("--students", nargs="*", choices=STUDENTS, default=list(STUDENTS))
     parser.add_argument("--steps", type=int, default=500)
     options = parser.parse_args()
-    sample = options.data / "wsj-sample"
-    gold = list(map(preprocess, treewright.read_trees(sample / f"{options.part}.mrg.gz")))
+    gold = plain_trees(options.data, "wsj-sample", options.part)
     common = {"training.evaluations": 1, "encoder.cache": options.work / "features"}
-    print("| Parser | Sentence F1 | Words a second |\n|---|---|---|")
+    print_header("Parser", "Sentence F1", "Words a second")
     if options.teacher:
         report("teacher", options.teacher, gold)
     for name in options.students:
         treewright.train(
             options.silver,
-            dev=sample / "dev.mrg.gz",
+            dev=treebank_file(options.data, "wsj-sample", "dev"),
             out=options.work / name,
             steps=options.steps,
             settings=common | STUDENTS[name],

@@ -10,7 +10,6 @@ speed     one process, --workers and Dask; raw text against tokens; time in prop
           estimate for a billion words. Run this one on a quiet machine.
 """
 
-import argparse
 import gzip
 import os
 import random
@@ -25,6 +24,8 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from benchmarks.common import command_line, timed
 
 # A child inherits its parent's peak memory, so those checks come before any heavy import.
 CHECKS = ("refusals", "memory", "kills", "failures", "speed")
@@ -176,7 +177,7 @@ def refusals(bench: Bench) -> None:
 
 def speed(bench: Bench) -> None:
     import treewright
-    from treewright.text.sentences import split_sentences
+    from benchmarks.text.tokenization import seconds_to_split
     from treewright.trees.conventions import find_language
 
     # Sized by a trial, so that each run takes about forty seconds whatever the model.
@@ -184,38 +185,32 @@ def speed(bench: Bench) -> None:
     trial = treewright.parse_files(parser, bench.write("trial.txt", 20_000), "out.penn")
     words = min(1_000_000, round(40 * 20_000 / trial.seconds))
     tenth = treewright.parse_files(parser, bench.write("tenth.txt", words // 10), "out.penn")
-    began = time.process_time()
-    whole = treewright.parse_files(parser, bench.write("in.txt", words), "whole.penn")
-    parsing = time.process_time() - began
+    text = bench.write("in.txt", words)
+    whole, parsing = timed(lambda: treewright.parse_files(parser, text, "whole.penn"))
     for summary in (tenth, whole):
         print(f"{summary.words:,} words: {summary.words / summary.seconds:,.0f} a second")
-    began = time.process_time()
-    for _ in split_sentences(Path("in.txt").read_text(encoding="utf-8"), find_language("en")):
-        pass
-    print(f"finding sentences and tokens: {(time.process_time() - began) / parsing:.1%} of the CPU")
+    splitting = seconds_to_split(Path(text).read_text(encoding="utf-8"), find_language("en"))
+    print(f"finding sentences and tokens: {splitting / parsing:.1%} of the CPU")
 
-    def timed(name: str, *flags: str) -> float:
+    def rate_of(name: str, *flags: str) -> float:
         rate = (used := bench.run("in.txt", "-o", "out.penn", *flags)).words / used.seconds
         print(f"{name}: {rate:,.0f} words a second, {same('whole.penn', 'out.penn')}")
         return rate
 
     # Twice each, in mirrored order, so that a change in the machine's speed falls on both.
-    alone = timed("one process, two threads", "--threads", "2") / 2
+    alone = rate_of("one process, two threads", "--threads", "2") / 2
     with dask_cluster(2) as cluster:
         on_dask = ("Dask, two workers", "--scheduler", cluster.scheduler_address)
-        dask = (timed(*on_dask) + timed(*on_dask)) / 2
-    alone += timed("one process, two threads", "--threads", "2") / 2
-    local = timed("--workers 2", "--threads", "2", "--workers", "2")
+        dask = (rate_of(*on_dask) + rate_of(*on_dask)) / 2
+    alone += rate_of("one process, two threads", "--threads", "2") / 2
+    local = rate_of("--workers 2", "--threads", "2", "--workers", "2")
     print(f"Dask has {dask / alone:.1%} of the speed of one process")
     for cores, rate in ((2, max(alone, local)), (16, local), (256, dask)):
         print(f"estimate, a billion words on {cores} cores: {2e9 / rate / cores / 3600:.2f} hours")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
+    parser = command_line(__doc__)
     parser.add_argument("checks", nargs="+", choices=CHECKS)
     parser.add_argument("--model", default="en")
     arguments = parser.parse_args()

@@ -8,8 +8,6 @@ binutils-mingw-w64-x86-64.
 Emulation shows that the wheels install and what they compute, but nothing about speed.
 """
 
-import argparse
-import itertools
 import os
 import subprocess
 import sys
@@ -18,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import treewright
+from benchmarks.common import command_line, published_trees
 
 PROJECT = Path(__file__).resolve().parents[2]
 PYTHON = "3.11"
@@ -86,8 +85,7 @@ def install(system: System, prefix: Path) -> None:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("system", choices=SYSTEMS)
     options.add_argument("work", type=Path)
     options.add_argument("--model", default="en-mini")
@@ -98,8 +96,7 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     install(system, prefix)
 
-    trees = treewright.read_trees(arguments.data / "masc" / "dev.mrg.gz")
-    chosen = itertools.islice(trees, 0, 20 * arguments.sentences, 20)
+    chosen = published_trees(arguments.data, "masc", "dev")[::20][: arguments.sentences]
     (work / "gold.mrg").write_text("".join(f"{tree}\n" for tree in chosen), encoding="utf-8")
     parse = ["-m", "treewright", "parse", "gold.mrg", "--model", arguments.model, "-o"]
     subprocess.run([sys.executable, *parse, "here.mrg"], cwd=work, check=True)

@@ -9,7 +9,6 @@ Exits with 1 after any error or difference.
 
 from __future__ import annotations
 
-import argparse
 import random
 import re
 import statistics
@@ -24,8 +23,8 @@ from pathlib import Path
 
 import httpx
 
-from treewright import limits, read_trees
-from treewright.trees.cleaning import preprocess
+from benchmarks.common import command_line, plain_trees, print_header, print_row, timed
+from treewright import limits
 
 TEXTS = 200
 SLOW_SEARCH = {"text": "a" * 60 + "b fell.", "pattern": "/^(a|aa)+$/"}
@@ -50,7 +49,7 @@ def serving(model: str) -> Iterator[httpx.Client]:
 
 
 def sample_texts(data: Path) -> list[str]:
-    sentences = [preprocess(tree).text for tree in read_trees(data / "masc" / "dev.mrg.gz")]
+    sentences = [tree.text for tree in plain_trees(data, "masc", "dev")]
     chance = random.Random(0)
     return ["\n\n".join(chance.sample(sentences, chance.randint(1, 3))) for _ in range(TEXTS)]
 
@@ -60,29 +59,26 @@ def trees_of(client: httpx.Client, text: str) -> list[str]:
     return [sentence["tree"] for sentence in reply["sentences"]]
 
 
-def timed(client: httpx.Client, text: str, expected: list[str]) -> tuple[str, float]:
-    start = time.perf_counter()
-    try:
-        outcome = "same" if trees_of(client, text) == expected else "different"
-    except httpx.HTTPError:
-        outcome = "error"
-    return outcome, time.perf_counter() - start
+def ask(client: httpx.Client, text: str, expected: list[str]) -> tuple[str, float]:
+    def outcome() -> str:
+        try:
+            return "same" if trees_of(client, text) == expected else "different"
+        except httpx.HTTPError:
+            return "error"
+
+    return timed(outcome, time.perf_counter)
 
 
 def report(title: str, results: list[tuple[str, float]]) -> bool:
     outcomes = Counter(outcome for outcome, _ in results)
     waits = [1000 * seconds for _, seconds in results]
-    print(
-        f"{title}: {len(results):,} requests, {outcomes['error']} errors, "
-        f"{outcomes['different']} different; median {statistics.median(waits):.0f} ms, "
-        f"slowest {max(waits):.0f} ms"
-    )
+    counts = f"{len(results):,}", outcomes["error"], outcomes["different"]
+    print_row(title, *counts, f"{statistics.median(waits):,.0f} ms", f"{max(waits):,.0f} ms")
     return set(outcomes) == {"same"}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser = command_line(__doc__)
     parser.add_argument("--model", default="en")
     parser.add_argument("--clients", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=60)
@@ -96,7 +92,7 @@ def main() -> None:
             chance, results = random.Random(seed), []
             while time.monotonic() < end:
                 text = chance.choice(texts)
-                results.append(timed(client, text, alone[text]))
+                results.append(ask(client, text, alone[text]))
             return results
 
         def beside(route: str, body: dict[str, str], copies: int) -> list[tuple[str, float]]:
@@ -106,12 +102,15 @@ def main() -> None:
             results: list[tuple[str, float]] = []
             while not results or not all(request.done() for request in heavy):
                 text = texts[len(results) % TEXTS]
-                results.append(timed(client, text, alone[text]))
-            print(f"  (their statuses: {[request.result().status_code for request in heavy]})")
+                results.append(ask(client, text, alone[text]))
+            print(
+                "statuses:", *(request.result().status_code for request in heavy), file=sys.stderr
+            )
             return results
 
         together = [row for rows in pool.map(one_client, range(arguments.clients)) for row in rows]
         largest = {"text": "\n\n".join(texts * 5)[: limits.REQUEST_BYTES * 9 // 10]}
+        print_header("Load", "Requests", "Errors", "Differences", "Median wait", "Longest wait")
         passed = [
             report(f"{arguments.clients} clients for {arguments.seconds:g} s", together),
             report("beside 2 texts of 90,000 characters", beside("api/parse", largest, 2)),

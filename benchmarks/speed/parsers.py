@@ -1,8 +1,8 @@
-"""Parsing and training speed beside the first release, Stanza, SuPar and benepar.
+"""Parsing and training speed beside Stanza, SuPar and benepar.
 
-usage: python -m benchmarks.speed.parsers DATA WORK [--plot PNG] [--only PART]...
+    python -m benchmarks.speed.parsers DATA WORK [--plot PNG] [--only PART]...
 
-Needs Linux, a git clone, an otherwise idle machine and `pip install stanza peft supar benepar`.
+Needs Linux, an otherwise idle machine and `pip install stanza peft supar benepar`.
 Figures gather in WORK/figures.json, so a part can be run again, or `--only plot` can redraw.
 """
 
@@ -26,14 +26,21 @@ from typing import Any
 from unittest import mock
 
 import treewright
+from benchmarks.common import (
+    command_line,
+    cpu_seconds,
+    plain_trees,
+    print_header,
+    print_row,
+    timed,
+    wall_seconds,
+)
 from benchmarks.speed import chart_peers, stanza_peer
-from benchmarks.speed.first_release import FirstRelease
 from treewright.runtime.backends import onnx_threads
 from treewright.runtime.model import thread_count
 from treewright.runtime.store.encoders import MINILM, ROBERTA
 from treewright.runtime.word_reader import length_batches
 from treewright.text.normalize import normalize_words
-from treewright.trees.cleaning import preprocess
 
 TRAINING_STRIDE = 6
 CHART_BATCH_WORDS = 1_000
@@ -43,12 +50,6 @@ TREEBANKS = {"es": "ancora", "id": "icon", "is": "greynir", "ja": "keyaki-open",
 Turn = Callable[[int], int]
 """Does a round's work, and says how many words that was."""
 Figures = Iterator[tuple[str, float]]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def untokenised(tree: treewright.Tree) -> str:
@@ -84,9 +85,9 @@ def take_turns(turns: dict[str, Turn]) -> Figures:
     gc.freeze()  # One contestant's objects are not another's to collect.
     spent, words = defaultdict[str, float](float), Counter[str]()
     for number, (name, turn) in itertools.product(range(ROUNDS), turns.items()):
-        start = time.perf_counter()
-        words[name] += turn(number)
-        spent[name] += time.perf_counter() - start
+        count, seconds = timed(partial(turn, number), time.perf_counter)
+        words[name] += count
+        spent[name] += seconds
     yield from ((name, words[name] / spent[name]) for name in turns)
 
 
@@ -103,9 +104,7 @@ class Benchmark:
         self.text = self.written("text.txt", self.gold)
 
     def test_trees(self, treebank: str) -> list[treewright.Tree]:
-        trees = treewright.read_trees(self.data / treebank / "test.mrg.gz")
-        sample = itertools.islice(trees, 0, None, self.stride)
-        return [tree for tree in map(preprocess, sample) if tree]
+        return plain_trees(self.data, treebank, "test")[:: self.stride]
 
     def written(self, name: str, trees: Sequence[treewright.Tree]) -> Path:
         text = "".join(f"{untokenised(tree)}\n" for tree in trees)
@@ -116,13 +115,8 @@ class Benchmark:
         return treewright.load(model, threads=threads or self.threads)
 
     @cached_property
-    def first_release(self) -> FirstRelease:
-        return FirstRelease(self.work, "en", self.threads)
-
-    @cached_property
     def training_trees(self) -> list[treewright.Tree]:
-        trees = treewright.read_trees(self.data / "masc/train.mrg.gz")
-        return list(map(preprocess, itertools.islice(trees, 0, None, TRAINING_STRIDE)))
+        return plain_trees(self.data, "masc", "train")[::TRAINING_STRIDE]
 
     def parse(self, parser: treewright.Parser, text: Path, **options: Any) -> None:
         """What `treewright parse` does once its model is loaded, writing included."""
@@ -153,17 +147,12 @@ class Benchmark:
         def ours(parser: treewright.Parser, **options: Any) -> Turn:
             return self.whole(partial(self.parse, parser, **options))
 
-        def released(first: FirstRelease) -> Turn:
-            return self.whole(partial(first.parse_file, output=self.work / "trees.mrg"))
-
         turns = {
             "en": ours(self.parser),
-            "en 0.1": released(self.first_release),
             "en, confidence": ours(self.parser, confidence=True),
             "en, JSONL": ours(self.parser, format="jsonl"),
             "en, one thread": ours(self.load(self.model, threads=1)),
             "en-mini": ours(self.load("en-mini")),
-            "en-mini 0.1": released(FirstRelease(self.work, "en-mini", self.threads)),
             "en-accurate": self.in_shares("en-accurate"),
         }
         yield from take_turns(turns | self.peers())
@@ -207,11 +196,10 @@ class Benchmark:
 
         spent: Counter[str] = Counter()
 
-        def timed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def counted(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             def call(*inputs: Any) -> Any:
-                start = time.thread_time()
-                result = function(*inputs)
-                spent[name] += time.thread_time() - start
+                result, seconds = timed(partial(function, *inputs), time.thread_time)
+                spent[name] += seconds
                 return result
 
             return call
@@ -222,11 +210,9 @@ class Benchmark:
             spent.clear()
             with ExitStack() as stack:
                 for owner, stage in [*stages, (InferenceSession, "run")]:
-                    function = timed(stage, getattr(owner, stage))
+                    function = counted(stage, getattr(owner, stage))
                     stack.enter_context(mock.patch.object(owner, stage, function))
-                start = time.process_time()
-                self.parse(parser, self.text)
-                total = time.process_time() - start
+                total = cpu_seconds(partial(self.parse, parser, self.text))
             parts = {
                 "encoder": spent["states"],
                 "word network": spent["read_words"] - spent["states"],
@@ -239,7 +225,7 @@ class Benchmark:
     def latency(self) -> Figures:
         """A lone sentence, once a run of them has given the encoder its threads."""
         twenty = [tree.words for tree in self.gold if len(tree.words) == 20][:30]
-        contestants = {"en 0.1": self.first_release.parse_words}
+        contestants = {}
         for name, model in ("en", self.model), ("en-accurate", "en-accurate"):
             for suffix, threads in ("", self.threads), (", one thread", 1):
                 contestants[name + suffix] = parse = partial(parse_one, self.load(model, threads))
@@ -248,46 +234,41 @@ class Benchmark:
                         parse(twenty[0])
         times = defaultdict[str, list[float]](list)
         for _, (name, parse) in itertools.product(range(2), contestants.items()):
-            times[name] += [1000 * seconds(partial(parse, words)) for words in twenty]
+            times[name] += [1000 * wall_seconds(partial(parse, words)) for words in twenty]
         yield from ((f"{n}: 20 words, ms", statistics.median(own)) for n, own in times.items())
 
     def commands(self) -> Figures:
         """The whole command, with its graphs cached."""
-        versions = {"en": (self.model, None), "en 0.1": ("en", self.first_release.environment)}
         figures = defaultdict[str, list[float]](list)
 
-        def run(name: str, task: str, *words: object) -> None:
-            took, memory = self.command(*versions[name], *words)
-            figures[f"{name}: {task}, s"].append(took)
-            figures[f"{name}: {task}, MB"].append(memory)
+        def run(task: str, *words: object) -> None:
+            took, memory = self.command(*words)
+            figures[f"en: {task}, s"].append(took)
+            figures[f"en: {task}, MB"].append(memory)
 
-        for name in [*versions] * 5:
-            run(name, "first tree", "--text", "The otter swam away.")
+        for _ in range(5):
+            run("first tree", "--text", "The otter swam away.")
         flags = ["--input", "paragraphs", "-o", self.work / "trees.mrg"]
-        for name in versions:
-            run(name, "MASC test", self.text, *flags)
+        run("MASC test", self.text, *flags)
         copies = self.written("copies.txt", self.gold * 5)
-        run("en", "five copies", copies, *flags)
+        run("five copies", copies, *flags)
         yield from ((name, statistics.median(own)) for name, own in figures.items())
 
-    def command(
-        self, model: str, environment: dict[str, str] | None, *words: object
-    ) -> tuple[float, float]:
+    def command(self, *words: object) -> tuple[float, float]:
         """The seconds, and the most megabytes, that a `parse` command takes."""
         report = "print([l.split()[1] for l in open('/proc/self/status') if 'VmHWM' in l][0])"
         program = f"from treewright.cli.main import main; assert not main(); {report}"
-        flags = ["parse", "--model", model, "--threads", self.threads, "--quiet", *words]
-        start = time.perf_counter()
+        flags = ["parse", "--model", self.model, "--threads", self.threads, "--quiet", *words]
         command = [sys.executable, "-c", program, *map(str, flags)]
-        out = subprocess.check_output(command, env=environment)
-        return time.perf_counter() - start, int(out.split()[-1]) / 1024
+        out, seconds = timed(partial(subprocess.check_output, command), time.perf_counter)
+        return seconds, int(out.split()[-1]) / 1024
 
     def lengths(self) -> Figures:
         words = [word for tree in self.gold for word in tree.words][:24_000]
 
         for length in (10, 40, 200, 2_000):
             batch = [words[start : start + length] for start in range(0, len(words), length)]
-            took = seconds(partial(list, self.parser.parse_tokens(batch)))
+            took = wall_seconds(partial(list, self.parser.parse_tokens(batch)))
             yield f"sentences of {length} words", len(words) / took
 
     def train(
@@ -320,23 +301,19 @@ def parse_one(parser: treewright.Parser, words: list[str]) -> None:
 
 USUAL_PARTS = ("stages", "latency", "commands", "lengths", "parsing", "languages")
 RATIOS = [
-    ("en", "en 0.1"),
-    ("en-mini", "en-mini 0.1"),
     *(("en", peer) for peer in ("Stanza, MiniLM", "benepar, MiniLM", "SuPar, MiniLM")),
     ("en", "SuPar, LSTM"),
     ("en-mini", "SuPar, LSTM"),
     ("en-accurate", "Stanza, RoBERTa"),
     *(("en", variant) for variant in ("en, confidence", "en, JSONL", "en, one thread")),
     *((model, "en") for model in ("en-accurate", "en-mini")),
-    ("en 0.1: 20 words, ms", "en: 20 words, ms"),
     ("training", "Stanza training"),
     ("training with the oracle", "Stanza training"),
 ]
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("work", type=Path)
     options.add_argument("--model", default="en", help="a model to time in place of en")
     options.add_argument("--threads", type=int, default=thread_count())
@@ -349,15 +326,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     figures = json.loads(saved.read_text()) if arguments.only and saved.exists() else {}
     print(f"{benchmark.words:,} words, {arguments.threads} threads; words a second unless stated")
     for part in (part for part in arguments.only or USUAL_PARTS if part != "plot"):
-        start = time.perf_counter()
+        print_header(part.capitalize(), "")
         for name, figure in getattr(benchmark, part)():
             figures[name] = figure
-            print(f"{name:<44}{figure:>12,.2f}", flush=True)
+            print_row(name, f"{figure:,.2f}")
         saved.write_text(json.dumps(figures, indent=1))
-        print(f"({part} took {time.perf_counter() - start:.0f} s)", flush=True)
+        print()
+    print_header("Ratios", "")
     for ours, theirs in RATIOS:
         if ours in figures and theirs in figures:
-            print(f"{ours} / {theirs}: {figures[ours] / figures[theirs]:.2f}")
+            print_row(f"{ours} / {theirs}", f"{figures[ours] / figures[theirs]:.2f}")
     if arguments.plot:
         from benchmarks.speed.plot import plot
 

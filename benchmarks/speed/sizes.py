@@ -1,6 +1,6 @@
 """Dev F1 against speed, for several sizes of the parser's own network.
 
-usage: python -m benchmarks.speed.sizes DATA WORK [--threads N] [--train-only]
+    python -m benchmarks.speed.sizes DATA WORK [--threads N] [--train-only]
 
 Each size trains for the same steps on a sixth of MASC, over one frozen encoder, so the scores
 are low but comparable. Models that are already in WORK are only measured.
@@ -8,14 +8,20 @@ are low but comparable. Models that are already in WORK are only measured.
 
 from __future__ import annotations
 
-import argparse
-import itertools
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import treewright
-from treewright.trees.cleaning import preprocess
+from benchmarks.common import (
+    command_line,
+    plain_trees,
+    print_header,
+    print_row,
+    published_trees,
+    timed,
+)
 
 STEPS = 400
 
@@ -39,8 +45,7 @@ def trained(name: str, data: Path, work: Path, threads: int | None) -> Path:
     work.mkdir(parents=True, exist_ok=True)
     if not (work / name / "README.md").exists():
         for split, stride in (("train", 6), ("dev", 15)):
-            trees = treewright.read_trees(data / f"masc/{split}.mrg.gz")
-            lines = (f"{tree}\n" for tree in itertools.islice(trees, 0, None, stride))
+            lines = (f"{tree}\n" for tree in published_trees(data, "masc", split)[::stride])
             (work / f"{split}.mrg").write_text("".join(lines), encoding="utf-8")
         shared = {"encoder.tuning": "frozen", "encoder.cache": work / "features"}
         settings = SIZES[name] | shared | {"training.evaluations": 1}
@@ -50,22 +55,20 @@ def trained(name: str, data: Path, work: Path, threads: int | None) -> Path:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("work", type=Path)
     options.add_argument("--threads", type=int)
     options.add_argument("--train-only", action="store_true")
     arguments = options.parse_args()
     folders = [trained(n, arguments.data, arguments.work, arguments.threads) for n in SIZES]
-    gold = list(map(preprocess, treewright.read_trees(arguments.data / "masc/dev.mrg.gz")))
+    gold = plain_trees(arguments.data, "masc", "dev")
     sentences = [tree.words for tree in gold]
+    print_header("Size", "Dev F1", "Words a second")
     for folder in () if arguments.train_only else folders:
         parser = treewright.load(folder, threads=arguments.threads)
-        start = time.perf_counter()
-        trees = list(parser.parse_tokens(sentences))
-        rate = sum(map(len, sentences)) / (time.perf_counter() - start)
-        f1 = treewright.evaluate(gold, trees).f1
-        print(f"{folder.name}: dev F1 {f1:.2f}, {rate:,.0f} words a second", flush=True)
+        trees, seconds = timed(partial(list, parser.parse_tokens(sentences)), time.perf_counter)
+        rate = sum(map(len, sentences)) / seconds
+        print_row(folder.name, treewright.evaluate(gold, trees).f1, f"{rate:,.0f}")
 
 
 if __name__ == "__main__":

@@ -1,22 +1,22 @@
 """Token and sentence F1 on raw text, and the time that splitting takes.
 
-    python -m benchmarks.text.tokenization DATA/tokenization/ewt-dev.conllu.gz
+    python -m benchmarks.text.tokenization DATA --split dev
 
 Each paragraph's sentences are joined by a space and split again. A token or sentence is right
-when both of its ends are. `growth` is the time for ten copies of the text over that for one,
+when both of its ends are. Growth is the time for ten copies of the text over that for one,
 with its paragraphs kept, and with all of it in one paragraph of short lines.
 """
 
-import argparse
 import gzip
-import json
 import textwrap
-import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from benchmarks.common import command_line, cpu_seconds, print_header, print_row, timed
 from treewright.text.sentences import split_sentences
-from treewright.trees.conventions import find_language
+from treewright.trees.conventions import Language, find_language
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Paragraph:
     sentences: set[tuple[int, int]] = field(default_factory=set)
 
 
-def gold_paragraphs(path: str) -> Iterator[Paragraph]:
+def gold_paragraphs(path: Path) -> Iterator[Paragraph]:
     paragraph = Paragraph()
     position = 0
     with gzip.open(path, "rt", encoding="utf-8") as lines:
@@ -48,38 +48,39 @@ def gold_paragraphs(path: str) -> Iterator[Paragraph]:
 
 def f1(gold: list[set], found: list[set]) -> float:
     right = sum(len(a & b) for a, b in zip(gold, found, strict=True))
-    return round(200 * right / sum(map(len, gold + found)), 2)
+    return 200 * right / sum(map(len, gold + found))
 
 
-def seconds_to_split(text: str) -> float:
-    started = time.process_time()
-    for _ in split_sentences(text, find_language("en")):
-        pass
-    return time.process_time() - started
+def seconds_to_split(text: str, language: Language) -> float:
+    return cpu_seconds(lambda: deque(split_sentences(text, language), maxlen=0), repeats=3)
 
 
-def growth(text: str) -> float:
-    return round(seconds_to_split(text * 10) / min(seconds_to_split(text) for _ in range(3)), 1)
+def growth(text: str, language: Language) -> float:
+    return seconds_to_split(text * 10, language) / seconds_to_split(text, language)
+
+
+def char_spans(text: str) -> list[Sequence[tuple[int, int]]]:
+    return [sentence.char_spans for sentence in split_sentences(text, find_language("en"))]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("conllu")
-    gold = list(gold_paragraphs(parser.parse_args().conllu))
-    list(split_sentences("Compile the patterns.", find_language("en")))
-    started = time.process_time()
-    found = [[s.char_spans for s in split_sentences(p.text, find_language("en"))] for p in gold]
-    seconds = time.process_time() - started
+    parser = command_line(__doc__)
+    parser.add_argument("--split", choices=["train", "dev", "test"], default="dev")
+    arguments = parser.parse_args()
+    path = arguments.data / "tokenization" / f"ewt-{arguments.split}.conllu.gz"
+    gold = list(gold_paragraphs(path))
+    char_spans("Compile the patterns.")
+    found, seconds = timed(lambda: [char_spans(paragraph.text) for paragraph in gold])
     tokens = [{span for spans in paragraph for span in spans} for paragraph in found]
     sentences = [{(spans[0][0], spans[-1][1]) for spans in paragraph} for paragraph in found]
     sample = "\n\n".join(p.text for p in gold)[:100_000]
-    figures = {
-        "token_f1": f1([p.tokens for p in gold], tokens),
-        "sentence_f1": f1([p.sentences for p in gold], sentences),
-        "microseconds_per_word": round(1e6 * seconds / sum(map(len, tokens)), 1),
-        "growth": [growth(sample), growth(textwrap.fill(sample))],
-    }
-    print(json.dumps(figures))
+    print_header("Token F1", "Sentence F1", "Microseconds a word", "Growth", "In one paragraph")
+    print_row(
+        f"{f1([p.tokens for p in gold], tokens):.2f}",
+        f"{f1([p.sentences for p in gold], sentences):.2f}",
+        1e6 * seconds / sum(map(len, tokens)),
+        *(growth(text, find_language("en")) for text in (sample, textwrap.fill(sample))),
+    )
 
 
 if __name__ == "__main__":

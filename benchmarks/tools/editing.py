@@ -3,17 +3,15 @@
 python -m benchmarks.tools.editing DATA
 """
 
-import argparse
-import gc
 import gzip
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import treewright
+from benchmarks.common import command_line, cpu_seconds, print_header, print_row, treebank_file
 from treewright import Script, Tree
 
 RULES = {
@@ -28,16 +26,9 @@ RULES = {
 SENTENCES = 15
 
 
-def seconds(work: Callable[[], object]) -> float:
-    gc.collect()  # Or one side would pay for the other's garbage.
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def ratio(work: Callable[[], object], baseline: Callable[[], object], repeats: int) -> float:
     """The two take turns, so that a busy machine slows both alike."""
-    return statistics.median(seconds(work) / seconds(baseline) for _ in range(repeats))
+    return statistics.median(cpu_seconds(work) / cpu_seconds(baseline) for _ in range(repeats))
 
 
 def apply_to_each(script: Script, trees: list[Tree]) -> list[Tree]:
@@ -45,19 +36,20 @@ def apply_to_each(script: Script, trees: list[Tree]) -> list[Tree]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA")
+    parser = command_line(__doc__)
     parser.add_argument("--trees", type=int, help="use only this many (default: all)")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    with gzip.open(arguments.data / "masc" / "train.mrg.gz", "rt", encoding="utf-8") as stream:
+    with gzip.open(
+        treebank_file(arguments.data, "masc", "train"), "rt", encoding="utf-8"
+    ) as stream:
         lines = stream.readlines()
     # Sentences from all over the corpus as one tree, and the same ones ten times over.
     clauses = [Tree.from_string(line).children[0] for line in lines[:: len(lines) // SENTENCES]]
     short, long = (Tree("ROOT", [Tree("S", clauses * times)]) for times in (1, 10))
     lines = lines[: arguments.trees]
     print(f"{len(lines):,} trees; then one of {len(short.words):,} words and {len(long.words):,}")
-    print(f"{'rule':<22}{'trees edited':>14}{'time / convert':>16}{'long / short':>14}")
+    print_header("Rule", "Trees edited", "Time, against `convert`", "Long against short")
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "trees.mrg"), Path(folder, "out.mrg")
         source.write_text("".join(lines), encoding="utf-8")
@@ -68,7 +60,7 @@ def main() -> None:
             slower = ratio(edit, partial(treewright.convert, source, output), arguments.repeats)
             ten_short = partial(apply_to_each, script, [short] * 10)
             longer = 10 * ratio(partial(script.apply, long), ten_short, 9)
-            print(f"{name:<22}{edited:>14,}{slower:>16.2f}{longer:>14.1f}")
+            print_row(name, f"{edited:,}", f"{slower:.2f}", longer)
 
 
 if __name__ == "__main__":

@@ -7,19 +7,20 @@ counts the phrases whose head is plainly wrong: it has the function of an argume
 although a sister has none.
 """
 
-import argparse
 import gzip
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import treewright
+from benchmarks.common import command_line, print_header, print_row, treebank_file
 from treewright import Tree
 from treewright.trees.cleaning import preprocess
 from treewright.trees.conventions import find_scheme
 from treewright.trees.labels import split_label
 
+Row = tuple[int, float, list[tuple[str, int]]]
+"""The phrases, the percentage with a wrong head, and the commonest labels of those."""
 HEAD_EDGES = {"hd", "cmp", "crd", "rhd", "whd", "nucl"}
 DEPENDENTS = {
     ("ancora", "ancora"): "SUJ CD CI CC CREG CAG CPRED ATR AO ET MOD CN",
@@ -47,7 +48,7 @@ def alpino_phrases(path: Path) -> Iterator[tuple[str, list[tuple[str, str]]]]:
             yield phrases[number][2], [(row[2], row[4]) for row in own]
 
 
-def alpino_agreement(path: Path) -> dict[str, object]:
+def alpino_agreement(path: Path) -> Row:
     right, wrong = 0, Counter[str]()
     for label, children in alpino_phrases(path):
         if len(children) > 1 and HEAD_EDGES & {edge for _, edge in children}:
@@ -59,14 +60,10 @@ def alpino_agreement(path: Path) -> dict[str, object]:
             else:
                 wrong[label] += 1
     total = right + wrong.total()
-    return {
-        "phrases": total,
-        "agree": round(100 * right / total, 1),
-        "misses": wrong.most_common(5),
-    }
+    return total, 100 * wrong.total() / total, wrong.most_common(5)
 
 
-def dependent_heads(path: Path, name: str, functions: set[str]) -> dict[str, object]:
+def dependent_heads(path: Path, name: str, functions: set[str]) -> Row:
     scheme = find_scheme(name)
     total, wrong = 0, Counter[str]()
 
@@ -81,18 +78,17 @@ def dependent_heads(path: Path, name: str, functions: set[str]) -> dict[str, obj
             if any(marks) and not all(marks):
                 total += 1
                 wrong[phrase.label.partition("-")[0]] += is_dependent(phrase.head_child)
-    share = round(100 * wrong.total() / total, 1)
-    return {"phrases": total, "head is a dependent": share, "misses": wrong.most_common(3)}
+    return total, 100 * wrong.total() / total, wrong.most_common(3)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser = command_line(__doc__)
     data = parser.parse_args().data
-    print("alpino", json.dumps(alpino_agreement(data / "alpino" / "dev.export.gz")))
+    print_header("Scheme", "Phrases", "Wrong heads, %", "Mostly in")
+    print_row("alpino", *alpino_agreement(data / "alpino" / "dev.export.gz"))
     for (folder, name), functions in DEPENDENTS.items():
-        found = dependent_heads(data / folder / "dev.mrg.gz", name, set(functions.split()))
-        print(name, json.dumps(found))
+        found = dependent_heads(treebank_file(data, folder, "dev"), name, set(functions.split()))
+        print_row(name, *found)
 
 
 if __name__ == "__main__":

@@ -10,14 +10,13 @@ match is right when its words are exactly the gold phrase's.
 
 from __future__ import annotations
 
-import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
 
 import treewright
+from benchmarks.common import command_line, print_header, print_row, published_trees
 from treewright.parsers.parser import engine_of
 from treewright.runtime.model import Request
 from treewright.tools.search.named import BARE_NAMES
@@ -146,19 +145,18 @@ def spans(nodes: Iterable[Tree]) -> Spans:
     return +found
 
 
-def score(expected: list[Spans], found: list[Spans]) -> str:
+def score(expected: list[Spans], found: list[Spans]) -> tuple[object, ...]:
     right = sum((gold & own).total() for gold, own in zip(expected, found, strict=True))
     wanted, offered = (sum(each.total() for each in side) for side in (expected, found))
-    return f"P {right / (offered or 1):6.1%}  R {right / wanted:6.1%}"
+    return f"{wanted:,}", 100 * right / (offered or 1), 100 * right / wanted
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("--model")
     options.add_argument("--threads", type=int)
     arguments = options.parse_args()
-    gold = list(treewright.read_trees(arguments.data / "masc" / "dev.mrg.gz"))
+    gold = published_trees(arguments.data, "masc", "dev")
     stripped = [preprocess(tree) for tree in gold]
     plain, whole = {"stripped gold": stripped}, {"gold": gold}
     if arguments.model:
@@ -171,19 +169,19 @@ def main() -> None:
         )
         plain[arguments.model] = list(map(preprocess, parsed))
         whole |= {"gold phrases": ceiling, arguments.model: parsed}
+    print_header("Pattern", "Trees", "In the gold trees", "Precision", "Recall")
     for name in penn().patterns:
         pattern = treewright.Pattern(f"{{{name}}}")
         if name in DEFINITIONS:
             expected = [spans(filter(DEFINITIONS[name], tree.phrases())) for tree in gold]
         else:  # Nothing marks these, so only a parser's agreement with the gold trees is scored.
             expected = [spans(pattern.search(tree)) for tree in stripped]
-        print(f"{name}: {sum(each.total() for each in expected)} in the gold trees")
         unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern._needs(penn())
         for side, trees in (plain if name in BARE_NAMES else whole).items():
             if name in DEFINITIONS or trees is not stripped:
                 if name not in BARE_NAMES and trees is not gold:  # As `search` asks for them.
                     trees = [without_annotation(tree, unwanted) for tree in trees]
-                print(f"  {side:<16}{score(expected, [spans(pattern.search(t)) for t in trees])}")
+                print_row(name, side, *score(expected, [spans(pattern.search(t)) for t in trees]))
 
 
 if __name__ == "__main__":

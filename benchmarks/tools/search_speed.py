@@ -8,11 +8,17 @@ seconds. Ours includes start-up; NLTK's does not, as it imports whatever is inst
 
 from __future__ import annotations
 
-import argparse
-import os
 import subprocess
 import sys
-from pathlib import Path
+
+from benchmarks.common import (
+    children_time,
+    command_line,
+    print_header,
+    print_row,
+    timed,
+    treebank_file,
+)
 
 # Streamed, with the pattern compiled once: NLTK's quickest way.
 NLTK_IMPORTS = """
@@ -28,31 +34,28 @@ with gzip.open(sys.argv[2], "rt", encoding="utf-8") as lines:
 """
 
 
-def timed(*words: str) -> tuple[int, float]:
-    before = os.times()
-    done = subprocess.run([sys.executable, *words], check=True, stdout=subprocess.PIPE)
-    after = os.times()
-    spent = after.children_user + after.children_system
-    return int(done.stdout), spent - before.children_user - before.children_system
+def count_of(*words: str) -> tuple[int, float]:
+    command = [sys.executable, *words]
+    return timed(lambda: int(subprocess.check_output(command)), children_time)
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path)
+    options = command_line(__doc__)
     options.add_argument("--pattern", default="NP < PP")
     options.add_argument("--rounds", type=int, default=3, help="the best of these counts")
     arguments = options.parse_args()
-    task = (arguments.pattern, str(arguments.data / "masc" / "train.mrg.gz"))
+    task = (arguments.pattern, str(treebank_file(arguments.data, "masc", "train")))
     ours, theirs = [], []
     for _ in range(arguments.rounds):
-        ours.append(timed("-m", "treewright", "search", "--count", *task))
-        count, seconds = timed("-c", NLTK_IMPORTS + NLTK_SEARCH, *task)
-        theirs.append((count, seconds - timed("-c", NLTK_IMPORTS + "print(0)")[1]))
+        ours.append(count_of("-m", "treewright", "search", "--count", *task))
+        count, seconds = count_of("-c", NLTK_IMPORTS + NLTK_SEARCH, *task)
+        theirs.append((count, seconds - count_of("-c", NLTK_IMPORTS + "print(0)")[1]))
+    print_header("", "Matches", "Seconds")
     for name, (count, seconds) in (("treewright", min(ours)), ("NLTK tgrep", min(theirs))):
-        print(f"{name}: {count} matches in {seconds:.2f} s")
+        print_row(name, f"{count:,}", f"{seconds:.2f}")
     if ours[0][0] != theirs[0][0]:
         sys.exit("the counts differ")
-    print(f"ratio: {min(theirs)[1] / min(ours)[1]:.1f}")
+    print_row("Ratio", "", min(theirs)[1] / min(ours)[1])
 
 
 if __name__ == "__main__":
