@@ -13,7 +13,7 @@ from unittest import mock
 
 from benchmarks.speed.stanza_peer import brackets
 from treewright import Tree
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 
 Parse = Callable[[Sequence[Tree]], object]
 

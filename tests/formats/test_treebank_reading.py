@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from treewright import InputError, Tree, UsageError, limits, read_trees
 from treewright.formats import treebank
 from treewright.formats.treebank import brackets, detection, read_located, typed
-from treewright.formats.treebank.readers import reader_of
+from treewright.formats.treebank.detection import reader_of
 from treewright.formats.treebank.records import tree_fields
 
 RAIN = "(S (NP (NN Rain)) (VP (VBD fell)))"

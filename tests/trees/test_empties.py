@@ -4,6 +4,7 @@ import pickle
 from treewright import Tree
 from treewright.formats.treebank.records import tree_fields, tree_from_record
 from treewright.trees import Sentence
+from treewright.trees.tree import set_text
 
 TRACED = (
     "(ROOT (S (NP-SBJ-1 (NNS Bees)) (VP (VBD tried) (S (NP-SBJ (-NONE- *PRO*-1))"
@@ -14,7 +15,7 @@ TRACED = (
 def parsed():
     tree = Tree.from_string(TRACED)
     spans = [(10, 14), (16, 21), (22, 29), (29, 30)]
-    tree._sentence = Sentence(["Bees", "tried", "landing", "."], spans, "Bees  tried landing.")
+    set_text(tree, Sentence(["Bees", "tried", "landing", "."], spans, "Bees  tried landing."))
     return tree
 
 

@@ -114,7 +114,7 @@ def _tree_name(document: object, number: int, tree: Tree) -> str:
 
 def _as_tsurgeon_reads_it(tree: Tree) -> Draft:
     """Under the outer brackets that its file had, and without the backslash of `\\/` and `\\*`."""
-    wrappers = getattr(tree, "_written_wrappers", (tree.label,))
+    wrappers = getattr(tree, "written_wrappers", (tree.label,))
     draft = Draft(tree if wrappers or len(tree.children) > 1 else tree.children[0])
     if wrappers:
         draft.root.label = wrappers[-1]

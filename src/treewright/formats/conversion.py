@@ -12,7 +12,7 @@ from treewright.progress import progress_bar
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import basic_label, rewrite
 from treewright.trees.crossings import crossed, crossing_marks
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 
 WRITTEN = tuple(name for name in OUTPUT_FORMATS if name != "jsonl")
 """JSONL places each sentence in a document, and a treebank has none."""

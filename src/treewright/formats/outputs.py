@@ -11,9 +11,8 @@ from treewright.files import PathLike
 from treewright.formats.documents import Document
 from treewright.formats.names import Content, output_extension
 from treewright.formats.treebank.discbracket import to_discbracket
-from treewright.formats.treebank.indented import to_indented
+from treewright.formats.treebank.indented import to_indented, to_psd, with_id
 from treewright.formats.treebank.negra import to_export, with_number
-from treewright.formats.treebank.psd import to_psd, with_id
 from treewright.formats.treebank.records import tree_fields
 from treewright.formats.treebank.typed import to_typed
 from treewright.trees import ROOT, Tree

@@ -14,6 +14,7 @@ from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.annotation import without_empties
 from treewright.trees.conventions import Scheme
 from treewright.trees.conventions.loading import compact, expand
+from treewright.trees.tree import inherit, set_text
 
 FORMAT = 2
 """Only a tree with empty elements needs this; any other is saved in format 1."""
@@ -70,10 +71,10 @@ def _parsed(saved: str, origin: int) -> Tree:
     for place, element in stored.empties:
         leaves.insert(place, element)
     tree = Tree.from_brackets(Sentence.from_words(leaves), stored.tags, stored.brackets)
-    tree._sentence = Sentence(words, char_spans, stored.text)
+    set_text(tree, Sentence(words, char_spans, stored.text))
     for phrase, confidence in zip(tree.phrases(), stored.confidences, strict=True):
         phrase.confidence = confidence
-    tree._scheme = expand(stored.scheme)
+    tree.scheme = expand(stored.scheme)
     return tree
 
 
@@ -106,8 +107,7 @@ def _retokenised(tree: Tree, tokens: Sequence[_Characters]) -> Tree:
     )
     for phrase, old in zip(rebuilt.phrases(), kept, strict=True):
         phrase.confidence = old.confidence
-    rebuilt._scheme = tree.scheme
-    return rebuilt
+    return inherit(rebuilt, tree)
 
 
 @functools.lru_cache(maxsize=256)

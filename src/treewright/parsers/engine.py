@@ -162,7 +162,7 @@ class Engine:
         found = [next(trees) if s.words else Tree.from_brackets(s, (), ()) for s in chunk]
         for tree in found:
             for each in (tree, *tree.alternatives):
-                each._scheme = self.manifest.conventions.scheme
+                each.scheme = self.manifest.conventions.scheme
         return found
 
     def _parse(self, sentences: list[Sentence], request: Request) -> list[Tree]:

@@ -10,7 +10,7 @@ from treewright.trees.conventions import Conventions
 from treewright.trees.empties import is_trace, split_element, spoken, spoken_span
 from treewright.trees.labels import split_label, without_index
 from treewright.trees.sentence import Sentence
-from treewright.trees.tree import MISSING, Tree
+from treewright.trees.tree import MISSING, Tree, inherit
 
 
 class Part(NamedTuple):
@@ -191,4 +191,4 @@ def without_empties(tree: Tree) -> Tree:
     )
     for phrase, old in zip(plain.phrases(), kept, strict=True):
         phrase.confidence = old.confidence
-    return plain._in_scheme_of(tree)
+    return inherit(plain, tree)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from treewright.errors import InputError, UsageError
-from treewright.trees.tree import Tree
+from treewright.trees.tree import Tree, inherit
 
 ADDED = "@"
 """Starts the label of a node that binarising adds: `@NP` is a part of an NP."""
@@ -69,4 +69,4 @@ def _regroup(
             built[-1].confidence = node.confidence
     if tree.parent is None:
         built[0]._sentence = tree.sentence  # The words are the same, so their offsets hold.
-    return built[0]._in_scheme_of(tree)
+    return inherit(built[0], tree)

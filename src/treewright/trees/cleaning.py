@@ -9,7 +9,7 @@ from treewright.trees.empties import TRACE_TAG as TRACE_TAG
 from treewright.trees.empties import is_trace as is_trace
 from treewright.trees.labels import SEPARATORS, split_label
 from treewright.trees.labels import basic_label as basic_label
-from treewright.trees.tree import MISSING, ROOT, Tree
+from treewright.trees.tree import MISSING, ROOT, Tree, inherit
 
 WRAPPERS = frozenset({ROOT, "TOP", "VROOT", "S1", ""})
 """The names that treebanks and parsers give to the bracket around a whole tree."""
@@ -19,7 +19,7 @@ def under_root(tree: Tree) -> Tree:
     """The tree with its wrapper named ROOT, or with one added."""
     if tree.word is not None or tree.label not in WRAPPERS:
         root = Tree(ROOT, [tree])
-        root._written_wrappers = ()
+        root.written_wrappers = ()
         return root
     return tree if tree.label == ROOT else Tree(ROOT, tree.children)
 
@@ -44,7 +44,7 @@ def rewrite(tree: Tree, relabel: Callable[[str], str], *, keep_traces: bool = Fa
         elif keep_traces or not is_trace(node.label, node.word):
             tag = node.label if node.label is MISSING else relabel(node.label)
             kept.append(Tree(tag, word=node.word))
-    return Tree(ROOT, kept)._in_scheme_of(tree)
+    return inherit(Tree(ROOT, kept), tree)
 
 
 def preprocess(

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from treewright.trees.empties import TRACE_TAG, is_trace, split_element
 from treewright.trees.labels import basic_label, split_label, without_index
-from treewright.trees.tree import ROOT, Tree
+from treewright.trees.tree import ROOT, Tree, is_empty
 
 CROSSING = "*ICH*"
 _FROM_ROOT = f"-{ROOT}"
@@ -73,12 +73,8 @@ def with_traces(tree: Tree, raised: Sequence[tuple[Tree, Tree]], lowered: Iterab
 
 def _named_indices(tree: Tree) -> Counter[int]:
     """How many empty elements name each index."""
-    indices = (split_element(leaf.word or "")[1] for leaf in tree.leaves() if _is_empty(leaf))
+    indices = (split_element(leaf.word or "")[1] for leaf in tree.leaves() if is_empty(leaf))
     return Counter(index for index in indices if index is not None)
-
-
-def _is_empty(leaf: Tree) -> bool:
-    return is_trace(leaf.label, leaf.word or "")
 
 
 def crossing_marks(label: str) -> str:
@@ -106,7 +102,7 @@ def crossed(tree: Tree, *, keep_empties: bool = True) -> CrossingNode:
     words = []
     for leaf in tree.leaves():
         copy = copies[id(leaf)]
-        kind, index = split_element(leaf.word or "") if _is_empty(leaf) else ("", None)
+        kind, index = split_element(leaf.word or "") if is_empty(leaf) else ("", None)
         if kind == CROSSING and index is not None and index in bearers and leaf is not tree:
             moved, home = bearers[index], parents[copy]
             if leaf.parent is not tree and leaf.parent and len(leaf.parent.children) == 1:

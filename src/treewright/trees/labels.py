@@ -1,4 +1,4 @@
-"""The one place where a label is taken apart: `NP-SBJ-1` into category, functions and index."""
+"""How labels and words are spelled in brackets, and the one place where a label is taken apart."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import NamedTuple
 SEPARATORS = "-="
 """What sets function tags and indices off from the category, in the Penn Treebank."""
 
+_UNSAFE = re.compile(r"[()\s]")
+_ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 _ESCAPE = re.compile(r"-[LR]RB-|^-[A-Z]+-")
 _INDEX = re.compile(r"(?<=.)([-=])(\d+)(?=$|[-=])")
 _CONFIDENCE = re.compile(r"(?<=.)=[01]\.\d+$")
@@ -60,3 +62,15 @@ def _parts(label: str, separators: str) -> list[str]:
     masked = _ESCAPE.sub(lambda found: "\0" * len(found[0]), label)
     cuts = [place for place, mark in enumerate(masked) if place and mark in separators]
     return [label[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(label)], strict=True)]
+
+
+def escape(text: str) -> str:
+    """Spell round brackets the Penn way, and white space as underscores."""
+    if text.isalnum():
+        return text
+    return _UNSAFE.sub(lambda match: _ESCAPES.get(match[0], "_"), text)
+
+
+def unescape(word: str) -> str:
+    """Restore round brackets. Other escapes stay, so that a treebank is rewritten as it was."""
+    return word.replace("-LRB-", "(").replace("-RRB-", ")")

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from treewright.errors import InputError, UsageError
 from treewright.trees.conventions import Scheme, find_scheme, penn
-from treewright.trees.edited import edited_sentence
 from treewright.trees.empties import (
     TRACE_TAG,
     is_trace,
@@ -19,9 +18,8 @@ from treewright.trees.empties import (
     spoken_span,
     with_empties,
 )
-from treewright.trees.escapes import escape, unescape
-from treewright.trees.labels import split_label
-from treewright.trees.sentence import Bracket, Sentence
+from treewright.trees.labels import escape, split_label, unescape
+from treewright.trees.sentence import Bracket, Sentence, edited_sentence
 
 ROOT = "ROOT"
 NO_TAG = "X"
@@ -70,14 +68,14 @@ class Tree:
         "_sentence",
         "_start",
         "_word",
-        "_written_wrappers",
         "alternatives",
         "confidence",
         "label",
         "parent",
         "score",
+        "written_wrappers",
     )
-    _written_wrappers: tuple[str, ...]
+    written_wrappers: tuple[str, ...]
     """Set on a root only if its file had other outer brackets than one ROOT: their labels."""
 
     _scheme: Scheme
@@ -229,12 +227,6 @@ class Tree:
     def scheme(self, scheme: Scheme | str | os.PathLike[str]) -> None:
         self.root._scheme = find_scheme(scheme)
 
-    def _in_scheme_of(self, original: Tree) -> Tree:
-        """For a new root that was made from another tree."""
-        if (scheme := getattr(original.root, "_scheme", None)) is not None:
-            self._scheme = scheme
-        return self
-
     def nodes(self) -> Iterator[Tree]:
         """This node and all below it, words included, in reading order."""
         stack = [self]
@@ -351,12 +343,6 @@ class Tree:
             for node in nodes:
                 node._sentence = sentence
 
-    def _taken_from(self, original: Tree, leaves: Iterable[Tree | None]) -> Tree:
-        """Give a new tree's words the offsets of these leaves of another; None marks a new word."""
-        places = [None if leaf is None else leaf.span[0] for leaf in leaves]
-        self._sentence = _edited(original.sentence, self.leaves(), places)
-        return self._in_scheme_of(original)
-
     def edit(self, pattern: str, operation: str) -> Tree:
         """A new tree, changed by one Tsurgeon rule: `tree.edit("NP=n", "relabel n DP")`."""
         from treewright.tools.edit.script import one_rule
@@ -371,29 +357,29 @@ class Tree:
 
     def clauses(self) -> list[Tree]:
         """A new tree for each finite clause, without the clauses inside it, in reading order."""
-        from treewright.tools.edit.clauses import clauses
+        from treewright.tools.edit.removing import clauses
 
         return clauses(self)
 
     def search(self, pattern: str) -> list[Tree]:
         """The nodes that match a Tregex pattern or a named pattern, each once."""
-        from treewright.tools.search.pattern import matching_nodes
+        from treewright.tools.search.pattern import cached_pattern
 
-        return matching_nodes(self, pattern)
+        return cached_pattern(pattern).search(self)
 
     @property
     def head_child(self) -> Tree | None:
         """The child that heads this phrase by its scheme's rules; None for a word."""
-        from treewright.tools.search.heads import head_child
+        from treewright.tools.search.heads import scheme_rules
 
-        return head_child(self)
+        return scheme_rules(self.scheme).head_child(self)
 
     @property
     def head_word(self) -> Tree | None:
         """The tagged word reached by following head children; None if there are no words."""
-        from treewright.tools.search.heads import head_word
+        from treewright.tools.search.heads import scheme_rules
 
-        return head_word(self)
+        return scheme_rules(self.scheme).head_word(self)
 
     def _repr_svg_(self) -> str:
         from treewright.tools.draw.svg import to_svg
@@ -445,6 +431,53 @@ _Record = tuple[str, str | None, int, float | None]
 """A node's label, word, number of children and confidence."""
 
 
+def inherit(tree: Tree, original: Tree) -> Tree:
+    """Give a new root the scheme of the tree that it was made from."""
+    if (scheme := getattr(original.root, "_scheme", None)) is not None:
+        tree._scheme = scheme
+    return tree
+
+
+def set_text(tree: Tree, sentence: Sentence | None) -> Tree:
+    """Put a new root over the sentence of its spoken words; without one, they are joined."""
+    tree._sentence = sentence
+    return tree
+
+
+def taken_from(tree: Tree, original: Tree, leaves: Iterable[Tree | None]) -> Tree:
+    """Give a new tree's words the offsets of these leaves of another; None marks a new word."""
+    places = [None if leaf is None else leaf.span[0] for leaf in leaves]
+    return inherit(set_text(tree, _edited(original.sentence, tree.leaves(), places)), original)
+
+
+def assembled(pieces: Iterable[tuple[str, str | None, int]]) -> Tree | None:
+    """One tree from each node's label, word and count of phrases that end there, or else None."""
+    outer: list[list[Tree]] = []
+    siblings: list[Tree] = []
+    parent: Tree | None = None
+    new = Tree.__new__
+    for label, word, closing in pieces:
+        # Reading is mostly making nodes, and Tree's constructor would take twice as long.
+        node = new(Tree)
+        node.label, node._word, node.parent = label, word, parent
+        node._children = node.alternatives = ()
+        node.confidence = node.score = node._sentence = None
+        node._start = node._end = 0
+        siblings.append(node)
+        if word is None:
+            if closing or (outer and not label):
+                return None
+            outer.append(siblings)
+            parent, siblings = node, []
+        while closing:
+            if parent is None:
+                return None
+            parent._children = tuple(siblings)
+            parent, siblings = parent.parent, outer.pop()
+            closing -= 1
+    return None if outer or len(siblings) != 1 else siblings[0]
+
+
 def bracketed_word(tag: str, word: str) -> str:
     """A tagged word as it is printed, after a space."""
     if tag.isalnum() and word.isalnum():
@@ -479,19 +512,20 @@ def _unshared(nodes: list[Tree]) -> list[Tree]:
     return list(nodes[0].nodes())
 
 
-def _is_empty(leaf: Tree) -> bool:
-    return is_trace(leaf.label, leaf._word or "")
+def is_empty(node: Tree) -> bool:
+    """Whether this is an empty element."""
+    return node._word is not None and is_trace(node.label, node._word)
 
 
 def _spoken_words(leaves: list[Tree]) -> list[str]:
-    return [leaf._word for leaf in leaves if leaf._word and not _is_empty(leaf)]
+    return [leaf._word for leaf in leaves if leaf._word and not is_empty(leaf)]
 
 
 def _with_empties(sentence: Sentence, leaves: list[Tree]) -> Sentence:
     """Fit numbered leaves to the spoken sentence, keeping each within its phrase's characters."""
     empty = [leaf.label.startswith(TRACE_TAG) for leaf in leaves]
     if len(sentence.words) + sum(empty) < len(leaves):  # Otherwise a word such as *T* is text.
-        empty = list(map(_is_empty, leaves))
+        empty = list(map(is_empty, leaves))
     before = [0, *accumulate(not each for each in empty)]
     leans_back = {}
     for leaf in compress(leaves, empty):
@@ -504,7 +538,7 @@ def _edited(old: Sentence, leaves: list[Tree], sources: list[int | None]) -> Sen
     """The spoken sentence of new leaves, given each one's place among the old."""
     places = []
     for leaf, source in zip(leaves, sources, strict=True):
-        if not _is_empty(leaf):
+        if not is_empty(leaf):
             start, end = (0, 0) if source is None else spoken_span(old, source, source + 1)
             places.append(start if start < end else None)
     return edited_sentence(spoken(old), _spoken_words(leaves), places)
@@ -530,7 +564,7 @@ def _unpickle(
     score: float | None,
     alternatives: tuple[Tree, ...],
     index: int,
-    scheme: Scheme | None = None,
+    scheme: Scheme | None,
 ) -> Tree:
     root = _rebuild(records)
     root._sentence, root.score, root.alternatives = sentence, score, alternatives

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 from treewright.trees.sentence import Sentence
 from treewright.trees.tree import ROOT, Tree, bracketed_word
 

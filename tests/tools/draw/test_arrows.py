@@ -6,8 +6,7 @@ import pytest
 from defusedxml.ElementTree import fromstring
 
 from treewright import Tree, draw
-from treewright.tools.draw.arrows import arrows_of
-from treewright.tools.draw.layout import Style, boxes_of
+from treewright.tools.draw.layout import Style, arrows_of, boxes_of
 
 SVG = "{http://www.w3.org/2000/svg}"
 ASKED = Tree.from_string(

@@ -3,8 +3,7 @@
 import pytest
 
 from treewright import Pattern, Tree
-from treewright.tools.measure import l2sca
-from treewright.tools.measure.document import COLUMNS, measure_document
+from treewright.tools.measure.document import COLUMNS, STRUCTURES, measure_document
 from treewright.tools.measure.shape import word_scores
 from treewright.trees import Sentence
 
@@ -143,7 +142,7 @@ def test_a_deep_tree_is_measured():
 def test_searching_for_a_unit_finds_what_is_counted(text):
     tree = Tree.from_string(text)
     row = measure_document([tree])
-    for column, name in l2sca.STRUCTURES.items():
+    for column, name in STRUCTURES.items():
         found = tree.search(f"{{{name}}}")
         assert len(found) == row[column], name
         assert all(node.root is tree for node in found)

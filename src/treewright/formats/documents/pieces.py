@@ -18,8 +18,7 @@ from treewright.text.sentences import (
 )
 from treewright.trees import Sentence
 from treewright.trees.conventions import Language
-from treewright.trees.edited import EditedSentence
-from treewright.trees.sentence import spans_in
+from treewright.trees.sentence import EditedSentence, spans_in
 
 NO_PROSE = "holds no prose; pictures, code and deleted text are left out"
 

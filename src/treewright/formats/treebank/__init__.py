@@ -1,6 +1,6 @@
 """Treebanks. Every command that takes trees takes them through here."""
 
-from treewright.formats.treebank.readers import FORMATS
+from treewright.formats.treebank.detection import FORMATS
 from treewright.formats.treebank.reading import (
     LocatedTree,
     OnError,

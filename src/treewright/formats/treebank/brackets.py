@@ -12,7 +12,8 @@ from treewright.formats.treebank import nesting, typed
 from treewright.formats.treebank.nesting import BrokenTree, Entry, Item, Notation
 from treewright.trees import MISSING, ROOT, Tree
 from treewright.trees.cleaning import TRACE_TAG, WRAPPERS
-from treewright.trees.escapes import escape, unescape
+from treewright.trees.labels import escape, unescape
+from treewright.trees.tree import assembled
 
 _PIECE = re.compile(r"\s*+([^\s)]*+)\s*+(?:([^\s)]++)\s*+(\)[\s)]*+))?")
 
@@ -55,43 +56,17 @@ def _piece(text: str) -> tuple[str, str | None, int]:
 def _regular(text: str) -> Tree | None:
     """The quick way to read one tree with every label and tag in place. None for anything else."""
     before, *pieces = text.split("(")
-    if before.strip() or len(pieces) < 2:
-        return None
-    outer: list[list[Tree]] = []
-    siblings: list[Tree] = []
-    parent: Tree | None = None
-    new = Tree.__new__
-    for label, word, closing in map(_piece, pieces):
-        # Reading is mostly making nodes, and Tree's constructor would take twice as long.
-        node = new(Tree)
-        node.label, node._word, node.parent = label, word, parent
-        node._children = node.alternatives = ()
-        node.confidence = node.score = node._sentence = None
-        node._start = node._end = 0
-        siblings.append(node)
-        if word is None:
-            if closing or (outer and not label):
-                return None
-            outer.append(siblings)
-            parent, siblings = node, []
-        while closing:
-            if parent is None:
-                return None
-            parent._children = tuple(siblings)
-            parent, siblings = parent.parent, outer.pop()
-            closing -= 1
-    if outer or len(siblings) != 1:
-        return None
-    return _as_root(siblings[0]) if siblings[0].label in WRAPPERS else siblings[0]
+    tree = None if before.strip() or len(pieces) < 2 else assembled(map(_piece, pieces))
+    return _as_root(tree) if tree is not None and tree.label in WRAPPERS else tree
 
 
 def _as_root(wrapper: Tree) -> Tree:
     inner = wrapper.children[0] if len(wrapper.children) == 1 else wrapper
     if not wrapper.label and inner.children and inner.label in WRAPPERS:
         wrapper, inner.parent = inner, None  # Wrapped twice: ( (ROOT ...) )
-        wrapper._written_wrappers = ("", wrapper.label)
+        wrapper.written_wrappers = ("", wrapper.label)
     elif wrapper.label != ROOT:
-        wrapper._written_wrappers = (wrapper.label,)
+        wrapper.written_wrappers = (wrapper.label,)
     wrapper.label = ROOT
     return wrapper
 

@@ -11,7 +11,7 @@ from treewright.formats.treebank.brackets import phrase, split_label
 from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, Notation
 from treewright.trees import MISSING, Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label
-from treewright.trees.escapes import unescape
+from treewright.trees.labels import unescape
 
 _EMPTY_ELEMENT = re.compile(r"0|\*(?:[-=]\d+)*|\*.*\*(?:[-=]\w+)*")
 _TAKEN_LITERALLY = {"NUM", "CD", "SYM", "PU", "PUNC", "Z", "LS"}

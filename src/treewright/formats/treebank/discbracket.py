@@ -10,7 +10,7 @@ from treewright.formats.treebank.graphs import Graph, Untangler
 from treewright.formats.treebank.nesting import BrokenTree, Entry
 from treewright.trees import Tree
 from treewright.trees.crossings import CrossingNode
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 
 
 def read(lines: Iterable[str], source: str, keep_crossings: bool = False) -> Iterator[Entry]:

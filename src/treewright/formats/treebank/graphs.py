@@ -13,8 +13,8 @@ from treewright.progress import log
 from treewright.trees import MISSING, Sentence, Tree
 from treewright.trees.cleaning import WRAPPERS
 from treewright.trees.crossings import is_punctuation, with_traces
-from treewright.trees.escapes import escape, unescape
-from treewright.trees.labels import split_label
+from treewright.trees.labels import escape, split_label, unescape
+from treewright.trees.tree import set_text
 
 _UNSET = ("", "-", "--")
 _ROOT = ""
@@ -106,7 +106,7 @@ class Untangler:
             [graph.label(node) for node in graph.words],
             [(graph.label(node), *spans[node]) for node in outer_first],
         )
-        tree._sentence = None  # Some of its words may be empty elements, which have no text.
+        set_text(tree, None)  # Some of its words may be empty elements, which have no text.
         nodes = dict(zip([*graph.words, *outer_first], tree.leaves() + tree.phrases(), strict=True))
         lowered = [nodes[node] for node in loose if nodes[node].parent is not tree]
         if self._keep_crossings:

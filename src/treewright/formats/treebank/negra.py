@@ -10,8 +10,7 @@ from treewright.formats.treebank.graphs import Graph, Untangler
 from treewright.formats.treebank.nesting import BrokenTree, Entry, excerpt
 from treewright.trees import NO_TAG
 from treewright.trees.crossings import CrossingNode
-from treewright.trees.escapes import escape, unescape
-from treewright.trees.labels import basic_label
+from treewright.trees.labels import basic_label, escape, unescape
 
 _PHRASE_NODE = re.compile(r"#([5-9]\d\d|[1-9]\d{3,})")
 _COMMENT = re.compile(r"(?:^|\s)%%")

@@ -15,12 +15,9 @@ from treewright.formats.sources import (
     read_blocks,
     read_lines,
 )
-from treewright.formats.treebank import (
-    detection,
-    typed,
-)
+from treewright.formats.treebank import detection, typed
+from treewright.formats.treebank.detection import FORMATS, reader_of
 from treewright.formats.treebank.nesting import Entry
-from treewright.formats.treebank.readers import FORMATS, reader_of
 from treewright.progress import log
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import under_root

@@ -11,9 +11,9 @@ from treewright.errors import InputError
 from treewright.formats.treebank.brackets import parse_tree
 from treewright.formats.treebank.nesting import Entry
 from treewright.trees import Sentence, Tree
-from treewright.trees.edited import EditedSentence
 from treewright.trees.empties import is_trace, spoken, spoken_span
-from treewright.trees.sentence import spans_in
+from treewright.trees.sentence import EditedSentence, spans_in
+from treewright.trees.tree import set_text
 
 _DECIMALS = 4
 
@@ -112,8 +112,7 @@ def _over(sentence: Sentence, bare: Tree) -> Tree:
     for place, word in zip(places, sentence.words, strict=True):
         words[place] = word
     tree = Tree.from_brackets(Sentence.from_words(words), bare.tags, bare.brackets())
-    tree._sentence = sentence
-    return tree
+    return set_text(tree, sentence)
 
 
 def _sentence(words: list[str], spans: list[tuple[int, int]], text: str) -> Sentence:

@@ -11,7 +11,7 @@ from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, 
 from treewright.progress import log
 from treewright.trees import MISSING, ROOT, Tree
 from treewright.trees.cleaning import TRACE_TAG, WRAPPERS, under_root
-from treewright.trees.escapes import escape, unescape
+from treewright.trees.labels import escape, unescape
 
 _PHRASE_NAME = re.compile(
     r"(?:ROOT|S|SBAR|SBARQ|SINV|SQ|(?:WH)?(?:[NVPADCTIQ]|ADJ|ADV|Adj|Adv)P)(?:[-=][-=A-Z0-9]+)?"

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from treewright.tools.draw.arrows import Arrow, arrows_of
-from treewright.tools.draw.layout import Box, Figure, Style, boxes_of
+from treewright.tools.draw.layout import Arrow, Box, Figure, Style, arrows_of, boxes_of
 
 _DEEPEST_INDENT = 30
 # `fit=band` keeps the words in order, and is far quicker on deep trees than tight packing.

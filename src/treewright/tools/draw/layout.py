@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from treewright.trees import NO_TAG, ROOT, Tree
-from treewright.trees.empties import is_trace
 from treewright.trees.missing import missing_in
+from treewright.trees.tree import is_empty
 
 # XML forbids most of these, and a terminal would obey the rest instead of showing them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -74,7 +74,7 @@ def boxes_of(tree: Tree, style: Style = PLAIN) -> list[Box]:
         triangle = bool(node.children) and id(node) in style.triangles
         hidden = is_missing(node.label) or (style.hide_tags and node.word is not None)
         leaves = node.leaves() if triangle or node.word else []
-        has_trace = any(is_trace(leaf.label, leaf.word or "") for leaf in leaves)
+        has_trace = any(map(is_empty, leaves))
         word = node.word or ""
         if triangle:
             text = " ".join(node.words) if has_trace else node.text
@@ -132,3 +132,49 @@ def _middle(centres: list[int], tolerance: int) -> int:
     halfway = (centres[0] + centres[-1]) // 2
     near = [centre for centre in centres[1:-1] if abs(centre - halfway) <= tolerance]
     return near[0] if near else halfway
+
+
+class Arrow(NamedTuple):
+    """It drops from its trace, runs beneath the words, and rises to those of its antecedent.
+
+    No subtree stands under another, so it meets no label or branch on the way.
+    """
+
+    source: Box
+    """The trace, or the triangle that holds it."""
+    targets: list[Box]
+    """The antecedent's words."""
+    passed: list[Box]
+    """The words from one end to the other, both ends included."""
+    earlier: list[int]
+    """The places in the list of the shorter arrows that it runs beneath."""
+    leftwards: bool
+
+
+def arrows_of(boxes: list[Box]) -> list[Arrow]:
+    """The shortest first. Both ends must be in the picture, and not in one triangle."""
+    words = [box for box in boxes if box.word]
+    columns = {id(leaf): place for place, box in enumerate(words) for leaf in box.node.leaves()}
+    ends: set[tuple[int, int, int]] = set()
+    for source, box in enumerate(words):
+        for trace in box.node.leaves() if box.has_trace else ():
+            leaves = antecedent.leaves() if (antecedent := trace.antecedent) else []
+            if leaves and all(id(leaf) in columns for leaf in leaves):
+                first, last = columns[id(leaves[0])], columns[id(leaves[-1])]
+                if not first == source == last:
+                    ends.add((source, first, last))
+    ordered = sorted(ends, key=lambda end: (max(end) - min(end), end))
+    return [
+        Arrow(
+            words[end[0]],
+            words[end[1] : end[2] + 1],
+            words[min(end) : max(end) + 1],
+            [i for i, other in enumerate(ordered[:place]) if _overlap(end, other)],
+            end[1] < end[0],
+        )
+        for place, end in enumerate(ordered)
+    ]
+
+
+def _overlap(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    return min(one) <= max(other) and min(other) <= max(one)

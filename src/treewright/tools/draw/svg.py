@@ -10,8 +10,8 @@ from html import escape
 
 from wcwidth import wcwidth
 
-from treewright.tools.draw.arrows import arrows_of
-from treewright.tools.draw.layout import PLAIN, Box, Figure, Style, boxes_of, place, printable
+from treewright.tools.draw import layout
+from treewright.tools.draw.layout import PLAIN, Box, Figure, Style, arrows_of, boxes_of
 from treewright.trees import Tree
 
 _FONT = "'Times New Roman', Times, 'Liberation Serif', 'Nimbus Roman', serif"
@@ -71,7 +71,7 @@ def _figure(figure: Figure, style: Style) -> tuple[list[str], int, int]:
     """A tree's elements, its width and its height."""
     boxes = boxes_of(figure.tree, style)
     room = _width(figure.caption)  # It stands over the top node.
-    width = place(boxes, lambda box: max(_box_width(box), room * (box is boxes[0])), _GAP)
+    width = layout.place(boxes, lambda box: max(_box_width(box), room * (box is boxes[0])), _GAP)
     tops = _row_tops(boxes)
     word_tops = {box: _word_top(box, tops) for box in boxes if box.word}
     lowest = max(word_tops.values(), default=0)
@@ -79,7 +79,7 @@ def _figure(figure: Figure, style: Style) -> tuple[list[str], int, int]:
         word_tops = dict.fromkeys(word_tops, lowest)
     arrows, arrows_bottom = _arrows(boxes, word_tops)
     parts = [
-        f"<desc>{escape(printable(figure.tree.text))}</desc>",
+        f"<desc>{escape(layout.printable(figure.tree.text))}</desc>",
         *_branches(boxes, tops, word_tops),
         *arrows,
         *(_node(box, tops[box.depth], word_tops.get(box, 0)) for box in boxes),

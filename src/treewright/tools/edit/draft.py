@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from treewright.tools.search.pattern import Pattern
 from treewright.trees import Tree
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 
 _INDEX = re.compile(r".-([0-9]{1,9})\Z")
 _NO_CHILDREN: list[DraftNode] = []
@@ -228,13 +228,13 @@ def _nodes_for(tree: Tree) -> list[DraftNode]:
         node.label, node.parent, node.source, node.live = source.label, parent, source, True
         parent.children.append(node)
         nodes.append(node)
-        if source._word is None:
+        if (text := source.word) is None:
             node.children, parent = [], node
             stack.append(None)
-            stack += source._children[::-1]
+            stack += source.children[::-1]
         else:
             word = new(DraftNode)
-            word.label, word.parent, word.source, word.live = source._word, node, source, True
+            word.label, word.parent, word.source, word.live = text, node, source, True
             node.children, word.children = [word], _NO_CHILDREN
             nodes.append(word)
     nodes[0].parent = None

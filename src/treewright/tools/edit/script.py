@@ -18,6 +18,7 @@ from treewright.tools.edit.operations import Operation, Surgery, never_ends
 from treewright.tools.edit.substitution import Substitution
 from treewright.tools.search.pattern import Pattern
 from treewright.trees import Tree
+from treewright.trees.tree import inherit, taken_from
 
 # Whether a rule ends cannot be decided, so these stand well above what real rules need. The last
 # two are for one rule on one tree, and grow by _PER_NODE with each of the tree's nodes.
@@ -88,7 +89,7 @@ class Script:
         rule that never ends, raises an `InputError`.
         """
         if not tree:
-            return Tree(tree.label)._in_scheme_of(tree)
+            return inherit(Tree(tree.label), tree)
         draft = run_scripts([self], lambda: Draft(tree), lambda: f"the tree of {excerpt(tree)}")
         return _to_tree(draft.root, tree)
 
@@ -271,4 +272,4 @@ def _to_tree(root: DraftNode, original: Tree) -> Tree:
         built.append(Tree(node.label, children, word=word))
         if node.source is not None and node.source.label == node.label:
             built[-1].confidence = node.source.confidence
-    return built[0]._taken_from(original, sources[::-1])
+    return taken_from(built[0], original, sources[::-1])

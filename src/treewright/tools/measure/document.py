@@ -2,22 +2,46 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from treewright.tools.measure import l2sca
-from treewright.tools.measure.shape import Frazier, word_scores
-from treewright.tools.measure.words import word_leaves
+from treewright.errors import UsageError
+from treewright.tools.measure.shape import Frazier, word_leaves, word_scores
 from treewright.tools.search.needs import without_annotation
 from treewright.tools.search.pattern import Pattern
 from treewright.trees import Tree
 from treewright.trees.cleaning import preprocess
+from treewright.trees.conventions import Scheme
 from treewright.trees.empties import spoken
+from treewright.trees.tree import set_text
 
-_COUNTS = ("W", "S", *l2sca.STRUCTURES)
+STRUCTURES = {
+    "VP": "verb-phrase",
+    "C": "l2sca-clause",
+    "T": "t-unit",
+    "DC": "dependent-clause",
+    "CT": "complex-t-unit",
+    "CP": "coordinate-phrase",
+    "CN": "complex-nominal",
+}
+"""Each count's named pattern, after Lu's (2010) L2 Syntactic Complexity Analyzer."""
+
+_L2SCA_RATIOS = {
+    "MLS": ("W", "S"),
+    "MLT": ("W", "T"),
+    "MLC": ("W", "C"),
+    **{
+        name: (name.split("/")[0], name.split("/")[1])
+        for name in "C/S VP/T C/T DC/C DC/T T/S CT/T CP/T CP/C CN/T CN/C".split()  # noqa: SIM905
+    },
+}
+
+
+_COUNTS = ("W", "S", *STRUCTURES)
 _RATIOS = {
-    **l2sca.RATIOS,
+    **_L2SCA_RATIOS,
     "depth": ("depth", "S"),
     "yngve": ("yngve", "W"),
     "frazier": ("frazier", "W"),
@@ -52,9 +76,7 @@ def measure_document(
         scores = word_scores(tree, word_leaves(tree), frazier)
         if scores:
             depths, yngves, fraziers = zip(*scores, strict=True)
-            totals.update(
-                W=len(scores), S=1, **(l2sca.count_structures(tree) if with_l2sca else {})
-            )
+            totals.update(W=len(scores), S=1, **(_count_structures(tree) if with_l2sca else {}))
             totals.update(depth=max(depths), yngve=sum(yngves), frazier=sum(fraziers))
     row = {name: totals[name] for name in _COUNTS} | {
         name: totals[above] / totals[below] if totals[below] else None
@@ -87,5 +109,21 @@ def _plain(tree: Tree) -> Tree:
     """Without traces or function tags, but with the original spacing."""
     plain = preprocess(tree, separators=tree.scheme.separators)
     if tree.parent is None and plain.words == list(spoken(tree.sentence).words):
-        plain._sentence = spoken(tree.sentence)
+        set_text(plain, spoken(tree.sentence))
     return plain
+
+
+def _count_structures(tree: Tree) -> dict[str, int]:
+    """For a tree under ROOT, without traces or function tags."""
+    return {column: len(pattern.search(tree)) for column, pattern in _patterns(tree.scheme).items()}
+
+
+@functools.lru_cache(maxsize=8)
+def _patterns(scheme: Scheme) -> dict[str, Pattern]:
+    if lacking := [name for name in STRUCTURES.values() if name not in scheme.units]:
+        raise UsageError(
+            f"the scheme {scheme.name} does not define L2SCA's {', '.join(lacking)}; add "
+            "--no-l2sca for the other measures, or define them in a file for --scheme"
+        )
+    # From their text, since by name each would strip the tree again.
+    return {column: Pattern(scheme.units[name]) for column, name in STRUCTURES.items()}

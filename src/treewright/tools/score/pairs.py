@@ -17,7 +17,7 @@ from treewright.text.normalize import normalize_words
 from treewright.trees import Tree
 from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
 from treewright.trees.conventions import Scheme, find_scheme, penn
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 from treewright.trees.missing import missing_in
 
 Trees = PathLike | Tree | Iterable[PathLike] | Iterable[Tree]

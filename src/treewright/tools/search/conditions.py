@@ -13,7 +13,7 @@ from treewright.tools.search.heads import tregex_category
 from treewright.tools.search.relations import Relation, narrowed
 from treewright.tools.search.view import Node, View
 from treewright.trees import Tree
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 
 if TYPE_CHECKING:
     import regex
@@ -85,9 +85,9 @@ class Label(Condition):
             node = stack.pop()
             if known(node.label, True) and self.accepts(view, node):
                 found.append(node)
-            if node._word is None:
-                stack += node._children[::-1]
-            elif known(node._word, True) and self._judge(view, node._word):
+            if (word := node.word) is None:
+                stack += node.children[::-1]
+            elif known(word, True) and self._judge(view, word):
                 found += view.children(node)
         return found
 

@@ -147,15 +147,3 @@ def _read_rule(rule: str) -> _Rule:
 @functools.lru_cache(maxsize=32)
 def scheme_rules(scheme: Scheme, *, content: bool = False) -> HeadRules:
     return _SchemeRules(scheme, content=content)
-
-
-def collins_rules() -> HeadRules:
-    return scheme_rules(penn())
-
-
-def head_child(tree: Tree) -> Tree | None:
-    return scheme_rules(tree.scheme).head_child(tree)
-
-
-def head_word(tree: Tree) -> Tree | None:
-    return scheme_rules(tree.scheme).head_word(tree)

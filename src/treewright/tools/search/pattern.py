@@ -105,10 +105,6 @@ def _tagged(node: Node) -> Tree:
 cached_pattern = functools.lru_cache(maxsize=64)(Pattern)
 
 
-def matching_nodes(tree: Tree, pattern: str) -> list[Tree]:
-    return cached_pattern(pattern).search(tree)
-
-
 def check_patterns(scheme: Scheme) -> None:
     """Raise if one of a scheme's named patterns cannot be read."""
     for name, text in {**scheme.patterns, **scheme.units}.items():

@@ -15,7 +15,7 @@ from treewright.trees import Tree
 from treewright.trees.cleaning import basic_label
 from treewright.trees.conventions import Scheme, penn
 from treewright.trees.conventions.guessing import guess_scheme
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 
 _SAMPLE_TREES = 50
 

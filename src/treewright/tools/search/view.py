@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from treewright.tools.search.heads import HeadRules, collins_rules
+from treewright.tools.search.heads import HeadRules
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
 from treewright.trees.conventions import Scheme
@@ -30,11 +30,11 @@ class View:
     """
 
     def __init__(
-        self, tree: Tree, rules: HeadRules | None, timeout: float | None, every_way: bool
+        self, tree: Tree, rules: HeadRules, timeout: float | None, every_way: bool
     ) -> None:
         self._tree = tree
         self._root: Tree | None = None
-        self._rules = rules or collins_rules()
+        self._rules = rules
         self._words: dict[int, tuple[Word]] = {}
         self._places: dict[int, int] = {}
         self._heads: dict[int, Tree | None] = {}
@@ -65,8 +65,8 @@ class View:
     def children(self, node: Node) -> Sequence[Node]:
         if isinstance(node, Word):
             return ()
-        if node._word is None:
-            return node._children
+        if node.word is None:
+            return node.children
         return self._words.get(id(node)) or self._words.setdefault(id(node), (Word(node),))
 
     def children_like(self, node: Node, label: object) -> Iterable[Node]:

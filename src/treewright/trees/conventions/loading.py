@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import functools
 import os
 import re
@@ -107,6 +108,10 @@ def expand(stored: str | Scheme | dict[str, Any]) -> Scheme:
     if isinstance(stored, str):
         return built_in_scheme(stored) if stored in scheme_names() else Scheme(name=stored)
     return msgspec.convert(stored, Scheme)
+
+
+# Every pickled tree carries its scheme, so a built-in one goes by its name.
+copyreg.pickle(Scheme, lambda scheme: (expand, (msgspec.to_builtins(compact(scheme)),)))
 
 
 def _read_language(path: Path) -> Language:

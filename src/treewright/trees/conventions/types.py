@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -185,12 +185,6 @@ class Scheme(_Data, frozen=True, kw_only=True):
 
     def __repr__(self) -> str:
         return f"<Scheme {self.name}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Every pickled tree carries its scheme, so a built-in one goes by its name.
-        from treewright.trees.conventions.loading import compact, expand
-
-        return expand, (msgspec.to_builtins(compact(self)),)
 
 
 class Conventions(_Data, frozen=True, kw_only=True):
