@@ -33,8 +33,7 @@ from treewright.runtime.model import Runtime
 from treewright.runtime.network.encoder import BertEncoder
 from treewright.runtime.store.manifest import read_manifest
 from treewright.teaching.ensembles import member_settings
-from treewright.teaching.jury import JudgedTree, Jury
-from treewright.teaching.silver import is_prose, silver_settings, votes
+from treewright.teaching.jury import JudgedTree, Jury, is_prose, silver_settings, votes
 from treewright.text.sentences import sentence_from_line
 from treewright.trees.conventions import Language
 

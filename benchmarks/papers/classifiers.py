@@ -51,7 +51,7 @@ def parts_of(options: argparse.Namespace, dataset: str) -> list[list[Row]]:
 def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
     """As `train_classifier` does, but each process loads a parser once, and none is copied."""
     from treewright.downstream.classifier.task import ClassifierTask, LabelledText, Recipe
-    from treewright.downstream.classifier.vectors import Vectors
+    from treewright.downstream.classifier.tree_network import Vectors
     from treewright.runtime.backends.torch_ops import torch_device
     from treewright.training.loop import fit
 

@@ -50,7 +50,7 @@ from treewright.runtime.store.cache import digest
 from treewright.runtime.store.encoders import ROBERTA, XLM_ROBERTA, resolve_encoder
 from treewright.runtime.store.manifest import CARD, Manifest
 from treewright.tools.score.unlabelled import PUNCTUATION_TAGS
-from treewright.training.treebank import TrainingTree
+from treewright.training.examples import TrainingTree
 from treewright.trees import Sentence, Tree
 
 FIVE = [

@@ -17,7 +17,7 @@ import treewright
 from benchmarks.common import command_line, published_trees
 from benchmarks.papers.comparisons import some, write_once
 from treewright.downstream.language_models.lexicon import Lexicon
-from treewright.downstream.language_models.word_contexts import context_vectors
+from treewright.downstream.language_models.pcfg_network import context_vectors
 from treewright.runtime.network.features import RESERVED
 from treewright.trees.cleaning import preprocess
 

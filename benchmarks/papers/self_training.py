@@ -25,7 +25,7 @@ import treewright
 from benchmarks.common import command_line, plain_trees, print_table, published_trees
 from benchmarks.papers.comparisons import some, write_once
 from treewright import Tree
-from treewright.teaching.silver import silver_settings
+from treewright.teaching.jury import silver_settings
 
 MEMBER, COMMAND = "Member 1", "The command's parser, on every agreed tree"
 GOLD_ALONE = "Gold alone, for longer"

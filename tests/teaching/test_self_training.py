@@ -8,8 +8,7 @@ from treewright import InputError, UsageError
 from treewright.parsers.transition.systems import SYSTEMS
 from treewright.runtime.model import Runtime
 from treewright.teaching import self_training
-from treewright.teaching.jury import DISPUTED, NOT_PROSE, Jury
-from treewright.teaching.silver import is_prose, silver_settings
+from treewright.teaching.jury import DISPUTED, NOT_PROSE, Jury, is_prose, silver_settings
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,7 @@ import torch
 import treewright
 from treewright.runtime.store.int8 import packed, quantise, unpacked
 from treewright.runtime.store.manifest import read_manifest, read_weights
-from treewright.teaching.shrinking.piece_pruning import prune_pieces
-from treewright.teaching.shrinking.pruning import prune_inputs
+from treewright.teaching.shrinking.pruning import prune_inputs, prune_pieces
 from treewright.teaching.shrinking.student import StudentTask
 
 SMALL = {

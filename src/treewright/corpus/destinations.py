@@ -25,7 +25,7 @@ from treewright.files import (
     sync,
 )
 from treewright.progress import log
-from treewright.runtime.store.versions import Versioned, format_of
+from treewright.runtime.store.checksums import Versioned, format_of
 
 CHECKPOINT_SECONDS = 1.0
 _WORTH_KEEPING_SECONDS = 60

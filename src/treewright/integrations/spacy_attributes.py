@@ -9,7 +9,7 @@ import msgspec
 from spacy.tokens import Doc, Span, Token
 
 from treewright.errors import InputError
-from treewright.runtime.store.versions import Versioned, format_of
+from treewright.runtime.store.checksums import Versioned, format_of
 from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.annotation import without_empties
 from treewright.trees.conventions import Scheme

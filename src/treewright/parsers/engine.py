@@ -34,11 +34,11 @@ if TYPE_CHECKING:
 _KINDS = {
     "transition": ("parsers.transition.model", None),
     "ensemble": ("parsers.transition.model", None),
-    "chart": ("parsers.span.chart_model", None),
-    "distance": ("parsers.span.distance_model", None),
+    "chart": ("parsers.span.chart", None),
+    "distance": ("parsers.span.distance", None),
     "induced": ("parsers.induced.model", "train"),
-    "rnng": ("downstream.language_models.rnng_model", "train"),
-    "pcfg": ("downstream.language_models.pcfg_model", "train"),
+    "rnng": ("downstream.language_models.model", "train"),
+    "pcfg": ("downstream.language_models.model", "train"),
 }
 _ANNOTATION = ("function_tags", "traces")
 _SMALLEST_CHUNK_WORDS = 150

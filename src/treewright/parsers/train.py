@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 _TASKS = {
     "in-order": ("transition.task", "TransitionTask"),
     "top-down": ("transition.task", "TransitionTask"),
-    "chart": ("span.chart_task", "ChartTask"),
-    "distance": ("span.distance_task", "DistanceTask"),
+    "chart": ("span.tasks", "ChartTask"),
+    "distance": ("span.tasks", "DistanceTask"),
 }
 SYSTEM_NAMES = tuple(_TASKS)
 _FREE_WHEN_ADAPTING = (

@@ -9,8 +9,9 @@ import numpy as np
 
 from treewright.runtime.backends.ops import Program, Tensor
 from treewright.runtime.network.config import WordNetworkConfig
-from treewright.runtime.network.encoder import Encoder, Words
+from treewright.runtime.network.encoder import Encoder
 from treewright.runtime.network.features import Featuriser
+from treewright.runtime.network.pieces import Words
 from treewright.runtime.network.words import WordNetwork
 from treewright.runtime.store.manifest import Manifest
 from treewright.text.normalize import normalize_words

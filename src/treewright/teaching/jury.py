@@ -1,10 +1,14 @@
-"""An in-order and a top-down ensemble, and each of their members, on one pass of the encoder."""
+"""Which raw sentences suit training, and how far several parsers agree on their trees.
+
+An in-order and a top-down ensemble, and each of their members, share one pass of the encoder.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,11 +23,34 @@ from treewright.runtime.loading import load_readers
 from treewright.runtime.model import Model, Request, Runtime
 from treewright.runtime.store.manifest import read_manifest
 from treewright.runtime.word_reader import read_words
-from treewright.teaching.silver import is_prose, votes
 from treewright.trees import Sentence, Tree
 from treewright.trees.tree import NO_TAG
 
+FEWEST_WORDS, MOST_WORDS, LONGEST_WORD = 5, 100, 49
+_MARKUP = re.compile(r"[<>{}|\\^]|://|==|\[\[")
 DISPUTED, NOT_PROSE = -1, -2
+
+
+def is_prose(words: Sequence[str]) -> bool:
+    """Whether a sentence is of an ordinary length, and free of markup."""
+    return (
+        FEWEST_WORDS <= len(words) <= MOST_WORDS
+        and max(map(len, words)) <= LONGEST_WORD
+        and not _MARKUP.search("".join(words))
+    )
+
+
+def silver_settings(settings: dict[str, Any], gold: int, silver: int) -> dict[str, Any]:
+    """A pass takes as many silver trees as gold ones, but by default none twice."""
+    return {"data.silver_ratio": min(1.0, silver / gold)} | settings
+
+
+def votes(first: Tree, second: Tree, alone: Sequence[Tree]) -> int | None:
+    """How many members make the two ensembles' tree alone; None if the ensembles differ."""
+    phrases = first.brackets()
+    if phrases != second.brackets():
+        return None
+    return sum(tree.brackets() == phrases for tree in alone)
 
 
 class JudgedTree(Tree):

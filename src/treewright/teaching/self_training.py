@@ -22,9 +22,16 @@ from treewright.progress import log
 from treewright.runtime.model import Runtime, thread_count
 from treewright.runtime.store.manifest import read_manifest
 from treewright.teaching.ensembles import member_settings, train_ensemble
-from treewright.teaching.jury import DISPUTED, NOT_PROSE, Jury
+from treewright.teaching.jury import (
+    DISPUTED,
+    FEWEST_WORDS,
+    MOST_WORDS,
+    NOT_PROSE,
+    Jury,
+    is_prose,
+    silver_settings,
+)
 from treewright.teaching.raw_text import RawText
-from treewright.teaching.silver import FEWEST_WORDS, MOST_WORDS, is_prose, silver_settings
 from treewright.teaching.stages import SILVER, STAGES, copy_file, publish, staged
 from treewright.training.config import merged_settings
 from treewright.training.conventions import inheriting

@@ -12,8 +12,8 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from treewright.runtime.backends.torch_ops import TorchOps
-from treewright.runtime.network.charlm import DIRECTIONS, CharLM
 from treewright.runtime.network.features import RESERVED, character_stream, numbering
+from treewright.runtime.network.words import DIRECTIONS, CharLM
 from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.store.settings import Rate, Section, Size
 from treewright.training.config import TrainingConfig

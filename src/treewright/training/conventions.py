@@ -6,7 +6,7 @@ import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -20,6 +20,8 @@ from treewright.text.learning.rejoining import Tagged, splitting_scores
 from treewright.text.learning.token_rules import learn_tokens
 from treewright.text.scripts import main_scripts, scripts_of
 from treewright.tools.search.pattern import check_patterns
+from treewright.training.examples import TrainingTree
+from treewright.training.vocabulary import TreebankCounts
 from treewright.trees.conventions import (
     Conventions,
     Language,
@@ -30,10 +32,6 @@ from treewright.trees.conventions import (
 from treewright.trees.conventions.guessing import guess_language, guess_scheme
 from treewright.trees.conventions.types import Scoring, Tokenizer
 from treewright.trees.labels import basic_label
-
-if TYPE_CHECKING:
-    from treewright.training.treebank import TrainingTree
-    from treewright.training.vocabulary import TreebankCounts
 
 _FEWEST_TO_DOUBT = 200
 """Words. A few corrections are too little to say that a model's conventions do not fit."""

@@ -14,7 +14,8 @@ from treewright.files import replacing
 from treewright.progress import log, progress_bar
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.network.config import EncoderConfig
-from treewright.runtime.network.encoder import BertEncoder, Encoder, Words
+from treewright.runtime.network.encoder import BertEncoder, Encoder
+from treewright.runtime.network.pieces import Words
 from treewright.runtime.store.cache import digest
 from treewright.runtime.store.checksums import is_intact, record_checksum
 from treewright.runtime.word_reader import length_batches

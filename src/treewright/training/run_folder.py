@@ -13,9 +13,9 @@ import msgspec
 
 from treewright.errors import ModelError, TreewrightError, UsageError
 from treewright.files import PathLike, replacing
+from treewright.runtime.store.checksums import Versioned, format_of
 from treewright.runtime.store.manifest import LOCK, require_empty
 from treewright.runtime.store.settings import flatten
-from treewright.runtime.store.versions import Versioned, format_of
 
 FORMAT = 1
 """Of the run record, and of the checkpoint and metrics log beside it."""

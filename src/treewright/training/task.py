@@ -1,4 +1,4 @@
-"""All that the training loop sees of what it trains."""
+"""All that the training loop sees of what it trains, and what tasks share."""
 
 from __future__ import annotations
 
@@ -8,13 +8,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.store.int8 import packed
 from treewright.runtime.store.manifest import Manifest, Weights, write_model
 from treewright.runtime.word_reader import length_batches
 from treewright.training.config import Optimiser, TrainingConfig
+
+IGNORED, ANY_LABEL = -1, -2
+"""Targets: nothing to learn, and a phrase whose label is missing."""
 
 
 class Step(NamedTuple):
@@ -90,3 +95,17 @@ def shuffled_batches(
     else:
         batches = list(length_batches(shuffled, config.batch_words))
     return [[order[i] for i in batches[b]] for b in random.permutation(len(batches))]
+
+
+def label_loss(scores: torch.Tensor, targets: np.ndarray, first_label: int) -> torch.Tensor:
+    """Summed cross-entropy. For ANY_LABEL, every column from `first_label` on is right.
+
+    So an unlabelled bracket teaches that there is a phrase, and nothing about its label.
+    """
+    unlabelled = np.flatnonzero(targets == ANY_LABEL)
+    known = torch.as_tensor(np.maximum(targets, IGNORED), device=scores.device)
+    loss = cross_entropy(scores, known, ignore_index=IGNORED, reduction="sum")
+    if len(unlabelled):
+        rows = scores[torch.as_tensor(unlabelled, device=scores.device)]
+        loss = loss + (rows.logsumexp(1) - rows[:, first_label:].logsumexp(1)).sum()
+    return loss

@@ -4,25 +4,20 @@ from __future__ import annotations
 
 import gc
 import math
-import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from treewright.errors import InputError, UsageError
+from treewright.errors import UsageError
 from treewright.files import PathLike
-from treewright.formats.treebank import LocatedTree, read_located
 from treewright.progress import log
 from treewright.runtime.store.cache import digest
 from treewright.runtime.store.settings import Amount, Count, Size
-from treewright.text.normalize import normalize_words
 from treewright.tools.score.evaluation import evaluate
 from treewright.training.conventions import (
     CONVENTION_KEYS,
@@ -30,12 +25,10 @@ from treewright.training.conventions import (
     ConventionSettings,
     summary,
 )
-from treewright.training.removals import Removals
+from treewright.training.examples import TrainingTree, TreeReader
 from treewright.training.vocabulary import TreebankCounts
-from treewright.trees import MISSING, NO_TAG, Sentence, Tree
-from treewright.trees.cleaning import as_learned
+from treewright.trees import Tree
 from treewright.trees.conventions import Conventions
-from treewright.trees.missing import known_brackets, known_tags
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
 _TREES_PER_LABEL = 2
@@ -52,34 +45,6 @@ class DataConfig(ConventionSettings):
         """Without the conventions, which a manifest holds whole."""
         fields = msgspec.to_builtins(self).items()
         return {key: value for key, value in fields if f"data.{key}" not in CONVENTION_KEYS}
-
-
-class TrainingTree(NamedTuple):
-    words: tuple[str, ...]
-    """In the spelling that models see."""
-    tags: tuple[str | None, ...]
-    brackets: tuple[tuple[str | None, int, int], ...]
-    """None stands for a tag or label that the treebank leaves out."""
-
-    @classmethod
-    def of(cls, tree: Tree) -> TrainingTree:
-        words = tuple(map(sys.intern, normalize_words(tree.words)))
-        tags = tuple(tag and sys.intern(tag) for tag in known_tags(tree))
-        return cls(words, tags, tuple(known_brackets(tree)))
-
-    def tree(self) -> Tree:
-        tags = [tag or MISSING for tag in self.tags]
-        brackets = [(label or MISSING, start, end) for label, start, end in self.brackets]
-        return Tree.from_brackets(Sentence.from_words(self.words), tags, brackets)
-
-    @property
-    def labels(self) -> list[str]:
-        return [label for label, _, _ in self.brackets if label is not None]
-
-    def digest_line(self) -> str:
-        tags = (tag or NO_TAG for tag in self.tags)
-        brackets = (str((label or NO_TAG, start, end)) for label, start, end in self.brackets)
-        return " ".join((*self.words, *tags, *brackets))
 
 
 @dataclass
@@ -215,74 +180,3 @@ def hold_out(gold: list[list[TrainingTree]]) -> list[Tree]:
     if held:
         log.warning("no dev trees were given, so %d of the %d trees are held out", len(held), total)
     return [example.tree() for example in held]
-
-
-class TreeReader:
-    def __init__(
-        self, conventions: Conventions, longest: int, encoding: str, keep_crossings: bool = False
-    ):
-        self._conventions, self._longest = conventions, longest
-        self._read = partial(read_located, encoding=encoding, keep_crossings=keep_crossings)
-        self._labels: set[str] = set()
-        self._removals = Removals()
-        self.descriptions: list[str] = []
-
-    def _trees(self, path: PathLike) -> Iterator[LocatedTree]:
-        for found in self._read(path):
-            self._removals.add(found.tree)
-            yield found._replace(tree=as_learned(found.tree, self._conventions))
-
-    def saw_annotation(self) -> bool:
-        return self._removals.has_annotation(self._conventions)
-
-    def report_removals(self, *, annotates: bool = False) -> None:
-        self._removals.report(self._conventions, annotates=annotates)
-
-    def examples(self, path: PathLike) -> list[TrainingTree]:
-        kept: dict[TrainingTree, None] = {}
-        skipped: Counter[str] = Counter()
-        first: dict[str, str] = {}
-        for tree, source, line in self._trees(path):
-            example = TrainingTree.of(tree)
-            if not example.words:
-                reason = "without words"
-            elif len(example.words) > self._longest:
-                reason = f"longer than data.longest, {self._longest} words"
-            elif example in kept:
-                reason = "repeated"
-            else:
-                kept[example] = None
-                continue
-            skipped[reason] += 1
-            first.setdefault(reason, f"{source}, line {line}")
-        for reason, count in skipped.items():
-            report = log.info if reason == "repeated" else log.warning
-            report("skipped %d trees that are %s; the first is at %s", count, reason, first[reason])
-        if not kept:
-            raise InputError.at(path, None, "has no usable trees; give a bracketed treebank")
-        self._labels.update(label for example in kept for label in example.labels)
-        words = sum(len(example.words) for example in kept)
-        self.descriptions.append(f"{Path(path).name}: {len(kept):,} trees, {words:,} words")
-        log.info("%s", self.descriptions[-1])
-        if untagged := sum(example.tags.count(None) for example in kept):
-            log.info("%s of its words have no tag, and teach none", f"{untagged:,}")
-        if unlabelled := sum(len(example.brackets) - len(example.labels) for example in kept):
-            log.info("%s of its phrases have no label, and teach none", f"{unlabelled:,}")
-        return list(kept)
-
-    def dev_trees(self, path: PathLike) -> list[Tree]:
-        trees, known = [], set(self._labels)
-        for number, (tree, source, line) in enumerate(self._trees(path), 1):
-            # Without gold trees, the labels will come from a teacher.
-            unseen = set(TrainingTree.of(tree).labels) - known if self.descriptions else ()
-            for label in sorted(unseen):
-                known.add(label)
-                log.warning(
-                    "the label %s of dev tree %d (%s, line %d) is in no training tree, so its "
-                    "brackets count as misses; if it carries a function tag, set data.separators",
-                    *(label, number, source, line),
-                )
-            trees += [tree] if tree else []
-        if not trees:
-            raise InputError.at(path, None, "has no usable trees; give a bracketed treebank")
-        return trees

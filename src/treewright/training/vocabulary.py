@@ -5,7 +5,6 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,11 +13,9 @@ from treewright.formats.sources import read_lines
 from treewright.runtime.network.config import InputConfig
 from treewright.runtime.network.features import RESERVED, word_key
 from treewright.runtime.store.manifest import RESERVED_LABELS
+from treewright.training.examples import TrainingTree
 from treewright.trees import NO_TAG
 from treewright.trees.labels import basic_label
-
-if TYPE_CHECKING:
-    from treewright.training.treebank import TrainingTree
 
 
 class TreebankCounts:

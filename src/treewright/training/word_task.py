@@ -31,10 +31,11 @@ from treewright.runtime.word_reader import WordReader
 from treewright.text.normalize import normalize_words
 from treewright.training.config import TrainingConfig
 from treewright.training.encoder_tuning import CachedEncoder, layer_statistics, make_trainable
+from treewright.training.examples import TrainingTree
+from treewright.training.reports import dev_token_f1
 from treewright.training.run_folder import FEATURES
-from treewright.training.splitting_report import dev_token_f1
 from treewright.training.task import Group, Step, Task, shuffled_batches
-from treewright.training.treebank import TrainingTree, Treebank
+from treewright.training.treebank import Treebank
 from treewright.training.vocabulary import TreebankCounts, read_vectors
 from treewright.trees import Sentence, Tree
 

@@ -9,9 +9,9 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from torch.nn.functional import pad
 
 from treewright.downstream.language_models.inside import Inside
-from treewright.downstream.language_models.semirings import Entropy
 from treewright.downstream.language_models.span_crf import SpanCRF
 
 SEEDS = st.integers(0, 10_000)
@@ -110,30 +110,36 @@ def spelled(found, row, length):
 def test_inside_agrees_with_enumeration(all_trees, lengths, shared):
     roots, rules, words = random_grammar(sum(lengths), lengths, shared)
     inside = Inside(roots, rules, words, lengths)
-    partitions, entropies, best = inside.log_partition(), inside.entropy(), inside.best()
+    partitions, best = inside.log_partition(), inside.best()
     for row, length in enumerate(lengths):
         own = 0 if shared else row
         outcomes, scores = derivations(all_trees(length), roots[own], rules[own], words[row])
         assert partitions[row].item() == pytest.approx(scores.logsumexp(0).item(), abs=1e-4)
-        assert entropies[row].item() == pytest.approx(entropy_of(scores), abs=1e-3)
         assert spelled(best, row, length) == outcomes[scores.argmax()]
 
 
-def test_inside_samples_each_derivation_as_often_as_it_should(all_trees):
-    lengths, count = [4, 2, 1], 8_000
-    roots, rules, words = random_grammar(0, lengths)
-    found = Inside(roots, rules, words, lengths).sample(count, np.random.default_rng(0))
+def partitions_in_logs(roots, rules, words, lengths):
+    """The textbook's inside algorithm, for sentences too long to enumerate."""
+    totals = []
     for row, length in enumerate(lengths):
-        drawn = [spelled(found, row * count + i, length) for i in range(count)]
-        assert_frequencies(
-            drawn, *derivations(all_trees(length), roots[row], rules[row], words[row])
-        )
+        own = row % len(rules)
+        chart = [pad(words[row, :length], (PHRASAL, 0), value=-1e9)]
+        for width in range(2, length + 1):
+            spans = length - width + 1
+            pairs = [
+                chart[left - 1][:spans, :, None] + chart[width - left - 1][left:, None]
+                for left in range(1, width)
+            ]
+            phrases = (torch.stack(pairs)[:, :, None] + rules[own]).logsumexp((0, 3, 4))
+            chart.append(pad(phrases, (0, LEXICAL), value=-1e9))
+        totals.append((roots[own] + chart[-1][0]).logsumexp(0))
+    return torch.stack(totals)
 
 
 def test_a_long_improbable_sentence_does_not_underflow():
     roots, rules, words = random_grammar(0, [60])
     inside = Inside(roots, rules, words - 20, [60])
-    without_exponentials = inside._total(Entropy())[0]
+    without_exponentials = partitions_in_logs(roots, rules, words - 20, [60])
     torch.testing.assert_close(inside.log_partition(), without_exponentials)
 
 
@@ -144,7 +150,7 @@ def test_the_scaled_inside_pass_has_the_gradient_of_the_one_in_logs(shared):
     inside = Inside(*grammar, lengths)
     scaled, in_logs = (
         torch.autograd.grad(total.sum(), grammar)
-        for total in (inside.log_partition(), inside._total(Entropy())[0])
+        for total in (inside.log_partition(), partitions_in_logs(*grammar, lengths))
     )
     torch.testing.assert_close(scaled, in_logs, atol=1e-4, rtol=1e-3)
 

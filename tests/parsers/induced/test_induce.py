@@ -14,7 +14,7 @@ from treewright.parsers.induced.frozen_model import ActivationReader
 from treewright.parsers.induced.selection import choose_heads
 from treewright.runtime.store.encoders import resolve_encoder
 from treewright.runtime.store.manifest import read_manifest
-from treewright.training.treebank import TrainingTree
+from treewright.training.examples import TrainingTree
 
 TYPED = "[[the otter] [left [near [the river]]] .]\n[we [saw [a lamp]] !]\n[[a baker] fell]\n"
 AWKWARD = [

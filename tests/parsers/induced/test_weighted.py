@@ -2,11 +2,17 @@ import numpy as np
 import pytest
 
 from treewright.parsers.charts.kernels import phrase_marginals
-from treewright.parsers.induced.evidence import candidates, combine, gather
 from treewright.parsers.induced.frozen_model import Activations
 from treewright.parsers.induced.labels import RidgeClassifier
 from treewright.parsers.induced.passages import LONGEST_PASSAGE, cut_passages
-from treewright.parsers.induced.weighted import SpanExample, _loss_and_gradients, fit_spans
+from treewright.parsers.induced.weighted import (
+    SpanExample,
+    _loss_and_gradients,
+    candidates,
+    combine,
+    fit_spans,
+    gather,
+)
 
 
 def make_example(seed, length=8):

@@ -12,8 +12,8 @@ import torch
 import treewright
 from treewright import ModelError, Tree, UsageError
 from treewright.parsers.parser import engine_of
-from treewright.parsers.span import chart_model as chart
-from treewright.parsers.span.chart_task import _rival_tree
+from treewright.parsers.span import chart
+from treewright.parsers.span.tasks import _rival_tree
 from treewright.runtime.loading import _open_torch
 from treewright.runtime.model import Request
 from treewright.trees import Sentence

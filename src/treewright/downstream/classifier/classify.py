@@ -41,8 +41,11 @@ class Classifier:
     """Made by `load_classifier()`."""
 
     def __init__(self, folder: Path, threads: int, device: str):
-        from treewright.downstream.classifier.tree_network import ClassifierConfig, TreeClassifier
-        from treewright.downstream.classifier.vectors import Vectors
+        from treewright.downstream.classifier.tree_network import (
+            ClassifierConfig,
+            TreeClassifier,
+            Vectors,
+        )
         from treewright.runtime.backends.torch_ops import TorchOps, torch_device
 
         self._manifest = manifest = read_manifest(folder)

@@ -11,8 +11,12 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from treewright.downstream.classifier.tree_network import ClassifierConfig, Text, TreeClassifier
-from treewright.downstream.classifier.vectors import Vectors
+from treewright.downstream.classifier.tree_network import (
+    ClassifierConfig,
+    Text,
+    TreeClassifier,
+    Vectors,
+)
 from treewright.downstream.forest import binary_tree
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.network.features import word_key

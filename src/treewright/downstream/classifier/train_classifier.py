@@ -83,7 +83,7 @@ def train_classifier(
         for label in sorted({row.label for row in dev_rows} - labels):
             log.warning("the dev label %r is in no training row, so its rows are misses", label)
     from treewright.downstream.classifier.task import ClassifierTask, LabelledText, Recipe
-    from treewright.downstream.classifier.vectors import Vectors
+    from treewright.downstream.classifier.tree_network import Vectors
     from treewright.runtime.backends.torch_ops import torch_device
     from treewright.training.loop import fit
 

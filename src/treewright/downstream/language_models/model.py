@@ -8,8 +8,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from treewright.downstream.language_models.base_network import BinaryParse, LanguageNetwork
+from treewright.downstream.language_models.base_network import BinaryParse
 from treewright.downstream.language_models.lexicon import Lexicon, read_passages
+from treewright.downstream.language_models.lstm_network import LSTM
+from treewright.downstream.language_models.pcfg_network import PCFG
+from treewright.downstream.language_models.rnng_network import RNNG
+from treewright.errors import ModelError
 from treewright.parsers.induced.passages import Passage
 from treewright.runtime.backends.torch_ops import TorchOps, torch_device
 from treewright.runtime.loading import loading
@@ -17,16 +21,21 @@ from treewright.runtime.model import Model, Request, Runtime
 from treewright.runtime.store.manifest import Manifest, read_weights
 from treewright.trees import MISSING, NO_TAG, Sentence, Tree
 
+_NETWORKS = {network.kind: network for network in (LSTM, RNNG, PCFG)}
+
 
 class _Text(msgspec.Struct):
     keep_punctuation: bool
 
 
 class LanguageModel(Model):
-    def __init__(
-        self, network: type[LanguageNetwork], folder: Path, manifest: Manifest, runtime: Runtime
-    ):
-        self.manifest = manifest
+    def __init__(self, folder: Path, manifest: Manifest, runtime: Runtime):
+        if manifest.kind not in _NETWORKS:
+            raise ModelError(
+                f"{folder}: a model of the kind {manifest.kind!r} is not a language model; "
+                "name a folder made by `treewright train-lm`"
+            )
+        self.manifest, network = manifest, _NETWORKS[manifest.kind]
         device = torch_device(runtime.device, runtime.threads, runtime.precision)
         ops = TorchOps(read_weights(folder), device)
         with loading(folder):
@@ -67,3 +76,6 @@ def _tree(sentence: Sentence, parts: list[tuple[Passage, BinaryParse]]) -> Tree:
             tags[passage.start + place] = tag
     brackets = [(label, *span) for span, label in labels.items()]
     return Tree.from_brackets(sentence, sentence.tags or tags, brackets)
+
+
+load = LanguageModel

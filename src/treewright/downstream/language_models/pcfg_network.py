@@ -17,7 +17,11 @@ from treewright.downstream.language_models.base_network import (
 )
 from treewright.downstream.language_models.inside import Inside
 from treewright.runtime.backends.ops import Layout
+from treewright.runtime.network.features import END
 from treewright.runtime.store.settings import Amount, Count, Section, Size
+
+_NEIGHBOURS = 300
+"""Ids are in order of frequency, so these are the sentence's edge and the commonest words."""
 
 
 class PCFGConfig(Section):
@@ -140,3 +144,23 @@ class PCFG(LanguageNetwork):
             BinaryParse(tree[: len(ids) - 1], [f"N{n}" for n in labels], [f"T{t}" for t in tags])
             for ids, tree, labels, tags in zip(sentences, *best, strict=True)
         ]
+
+
+def context_vectors(sentences: Ids, vocabulary: int, size: int) -> np.ndarray:
+    """[word, size], of length 1: principal components of what stands on each word's two sides.
+
+    With these, words that have like neighbours in the training text start out alike.
+    """
+    text = np.concatenate([[END], *(np.append(ids, END) for ids in sentences)])
+    width = min(_NEIGHBOURS, vocabulary)
+    counts = np.zeros((vocabulary, 2 * width), np.float32)
+    for side, (words, neighbours) in enumerate([(text[1:], text[:-1]), (text[:-1], text[1:])]):
+        is_common = neighbours < width
+        np.add.at(counts, (words[is_common], side * width + neighbours[is_common]), 1)
+    # Roots, so that distances are Hellinger's and "the" does not decide them alone.
+    profiles = np.sqrt(counts / (counts.sum(1, keepdims=True) + 1))
+    profiles -= np.average(profiles, 0, np.bincount(text, minlength=vocabulary))
+    places, spreads, _ = np.linalg.svd(profiles, full_matrices=False)
+    vectors = (places * np.sqrt(spreads))[:, :size]
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    return np.pad(vectors, ((0, 0), (0, size - vectors.shape[1])))

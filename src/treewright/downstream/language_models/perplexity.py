@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from treewright.errors import ModelError, UsageError, require_extra
+from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike
 from treewright.formats.sources import Paths
 from treewright.progress import log, progress_bar
@@ -16,9 +16,6 @@ from treewright.runtime.network.features import UNKNOWN
 from treewright.runtime.store.manifest import read_manifest
 from treewright.runtime.store.shipped import model_folder
 from treewright.training.raw_sentences import read_sentences
-
-if TYPE_CHECKING:
-    from treewright.downstream.language_models.model import LanguageModel
 
 
 class SentenceScore(NamedTuple):
@@ -41,27 +38,6 @@ class Perplexity:
         return vars(self) | {"sentences": [sentence._asdict() for sentence in self.sentences]}
 
 
-def load_language_model(
-    model: PathLike, threads: int | None = None, device: str = "cpu"
-) -> LanguageModel:
-    require_extra("train", "a language model")
-    folder = model_folder(model)
-    manifest = read_manifest(folder)
-    from treewright.downstream.language_models.lstm_network import LSTM
-    from treewright.downstream.language_models.model import LanguageModel
-    from treewright.downstream.language_models.pcfg_network import PCFG
-    from treewright.downstream.language_models.rnng_network import RNNG
-
-    for network in (LSTM, RNNG, PCFG):
-        if network.kind == manifest.kind:
-            runtime = Runtime(threads=threads or 0, device=device)
-            return LanguageModel(network, folder, manifest, runtime)
-    raise ModelError(
-        f"{model}: a model of the kind {manifest.kind!r} is not a language model; "
-        "name a folder made by `treewright train-lm`"
-    )
-
-
 def perplexity(
     paths: Paths,
     *,
@@ -80,9 +56,12 @@ def perplexity(
     """
     if samples < 1 or seed < 0:
         raise UsageError("samples must be at least 1, and the seed at least 0")
-    loaded = load_language_model(model, thread_count(threads), device)
+    require_extra("train", "a language model")
     from treewright.downstream.language_models.base_network import lengths_of, perplexity_of
+    from treewright.downstream.language_models.model import LanguageModel
 
+    folder, runtime = model_folder(model), Runtime(threads=thread_count(threads), device=device)
+    loaded = LanguageModel(folder, read_manifest(folder), runtime)
     language = loaded.manifest.conventions.language
     texts: list[str] = []
     ids: list[np.ndarray] = []

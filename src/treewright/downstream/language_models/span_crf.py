@@ -12,13 +12,61 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treewright.downstream.language_models.semirings import (
-    Best,
-    Entropy,
-    Partition,
-    Sampling,
-    Semiring,
-)
+
+class Semiring:
+    """A way of adding up a chart's alternatives, so that one recurrence serves every purpose.
+
+    A value is a tensor whose first axis holds its components. Everything is in log space, so the
+    product of two values is `+` in every semiring.
+    """
+
+    def lift(self, scores: Tensor) -> Tensor:
+        return scores[None]
+
+    def total(self, values: Tensor) -> Tensor:
+        """The sum over the last axis."""
+        raise NotImplementedError
+
+
+class Partition(Semiring):
+    """The log of the summed weight of all trees."""
+
+    def total(self, values: Tensor) -> Tensor:
+        return values.logsumexp(-1)
+
+
+class Entropy(Semiring):
+    """Two components: the log partition, and the entropy of the distribution over trees."""
+
+    def lift(self, scores: Tensor) -> Tensor:
+        return torch.stack([scores, torch.zeros_like(scores)])
+
+    def total(self, values: Tensor) -> Tensor:
+        weights, entropies = values
+        partition = weights.logsumexp(-1)
+        shares = weights - partition[..., None]
+        return torch.stack([partition, (shares.exp() * (entropies - shares)).sum(-1)])
+
+
+class Best(Semiring):
+    """The best tree's score. `choose` then finds that tree, from the root down."""
+
+    def total(self, values: Tensor) -> Tensor:
+        return values.amax(-1)
+
+    def choose(self, scores: np.ndarray) -> np.ndarray:
+        return scores.argmax(-1)
+
+
+class Sampling(Partition):
+    """`choose` draws each alternative in proportion to its weight, so trees are exact samples."""
+
+    def __init__(self, random: np.random.Generator):
+        self._random = random
+
+    def choose(self, scores: np.ndarray) -> np.ndarray:
+        running = np.exp(scores - scores.max(-1, keepdims=True)).cumsum(-1, dtype=np.float64)
+        return (running > running[..., -1:] * self._random.random((len(scores), 1))).argmax(-1)
 
 
 def spans_by_width(words: int, shortest: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -26,11 +74,6 @@ def spans_by_width(words: int, shortest: int = 1) -> tuple[np.ndarray, np.ndarra
     widths = np.arange(shortest, words + 1)
     rows, starts = np.nonzero(widths[:, None] + np.arange(words) <= words)
     return starts, starts + widths[rows]
-
-
-def whole_spans(lengths: np.ndarray, words: int) -> np.ndarray:
-    """Where each whole sentence lies in a flat chart."""
-    return (lengths - 1) * words - (lengths - 1) * (lengths - 2) // 2
 
 
 def square_chart(flat: Tensor, words: int, shortest: int = 1) -> np.ndarray:
@@ -64,7 +107,9 @@ class SpanCRF:
         return self._scores.device
 
     def _whole(self, chart: Tensor) -> Tensor:
-        places = torch.as_tensor(whole_spans(self._lengths, self._words)).to(self._device)
+        """Each whole sentence's value in a flat chart."""
+        gaps = torch.as_tensor(self._lengths - 1).to(self._device)
+        places = gaps * self._words - gaps * (gaps - 1) // 2
         return chart[:, torch.arange(len(places), device=self._device), places]
 
     def _descend(self, semiring: Best | Sampling, count: int) -> np.ndarray:

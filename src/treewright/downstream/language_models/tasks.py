@@ -15,9 +15,8 @@ from treewright.downstream.forest import padded
 from treewright.downstream.language_models.base_network import Ids, LanguageNetwork, perplexity_of
 from treewright.downstream.language_models.lexicon import Lexicon
 from treewright.downstream.language_models.lstm_network import LSTM, LSTMConfig
-from treewright.downstream.language_models.pcfg_network import PCFG, PCFGConfig
+from treewright.downstream.language_models.pcfg_network import PCFG, PCFGConfig, context_vectors
 from treewright.downstream.language_models.rnng_network import RNNG, RNNGConfig
-from treewright.downstream.language_models.word_contexts import context_vectors
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.store.manifest import Manifest, Weights
 from treewright.runtime.store.settings import Amount, Count, Rate, Section, Size

@@ -15,7 +15,7 @@ from treewright.formats.sources import Paths, display_name, expand
 from treewright.formats.treebank import read_trees
 from treewright.parsers.parser import load
 from treewright.progress import log, progress_bar
-from treewright.runtime.model import thread_count
+from treewright.runtime.model import Runtime, thread_count
 from treewright.runtime.store.cache import digest
 from treewright.runtime.store.manifest import Manifest, read_manifest, read_weights
 from treewright.runtime.store.settings import configure, flatten
@@ -129,11 +129,12 @@ def train_lm(
 
 
 def _origin(model: PathLike, kind: str) -> Origin:
-    from treewright.downstream.language_models.perplexity import load_language_model
+    from treewright.downstream.language_models.model import LanguageModel
     from treewright.downstream.language_models.tasks import Origin
 
     folder = model_folder(model)
-    manifest = load_language_model(folder).manifest  # Loading it shows that it is whole.
+    manifest = read_manifest(folder)
+    LanguageModel(folder, manifest, Runtime())  # Loading it shows that it is whole.
     if manifest.kind != kind:
         raise ModelError(
             f"{folder}: is of the kind {manifest.kind!r}; name a model of the kind {kind!r}"

@@ -15,11 +15,10 @@ import safetensors.numpy
 
 from treewright.errors import ModelError
 from treewright.files import replacing
-from treewright.runtime.store.checksums import checksum, file_checksum
+from treewright.runtime.store.checksums import checksum, file_checksum, format_of
 from treewright.runtime.store.int8 import packed
 from treewright.runtime.store.manifest import WEIGHTS, Weights, read_manifest
 from treewright.runtime.store.settings import Count, Rate, Section, Size
-from treewright.runtime.store.versions import format_of
 
 FORMAT = 1
 ANNOTATION = "annotation.safetensors"

@@ -11,23 +11,25 @@ import numpy as np
 import safetensors.numpy
 
 from treewright.parsers.induced.config import Extraction, Fitted, InductionConfig, Method
-from treewright.parsers.induced.evidence import (
-    SHAPE_FEATURES,
-    VOTES_A_HEAD,
-    Evidence,
-    combine,
-    gather,
-)
 from treewright.parsers.induced.extraction import head_distances, head_vectors
 from treewright.parsers.induced.frozen_model import ActivationReader, Activations
 from treewright.parsers.induced.labels import LabelExample, Labeller
 from treewright.parsers.induced.passages import Passage, cut_passages, inner_spans
 from treewright.parsers.induced.selection import Head, HeadPool, choose_heads
-from treewright.parsers.induced.weighted import SpanExample, fit_spans, standardise
+from treewright.parsers.induced.weighted import (
+    SHAPE_FEATURES,
+    VOTES_A_HEAD,
+    Evidence,
+    SpanExample,
+    combine,
+    fit_spans,
+    gather,
+    standardise,
+)
 from treewright.progress import log, progress_bar
 from treewright.runtime.store.cache import cached_file, digest
 from treewright.runtime.store.manifest import EncoderSource, Weights
-from treewright.training.treebank import TrainingTree
+from treewright.training.examples import TrainingTree
 from treewright.trees import Span
 
 _CACHE_FORMAT = 1

@@ -22,8 +22,8 @@ from treewright.runtime.store.encoders import XLM_ROBERTA, bundle_encoder, resol
 from treewright.runtime.store.manifest import EncoderSource, Manifest, require_empty, write_model
 from treewright.runtime.store.settings import configure, flatten
 from treewright.training.conventions import CONVENTION_KEYS, ConventionChoice, ConventionSettings
+from treewright.training.examples import TreeReader
 from treewright.training.run_folder import sole_writer
-from treewright.training.treebank import TreeReader
 from treewright.training.vocabulary import TreebankCounts
 
 if TYPE_CHECKING:

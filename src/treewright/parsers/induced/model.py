@@ -12,12 +12,11 @@ import numpy as np
 
 from treewright.parsers.charts.distances import distances_to_spans
 from treewright.parsers.induced.config import Fitted, InductionConfig
-from treewright.parsers.induced.evidence import Evidence, combine, gather
 from treewright.parsers.induced.extraction import head_distances, head_vectors
 from treewright.parsers.induced.frozen_model import ActivationReader
 from treewright.parsers.induced.labels import Labeller
 from treewright.parsers.induced.passages import Passage, cut_passages, inner_spans
-from treewright.parsers.induced.weighted import SpanWeights
+from treewright.parsers.induced.weighted import Evidence, SpanWeights, combine, gather
 from treewright.runtime.loading import loading
 from treewright.runtime.model import Model, Request, Runtime
 from treewright.runtime.store.encoders import encoder_files

@@ -23,9 +23,8 @@ from treewright.parsers.transition.state import CLOSE, SHIFT, LabelledSpan, Stat
 from treewright.parsers.transition.systems import SYSTEMS
 from treewright.runtime.backends.ops import Layout
 from treewright.runtime.backends.torch_ops import TorchOps
-from treewright.training.missing_labels import ANY_LABEL, label_loss
-from treewright.training.task import Step
-from treewright.training.treebank import TrainingTree
+from treewright.training.examples import TrainingTree
+from treewright.training.task import ANY_LABEL, Step, label_loss
 from treewright.training.word_task import WordTask
 
 _NO_LABEL = " "

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from treewright.errors import UsageError
 from treewright.runtime.store.encoders import MINILM
 from treewright.runtime.store.settings import Amount, Count, Rate, Section, Size
 
@@ -27,6 +28,11 @@ class EncoderConfig(Section):
     decay_scale: Amount = 1.0
     int8: bool = True
     cache: str = ""
+
+    def layers_to_run(self, available: int) -> int:
+        if self.layers > available:
+            raise UsageError(f"encoder.layers is {self.layers}; the encoder has only {available}")
+        return self.layers or available
 
 
 class InputConfig(Section):

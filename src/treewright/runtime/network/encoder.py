@@ -6,16 +6,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from treewright.errors import UsageError, require_extra
+from treewright.errors import require_extra
 from treewright.runtime.backends.ops import Tensor
 from treewright.runtime.network.bert import Bert, BertShape, read_pretrained, read_shape
 from treewright.runtime.network.config import EncoderConfig
-from treewright.runtime.network.pieces import Pieces, PieceSplitter
+from treewright.runtime.network.pieces import Pieces, PieceSplitter, Words
 
 if TYPE_CHECKING:
     from treewright.runtime.backends.torch_ops import TorchOps
-
-Words = Sequence[str]
 
 
 class Encoder(Protocol):
@@ -26,12 +24,6 @@ class Encoder(Protocol):
         """The top layers, lowest first. Each sentence has a row before and after its words."""
 
 
-def layers_to_run(config: EncoderConfig, available: int) -> int:
-    if config.layers > available:
-        raise UsageError(f"encoder.layers is {config.layers}; the encoder has only {available}")
-    return config.layers or available
-
-
 class BertEncoder:
     def __init__(
         self,
@@ -40,7 +32,7 @@ class BertEncoder:
         config: EncoderConfig,
         run: Callable[..., Sequence[Tensor]],
     ):
-        layers = layers_to_run(config, shape.num_hidden_layers)
+        layers = config.layers_to_run(shape.num_hidden_layers)
         self._bert = Bert(shape, layers, config.mixed_layers, config.dropout)
         window = min(config.window, shape.longest_input)
         self._splitter = PieceSplitter.from_file(files / "tokenizer.json", window, config.piece)

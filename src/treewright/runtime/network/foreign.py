@@ -12,7 +12,7 @@ import transformers
 
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.network.config import EncoderConfig
-from treewright.runtime.network.encoder import Words, layers_to_run
+from treewright.runtime.network.pieces import Words
 from treewright.runtime.network.pretrained import open_config, open_network, piece_splitter
 
 
@@ -29,7 +29,7 @@ class ForeignEncoder:
         self._model = open_network(files, shape, use_safetensors=True)
         self._model.to(ops.device).requires_grad_(False).eval()
         self._ops, self._kept = ops, config.mixed_layers
-        self._layers = layers_to_run(config, shape.num_hidden_layers)
+        self._layers = config.layers_to_run(shape.num_hidden_layers)
         self._share_weights()
 
     def _share_weights(self) -> None:

@@ -17,6 +17,8 @@ _MOST_PIECES = 24
 """Of a longer word, such as an address, only the two ends are read."""
 _OVERLAP = 0.25
 
+Words = Sequence[str]
+
 
 class Pieces(NamedTuple):
     ids: Tensor
@@ -70,10 +72,10 @@ class PieceSplitter:
             ids = ids[: _MOST_PIECES // 2] + ids[-_MOST_PIECES // 2 :]
         return tuple(ids or self._encode(" -", False))
 
-    def length(self, words: Sequence[str]) -> int:
+    def length(self, words: Words) -> int:
         return sum(map(len, map(self.pieces, words))) + 2
 
-    def split(self, sentences: Sequence[Sequence[str]]) -> Pieces:
+    def split(self, sentences: Sequence[Words]) -> Pieces:
         ids: list[int] = []
         lengths, picks = [], []
         for words in sentences:

@@ -3,15 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from treewright.runtime.backends.ops import Ops, Tensor
-from treewright.runtime.network.charlm import DIRECTIONS, CharLM
-from treewright.runtime.network.config import WordNetworkConfig
+from treewright.runtime.backends.ops import Layout, Ops, Tensor
+from treewright.runtime.network.config import AttentionConfig, WordNetworkConfig
 from treewright.runtime.network.features import EDGE_CHARACTERS, RESERVED, SHAPES, Features
-from treewright.runtime.network.windowed_attention import windowed_attention
 from treewright.runtime.store.manifest import Manifest
 
+DIRECTIONS = ("forwards", "backwards")
 _CHARACTER_EMBEDDING = 24
+
+
+class CharLM(NamedTuple):
+    """Forward and backward character language models."""
+
+    characters: int
+    embedding_size: int
+    size: int
+
+    def states(self, ops: Ops, ids: Tensor, layout: Layout, direction: str) -> Tensor:
+        name = f"charlm.{direction}"
+        x = ops.embed(ids, f"{name}.characters", self.characters, self.embedding_size, 1.0)
+        return ops.lstm(x, f"{name}.lstm", self.size, layout)
 
 
 class WordNetwork:
@@ -93,3 +106,21 @@ class WordNetwork:
                     ops.gather(model.states(ops, stream["ids"], layout, direction), breaks)
                 )
         return parts
+
+
+def windowed_attention(
+    ops: Ops, x: Tensor, neighbours: Sequence[Tensor], name: str, config: AttentionConfig
+) -> Tensor:
+    """Bauer and Manning's: each channel has its own softmax over offsets."""
+    rows, real, mask = neighbours
+    heads, channels, slots = config.heads, config.channels, config.window + config.sinks
+
+    def windows(part: str) -> Tensor:
+        projected = ops.linear(x, f"{name}.{part}", heads * channels, bias=False)
+        # A sink reads the zero vector.
+        return ops.reshape(ops.gather(projected, rows), -1, slots, heads, channels) * real
+
+    keys = windows("key") + ops.parameter(f"{name}.offsets", (slots, 1, channels), 1.0)
+    queries = ops.reshape(ops.linear(x, f"{name}.query", heads * channels), -1, 1, heads, channels)
+    weights = ops.softmax(keys * queries + mask, 1)
+    return ops.reshape(ops.sum(weights * windows("value"), 1), -1, heads * channels)

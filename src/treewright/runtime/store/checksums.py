@@ -1,7 +1,7 @@
-"""Checksums, which reveal damage that leaves a file's size as it was.
+"""Telling whether a stored file can be read: by its format's version, and by its checksum.
 
-XXH3 runs as fast as memory can be read, so every start can afford it. It is no proof against
-tampering.
+Checksums reveal damage that leaves a file's size as it was. XXH3 runs as fast as memory can be
+read, so every start can afford it. It is no proof against tampering.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import msgspec
 import xxhash
 
 from treewright.files import replacing
@@ -49,3 +50,13 @@ def is_intact(path: Path) -> bool:
 
 def _record(path: Path) -> Path:
     return path.with_name(f"{path.name}.xxh3")
+
+
+class Versioned(msgspec.Struct):
+    """Every stored JSON format has a version, which is read before the rest."""
+
+    format: int
+
+
+def format_of(content: bytes | str) -> int:
+    return msgspec.json.decode(content, type=Versioned).format

@@ -13,10 +13,9 @@ import safetensors.numpy
 
 from treewright.errors import ModelError, UsageError
 from treewright.files import replacing
-from treewright.runtime.store.checksums import checksum
+from treewright.runtime.store.checksums import checksum, format_of
 from treewright.runtime.store.int8 import unpacked
 from treewright.runtime.store.older_manifests import derive_conventions, has_conventions
-from treewright.runtime.store.versions import format_of
 from treewright.trees import ROOT
 from treewright.trees.conventions import Conventions
 

@@ -30,16 +30,21 @@ from treewright.runtime.store.manifest import (
 )
 from treewright.runtime.store.settings import configure, flatten
 from treewright.teaching.raw_text import models_identity
-from treewright.teaching.shrinking.config import ShrinkConfig
-from treewright.teaching.shrinking.piece_pruning import prune_pieces
-from treewright.teaching.shrinking.pruning import prune_layers
-from treewright.teaching.shrinking.student import DECODER, StudentTask
-from treewright.teaching.shrinking.teacher import TeacherCache, Words, cached_bytes
+from treewright.teaching.shrinking.pruning import prune_layers, prune_pieces
+from treewright.teaching.shrinking.student import (
+    DECODER,
+    ShrinkConfig,
+    StudentTask,
+    TeacherCache,
+    Words,
+    cached_bytes,
+)
 from treewright.teaching.stages import STAGES, copy_file
 from treewright.text.normalize import normalize_words
+from treewright.training.examples import TrainingTree
 from treewright.training.reports import write_card
 from treewright.training.run_folder import RunFolder
-from treewright.training.treebank import TrainingTree, Treebank, hold_out, load_treebank
+from treewright.training.treebank import Treebank, hold_out, load_treebank
 from treewright.training.word_task import Origin
 from treewright.trees import Tree
 

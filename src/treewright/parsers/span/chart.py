@@ -1,20 +1,25 @@
-"""Parsing by CKY over the scores of all spans."""
+"""The chart parser: a score for each chain of labels over each span, and CKY over them all."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import cast
+from typing import Literal, cast
 
+import msgspec
 import numpy as np
 
 from treewright.parsers.charts.cky import best_spans_batch
 from treewright.parsers.span.chains import NO_PHRASE, SpanModel, fenceposts
-from treewright.parsers.span.chart_network import ChartConfig, ChartNetwork
+from treewright.runtime.backends.ops import Ops, Tensor
+from treewright.runtime.network.config import WordNetworkConfig
+from treewright.runtime.store.settings import Rate, Section, Size
 from treewright.runtime.word_reader import EncodedWords, length_batches
 from treewright.text.stretches import stretches
 from treewright.trees import Sentence, Span
 
+_HEAD_START = 6.0
+"""For the empty chain, which nearly every span has. Learning that would cost the first steps."""
 LONGEST_CHART = 400
 """In words. A longer sentence is cut, since CKY's time grows with the cube of the length."""
 _CELLS_AT_ONCE = 200_000
@@ -22,6 +27,39 @@ _SPANS_AT_ONCE_A_ROW = 2
 
 SpanScorer = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 """From the fenceposts at which spans start and end, each span's best chain and its score."""
+
+
+class SpanConfig(Section):
+    hidden_size: Size = 256
+    dropout: Rate = 0.1
+    loss: Literal["cross-entropy", "hinge"] = "cross-entropy"
+
+
+class ChartConfig(WordNetworkConfig):
+    system: Literal["chart"] = "chart"
+    chart: SpanConfig = msgspec.field(default_factory=SpanConfig)
+
+
+class ChartNetwork:
+    def __init__(self, config: SpanConfig, chains: int):
+        self._config, self._chains = config, chains
+
+    def boundaries(self, ops: Ops, left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
+        """Each fencepost's part of the hidden layer, as a span's start and as its end.
+
+        The paper projects the difference of two fenceposts, which is a special case of this.
+        """
+        x = ops.dropout(ops.concat([left, right]), self._config.dropout)
+        size = self._config.hidden_size
+        return ops.linear(x, "spans.start", size), ops.linear(x, "spans.end", size, bias=False)
+
+    def span_scores(
+        self, ops: Ops, as_start: Tensor, as_end: Tensor, starts: Tensor, ends: Tensor
+    ) -> tuple[Tensor]:
+        """A column for every chain but the empty one, whose score is 0."""
+        hidden = ops.norm(ops.gather(as_start, starts) + ops.gather(as_end, ends), "spans.norm")
+        scores = ops.linear(ops.relu(hidden), "spans.output", self._chains - 1)
+        return (scores if self._config.loss == "hinge" else scores - _HEAD_START,)
 
 
 class ChartModel(SpanModel):
