@@ -188,25 +188,24 @@ def test_a_missing_file_is_named_before_any_work(parse):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "expected"),
+    ("name", "content", "expected", "bad_lines"),
     [
-        ("a.tok", b"one\n\xff\n" + b"x " * 5_001 + b"\ntwo\n", ["one", "", "", "two"]),
-        ("a.txt", b"One.\n\xff\nTwo.\n\x00\nSix.\n", ["One .", "Two .", "Six ."]),
-        ("a.jsonl", b'{"text":"one"}\n{oops\n\xff\n{"text":"two"}\n', ["one", "two"]),
-        ("a.csv", b'n,text\n1,one\n2,"open\n3,two\n4,\xff\n', ["one", "two"]),
-        ("a.conllu", b"1\tone\n\n1\tx\n2\t\xff\n3\tx\n\nodd\n\n1\ttwo\n", ["one", "", "", "two"]),
-        ("a.mrg", b"(S (N one))\n(S (N a)\n(S (N b)))))\n(S (N two))\n", None),
+        ("a.tok", b"one\n\xff\n" + b"x " * 5_001 + b"\ntwo\n", "one|||two", [2, 3]),
+        ("a.txt", b"One.\n\xff\nTwo.\n\x00\nSix.\n", "One .|Two .|Six .", [2, 4]),
+        ("a.jsonl", b'{"text":"one"}\n{oops\n\xff\n{"text":"two"}\n', "one|two", [2, 3]),
+        ("a.csv", b'n,text\n1,one\n2,"open\n3,two\n4,\xff\n', "one|two", [3, 5]),
+        ("a.conllu", b"1\tone\n\n1\tx\n2\t\xff\n3\tx\n\nodd\n\n1\ttwo\n", "one|||two", [4, 7]),
+        ("a.mrg", b"(S (N one))\n(S (N a)\n(S (N b)))))\n(S (N two))\n", "one||two", [2]),
     ],
     ids=lambda value: str(value)[:10],
 )
-def test_skipping_loses_only_the_bad_records(parse, name, content, expected):
+def test_skipping_loses_only_the_bad_records(parse, name, content, expected, bad_lines):
     outcome = parse(write(name, content), "--on-error", "skip", "-o", "out.penn")
     outcome.out = Path("out.penn").read_text()
-    found, report = words(outcome), Path("out.penn.skipped.log").read_text().splitlines()
-    assert found == (expected or ["one", *[""] * len(report), "two"])
-    assert len(report) == 2 or (report and not expected)
-    assert all(line.startswith(f"{name}, line ") for line in report)
-    assert f"skipped {len(report)} bad record" in outcome.err
+    assert "|".join(words(outcome)) == expected
+    report = Path("out.penn.skipped.log").read_text().splitlines()
+    assert [line.split(":")[0] for line in report] == [f"{name}, line {n}" for n in bad_lines]
+    assert f"skipped {len(bad_lines)} bad record" in outcome.err
 
 
 def test_a_skipped_record_keeps_its_place_in_jsonl(parse):

@@ -165,8 +165,21 @@ def test_every_visible_character_is_in_one_token_at_its_place(text):
 def test_any_words_can_be_learned_from_and_scored(treebank):
     sentences = [Tagged(words, [None] * len(words)) for words in treebank]
     language = learn_tokens(sentences, Language())
-    assert 0 <= splitting_scores(sentences, language).token_f1 <= 100
+    gold, found = set(), set()
+    for number, paragraph in enumerate(rejoin(sentences, language)):
+        gold |= {(number, span) for span in paragraph.tokens}
+        split = split_sentences(paragraph.text, language)
+        found |= {(number, span) for sentence in split for span in sentence.char_spans}
+    assert len(gold) == sum(map(len, treebank))
+    expected = 200 * len(gold & found) / max(len(gold) + len(found), 1)
+    assert splitting_scores(sentences, language).token_f1 == pytest.approx(expected)
     assert msgspec.json.decode(msgspec.json.encode(language), type=Language) == language
+
+
+def test_a_token_or_sentence_is_right_only_when_both_of_its_ends_are():
+    # English rules split "cannot" in two, and end no sentence after "Dr.".
+    scores = splitting_scores(tagged("Go .\nWe cannot see Dr.\nBo left ."), find_language("en"))
+    assert scores == pytest.approx((200 * 8 / (9 + 10), 200 * 1 / (3 + 2)))
 
 
 @pytest.mark.parametrize(
