@@ -42,7 +42,7 @@ class FlatModel(Model):
 @pytest.fixture
 def flat_model(monkeypatch):
     model = FlatModel()
-    monkeypatch.setattr("treewright.parsers.engine._load_model", lambda folders, runtime: model)
+    monkeypatch.setattr("treewright.parsers.engine.load_model", lambda folders, runtime: model)
     return model
 
 

@@ -64,7 +64,7 @@ def make_parser():
     def make(abilities=("confidence", "k_best", "constraints"), top="S"):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(
-                "treewright.parsers.engine._load_model", lambda *_: RuleModel(abilities, top)
+                "treewright.parsers.engine.load_model", lambda *_: RuleModel(abilities, top)
             )
             return api.Parser([], Runtime(threads=1))
 

@@ -1,28 +1,24 @@
-"""`Engine`: a loaded model, and the threads that stream sentences through it."""
+"""`Engine`: a loaded model of any kind, through which sentences stream."""
 
 from __future__ import annotations
 
-import importlib
-import itertools
 import numbers
-import os
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treewright import limits
-from treewright.errors import ModelError, UsageError, require_extra
+from treewright.errors import UsageError
 from treewright.forking import no_forking
 from treewright.parsers.annotation.storage import ANNOTATION, annotated_folder
+from treewright.parsers.chunks import in_chunks, in_threads
+from treewright.parsers.kinds import load_model
 from treewright.parsers.script_warning import ScriptCheck, texts_of
 from treewright.runtime.model import Model, Request, Runtime
-from treewright.runtime.store.manifest import Manifest, read_manifest
+from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.word_reader import EncodedWords, read_words
 from treewright.trees import Sentence, Tree
 from treewright.trees.conventions import Language
@@ -30,37 +26,7 @@ from treewright.trees.conventions import Language
 if TYPE_CHECKING:
     from treewright.parsers.annotation.annotator import Annotator
 
-# Closed on purpose: a manifest picks a row here, and can never name code to import.
-_KINDS = {
-    "transition": ("parsers.transition.model", None),
-    "ensemble": ("parsers.transition.model", None),
-    "chart": ("parsers.span.chart", None),
-    "distance": ("parsers.span.distance", None),
-    "induced": ("parsers.induced.model", "train"),
-    "rnng": ("downstream.language_models.model", "train"),
-    "pcfg": ("downstream.language_models.model", "train"),
-}
 _ANNOTATION = ("function_tags", "traces")
-_SMALLEST_CHUNK_WORDS = 150
-_LONG_SENTENCE = 200
-
-
-def _load_model(folders: Sequence[Path], runtime: Runtime) -> Model:
-    if len(folders) > 1:
-        from treewright.parsers.transition.model import load_ensemble
-
-        return load_ensemble(folders, runtime)
-    manifest = read_manifest(folders[0])
-    if manifest.kind not in _KINDS:
-        raise ModelError(
-            f"{folders[0]}: a model of the kind {manifest.kind!r} is not a parser that this "
-            "release knows; choose another model, or upgrade treewright"
-        )
-    name, extra = _KINDS[manifest.kind]
-    if extra:
-        require_extra(extra, f"parsing with a model of the kind {manifest.kind!r}")
-    module = importlib.import_module(f"treewright.{name}")
-    return module.load(folders[0], manifest, runtime)
 
 
 class Engine:
@@ -78,7 +44,7 @@ class Engine:
         self.script_check = ScriptCheck(self.language)
 
     def load_model(self, folders: Sequence[Path]) -> Model:
-        return _load_model(folders, self.runtime)
+        return load_model(folders, self.runtime)
 
     @property
     def manifest(self) -> Manifest:
@@ -138,21 +104,9 @@ class Engine:
         """A tree for each sentence, in order. The caller's thread reads while others parse."""
         self.check(request)
         workers = self.model.workers
-        words = max(self.model.chunk_words // request.k_best, _SMALLEST_CHUNK_WORDS)
-        chunks = self.script_check.watch(_chunks(sentences, words, workers), texts_of)
-        first, second = next(chunks, []), next(chunks, None)
-        if second is None:
-            yield from self.parse_chunk(first, request)
-            return
-        with closing(
-            _PendingChunks(partial(self.parse_chunk, request=request), workers)
-        ) as pending:
-            for chunk in itertools.chain([first, second], chunks):
-                pending.add(chunk)
-                if len(pending) > workers + 1:
-                    yield from pending.take()
-            while pending:
-                yield from pending.take()
+        words = self.model.chunk_words // request.k_best
+        chunks = self.script_check.watch(in_chunks(sentences, words, workers), texts_of)
+        yield from in_threads(partial(self.parse_chunk, request=request), chunks, workers)
 
     def parse_chunk(self, chunk: list[Sentence], request: Request) -> list[Tree]:
         """Parse in the caller's thread, once fewer than `model.workers` others are parsing."""
@@ -209,64 +163,3 @@ class Engine:
                 f"this {self.manifest.kind} model does not offer {ability.replace('_', '-')}; "
                 "use a transition parser, such as 'en'"
             )
-
-
-class _PendingChunks:
-    """Chunks that threads are parsing. A forked child has no such threads, so it starts again."""
-
-    def __init__(self, parse: Callable[[list[Sentence]], list[Tree]], workers: int):
-        self._parse, self._workers = parse, workers
-        self._chunks: deque[list[Sentence]] = deque()
-        self._futures: deque[Future[list[Tree]]] = deque()
-        self._pool, self._process = ThreadPoolExecutor(workers), os.getpid()
-
-    def __len__(self) -> int:
-        return len(self._chunks)
-
-    def add(self, chunk: list[Sentence]) -> None:
-        self._chunks.append(chunk)
-        self._submit()
-
-    def take(self) -> list[Tree]:
-        self._submit()
-        self._chunks.popleft()
-        return self._futures.popleft().result()
-
-    def _submit(self) -> None:
-        if self._process != os.getpid():
-            self._pool, self._process = ThreadPoolExecutor(self._workers), os.getpid()
-            self._futures.clear()
-        for chunk in itertools.islice(self._chunks, len(self._futures), None):
-            self._futures.append(self._pool.submit(self._parse, chunk))
-
-    def close(self) -> None:
-        if self._process == os.getpid():
-            self._pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _weight(sentence: Sentence) -> int:
-    """A step costs the same for few sentences as for many, so long ones get more company."""
-    words = len(sentence.words)
-    return 1 + min(words, (words + _LONG_SENTENCE) // 2)
-
-
-def _chunks(sentences: Iterable[Sentence], words: int, workers: int) -> Iterator[list[Sentence]]:
-    """Runs of about `words` words. The last few are made equal, so that no worker idles."""
-    waiting: deque[Sentence] = deque()
-    held = 0
-
-    def take(budget: float) -> list[Sentence]:
-        nonlocal held
-        chunk, goal = [], held - budget
-        while waiting and held > goal:
-            chunk.append(waiting.popleft())
-            held -= _weight(chunk[-1])
-        return chunk
-
-    for sentence in sentences:
-        waiting.append(sentence)
-        held += _weight(sentence)
-        if held >= words * workers:
-            yield from (take(held / left) for left in range(workers, 0, -1) if waiting)
-    shares = min(workers, max(1, held // _SMALLEST_CHUNK_WORDS))
-    yield from (take(held / left) for left in range(shares, 0, -1) if waiting)

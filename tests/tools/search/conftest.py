@@ -45,7 +45,7 @@ def folder(tmp_path, monkeypatch):
 def parser(folder, monkeypatch):
     """The look-up model, which every command now loads."""
     monkeypatch.setattr(
-        "treewright.parsers.engine._load_model", lambda folders, runtime: LookUpModel()
+        "treewright.parsers.engine.load_model", lambda folders, runtime: LookUpModel()
     )
     made = api.Parser([folder], Runtime(threads=1, device="cpu", precision="int8"))
     monkeypatch.setattr(options, "load_parser", lambda arguments: made)
