@@ -40,7 +40,7 @@ class Usage(NamedTuple):
 
     @property
     def words(self) -> int:
-        return int(re.findall(r"([\d,]+) words in", self.errors)[0].replace(",", ""))
+        return int(re.findall(r"([\d,]+) tokens in", self.errors)[0].replace(",", ""))
 
 
 class Bench:
@@ -188,7 +188,7 @@ def speed(bench: Bench) -> None:
     text = bench.write("in.txt", words)
     whole, parsing = timed(lambda: treewright.parse_files(parser, text, "whole.penn"))
     for summary in (tenth, whole):
-        print(f"{summary.words:,} words: {summary.words / summary.seconds:,.0f} a second")
+        print(f"{summary.tokens:,} words: {summary.tokens / summary.seconds:,.0f} a second")
     splitting = seconds_to_split(Path(text).read_text(encoding="utf-8"), find_language("en"))
     print(f"finding sentences and tokens: {splitting / parsing:.1%} of the CPU")
 

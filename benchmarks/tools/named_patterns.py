@@ -176,7 +176,7 @@ def main() -> None:
             expected = [spans(filter(DEFINITIONS[name], tree.phrases())) for tree in gold]
         else:  # Nothing marks these, so only a parser's agreement with the gold trees is scored.
             expected = [spans(pattern.search(tree)) for tree in stripped]
-        unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern._needs(penn())
+        unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern.needs(penn())
         for side, trees in (plain if name in BARE_NAMES else whole).items():
             if name in DEFINITIONS or trees is not stripped:
                 if name not in BARE_NAMES and trees is not gold:  # As `search` asks for them.

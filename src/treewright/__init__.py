@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from treewright.corpus.editing import edit
     from treewright.corpus.measuring import measure
-    from treewright.corpus.run import parse_files
+    from treewright.corpus.parsing import parse_files
     from treewright.corpus.searching import search
     from treewright.downstream.classifier.classify import load_classifier
     from treewright.downstream.classifier.train_classifier import train_classifier
@@ -106,7 +106,7 @@ _HOMES = {
     "evaluate_unlabelled": "tools.score.unlabelled",
     "evalb": "tools.score.evalb",
     "compare": "tools.score.significance",
-    "parse_files": "corpus.run",
+    "parse_files": "corpus.parsing",
     "search": "corpus.searching",
     "measure": "corpus.measuring",
     "edit": "corpus.editing",

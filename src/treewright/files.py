@@ -141,15 +141,20 @@ def not_replaced(target: PathLike, error: OSError, kept: Path, remedy: str) -> O
     )
 
 
+def output_file(name: PathLike) -> Path:
+    """The file that writing to `name` replaces, behind any link."""
+    if Path(name).is_dir() or os.fspath(name).endswith(("/", os.sep)):
+        raise InputError.at(name, None, "is a folder; name a file to write")
+    return Path(name).resolve()
+
+
 @contextmanager
 def replacing(path: PathLike, *, keep: bool = True) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds.
 
     If only that last step fails, the result is kept beside `path`, unless `keep` is false.
     """
-    target = Path(path).resolve()
-    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
-        raise InputError.at(path, None, "is a folder; name a file to write")
+    target = output_file(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     mark = uuid.uuid4().hex[:8]
     scratch = target.with_name(f".{target.name[:50]}.{mark}.partial")

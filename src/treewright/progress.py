@@ -10,6 +10,10 @@ from typing import Any
 log = logging.getLogger("treewright")
 
 
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
 def progress_bar(items: Iterable[Any] | None = None, **options: Any) -> Any:
     """A tqdm bar, drawn only on a terminal and when `log` lets notices through."""
     from tqdm import tqdm

@@ -9,9 +9,6 @@ import pytest
 
 import treewright
 from treewright import Tree, limits
-from treewright.corpus.parsing import parse_documents
-from treewright.formats.documents import InputOptions
-from treewright.runtime.model import Request
 
 
 def write(name, content):
@@ -222,15 +219,10 @@ def test_a_binary_file_is_one_skipped_document(parse):
     assert "skipped 1 bad record" in outcome.err
 
 
-def test_parse_documents_gives_every_document_its_trees(parse):
+def test_documents_of_one_name_stay_apart(parse):
     parser = treewright.load(parse.model_folder)
     write("a.csv", "id,text\nx,Hi there. Bye now.\nx,\n")
     write("b.txt", "One.\n\nTwo.\n")
-    files = ["a.csv", "b.txt", "b.txt"]
-    found = parse_documents(parser, files, InputOptions(id_field="id"), Request())
-    assert [(document.name, [tree.text for tree in trees]) for document, trees, _ in found] == [
-        ("x", ["Hi there.", "Bye now."]),
-        ("x", []),
-        ("b.txt", ["One.", "Two."]),
-        ("b.txt", ["One.", "Two."]),
-    ]
+    rows = treewright.measure(["a.csv", "b.txt", "b.txt"], parser=parser, id_field="id")
+    expected = [("x", 2), ("x", 0), ("b.txt", 2), ("b.txt", 2)]
+    assert [(row["doc"], row["S"]) for row in rows] == expected

@@ -75,7 +75,7 @@ def test_a_folder_mirrors_the_input(parse):
     Path("in/sub").mkdir(parents=True)
     for name, content in files.items():
         Path(name).write_text(content)
-    assert "3 documents, 3 sentences, 3 words" in parse("in", "-o", "out").err
+    assert "3 documents, 3 sentences, 3 tokens" in parse("in", "-o", "out").err
     assert {p.as_posix(): p.read_text() for p in Path("out").rglob("*") if p.is_file()} == {
         "out/a.txt.penn": "(ROOT (S (W A)))\n",
         "out/a.csv.penn": "(ROOT (S (W B)))\n",

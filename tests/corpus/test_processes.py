@@ -1,6 +1,7 @@
 """Real processes and a real, tiny model: workers, Dask on loopback, kills and closed pipes."""
 
 import io
+import itertools
 import multiprocessing
 import shutil
 import signal
@@ -16,7 +17,7 @@ import psutil
 import pytest
 
 import treewright
-from treewright.corpus import cluster, workers, writing
+from treewright.corpus import cluster, destinations, workers
 from treewright.parsers.parser import engine_of
 from treewright.runtime.store.encoders import _SMALL_FILES
 
@@ -45,15 +46,14 @@ def run(parser, prose, tmp_path, small_jobs):
 
 
 def after_third_job(monkeypatch, action):
-    write, written = writing.Writer.write, []
+    checkpoint, jobs = destinations.Resumable.checkpoint, itertools.count(1)
 
-    def counting(self, job, results):
-        write(self, job, results)
-        written.append(job)
-        if len(written) == 3:
+    def counting(self):
+        checkpoint(self)
+        if next(jobs) == 3:
             action()
 
-    monkeypatch.setattr(writing.Writer, "write", counting)
+    monkeypatch.setattr(destinations.Resumable, "checkpoint", counting)
 
 
 def test_only_the_command_starts_processes_and_only_for_many_threads_and_jobs(
@@ -61,11 +61,11 @@ def test_only_the_command_starts_processes_and_only_for_many_threads_and_jobs(
 ):
     started = []
 
-    def noting(engine, jobs, options, count):
+    def noting(engine, work, jobs, count):
         started.append(count)
-        return workers.in_this_process(engine, jobs, options)
+        return workers.in_this_process(engine, work, jobs)
 
-    monkeypatch.setattr("treewright.corpus.run.in_processes", noting)
+    monkeypatch.setattr("treewright.corpus.workers.in_processes", noting)
     expected = run(treewright.load(tiny_model, threads=4))
     command = ["parse", "--model", tiny_model, "-o", tmp_path / "out.jsonl", "--threads"]
     for flags in (3, tmp_path / "in.txt"), (4, "--text", "Rain fell."):
@@ -86,13 +86,13 @@ def test_workers_give_the_same_bytes_even_if_one_dies(run, monkeypatch, caplog):
     assert "redone" in caplog.text
 
 
-def test_windows_gets_no_more_workers_than_it_allows(parser, monkeypatch, caplog):
+def test_windows_gets_no_more_workers_than_it_allows(monkeypatch, caplog):
     asked = []
     monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(
         "concurrent.futures.ProcessPoolExecutor", lambda count, *_: asked.append(count) or Mock()
     )
-    treewright.parse_files(parser, [], workers=64)
+    list(workers.in_processes(None, None, [], 64))
     assert asked == [61]
     assert "Windows allows 61" in caplog.text
 
@@ -114,12 +114,12 @@ def test_dask_gives_the_same_bytes_without_the_folder_even_if_a_worker_dies(
 
     real = cluster.on_cluster
 
-    def without_the_folder(engine, jobs, order, address):
+    def without_the_folder(engine, work, jobs, address):
         def jobs_once_it_is_gone():
             shutil.rmtree(private)
             yield from jobs
 
-        return real(engine, jobs_once_it_is_gone(), order, address)
+        return real(engine, work, jobs_once_it_is_gone(), address)
 
     monkeypatch.setattr(cluster, "on_cluster", without_the_folder)
     with distributed.LocalCluster(

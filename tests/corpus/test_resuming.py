@@ -5,10 +5,10 @@ import os
 import random
 from pathlib import Path
 
-import filelock
 import pytest
 
 from treewright.corpus import destinations
+from treewright.files import sole_writer
 
 pytestmark = pytest.mark.usefixtures("small_jobs")
 
@@ -169,5 +169,5 @@ def test_damaged_work_is_refused(corpus, parse, interrupted, damaged):
 
 
 def test_two_runs_cannot_share_an_output(parse):
-    with filelock.FileLock("out.penn.unfinished/lock"):
+    with sole_writer(Path("out.penn.unfinished")):
         assert "another run" in parse("--text", "Hi", "-o", "out.penn").err

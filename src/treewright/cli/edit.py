@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     inputs.add_inputs(parser)
     options.add_keep_crossings(parser)
     options.add_model(parser)
+    inputs.add_run_options(parser, on_error=False)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -66,5 +67,6 @@ def run(arguments: argparse.Namespace) -> None:
         scheme=arguments.scheme,
         parser=partial(options.load_parser, arguments),
         keep_crossings=arguments.keep_crossings,
-        **inputs.input_options(arguments),
+        resume=arguments.resume,
+        **inputs.run_options(arguments),
     )

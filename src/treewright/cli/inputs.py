@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from treewright.cli.options import add_encoding
+from treewright.cli.options import add_encoding, positive
 from treewright.formats.documents import FORMS
 
 
@@ -30,13 +30,29 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     add_encoding(parser)
 
 
-def add_on_error(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--on-error",
-        choices=("stop", "skip"),
-        default="stop",
-        help="what to do at a bad file or record (default: stop)",
+def add_run_options(parser: argparse.ArgumentParser, *, on_error: bool = True) -> None:
+    corpus = parser.add_argument_group("large corpora")
+    corpus.add_argument("--resume", action="store_true", help="continue an unfinished run into OUT")
+    if on_error:
+        corpus.add_argument(
+            "--on-error",
+            choices=("stop", "skip"),
+            default="stop",
+            help="what to do at a bad file or record (default: stop)",
+        )
+    corpus.add_argument(
+        "--workers",
+        type=positive,
+        metavar="N",
+        help="processes that share the threads (default: as many as pay)",
     )
+    corpus.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
+
+
+def run_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those of `input_options`, and who shares the work."""
+    sharing = {"workers": arguments.workers or "auto", "scheduler": arguments.scheduler}
+    return input_options(arguments) | sharing
 
 
 def input_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -54,8 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_scheme(parser)
     inputs.add_inputs(parser)
     options.add_keep_crossings(parser)
-    inputs.add_on_error(parser)
     options.add_model(parser)
+    inputs.add_run_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -71,5 +71,5 @@ def run(arguments: argparse.Namespace) -> None:
         parser=partial(options.load_parser, arguments),
         on_error=arguments.on_error,
         keep_crossings=arguments.keep_crossings,
-        **inputs.input_options(arguments),
-    ).write(arguments.output)
+        **inputs.run_options(arguments),
+    ).write(arguments.output, resume=arguments.resume)

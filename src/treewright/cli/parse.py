@@ -12,7 +12,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from treewright.cli.inputs import add_inputs, add_on_error, input_options
+from treewright.cli.inputs import add_inputs, add_run_options, run_options
 from treewright.cli.options import add_model, load_parser, positive
 from treewright.errors import InputError
 from treewright.formats.outputs import EXTENSIONS
@@ -54,20 +54,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="write only the N sentences most worth correcting, in square brackets",
     )
 
-    corpus = parser.add_argument_group("large corpora")
-    corpus.add_argument("--resume", action="store_true", help="continue an unfinished run into OUT")
-    add_on_error(corpus)
-    corpus.add_argument(
-        "--workers",
-        type=positive,
-        metavar="N",
-        help="processes that share the threads (default: as many as pay)",
-    )
-    corpus.add_argument("--scheduler", metavar="ADDRESS", help="parse on this Dask cluster")
+    add_run_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.corpus.run import parse_files
+    from treewright.corpus.parsing import parse_files
 
     files = arguments.files
     if len(files) == 1 and " " in files[0]:
@@ -85,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
         files,
         arguments.output,
         text=arguments.text,
-        **input_options(arguments),
+        **run_options(arguments),
         format=arguments.format,
         confidence=arguments.confidence,
         k_best=arguments.k_best,
@@ -94,6 +85,4 @@ def run(arguments: argparse.Namespace) -> None:
         least_confident=arguments.least_confident,
         on_error=arguments.on_error,
         resume=arguments.resume,
-        workers=arguments.workers or "auto",
-        scheduler=arguments.scheduler,
     )

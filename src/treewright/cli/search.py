@@ -55,13 +55,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_scheme(parser)
     inputs.add_inputs(parser)
     options.add_keep_crossings(parser)
-    inputs.add_on_error(parser)
     options.add_model(parser)
+    inputs.add_run_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     one_number = arguments.count and not arguments.per_document
-    if one_number and (arguments.output or arguments.format or arguments.concordance):
+    if one_number and (
+        arguments.output or arguments.format or arguments.concordance or arguments.resume
+    ):
         raise UsageError("--count prints one number; leave it out to write the matches")
     matches = search(
         Pattern(arguments.pattern, head_rules=arguments.head_rules),
@@ -73,9 +75,9 @@ def run(arguments: argparse.Namespace) -> None:
         parser=partial(options.load_parser, arguments),
         on_error=arguments.on_error,
         keep_crossings=arguments.keep_crossings,
-        **inputs.input_options(arguments),
+        **inputs.run_options(arguments),
     )
     if one_number:
         print(matches.count())
     else:
-        matches.write(arguments.output, format=arguments.format)
+        matches.write(arguments.output, format=arguments.format, resume=arguments.resume)

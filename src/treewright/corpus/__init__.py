@@ -1,1 +1,1 @@
-"""Whole corpora: parsing, searching and measuring many files."""
+"""Parsing, searching, measuring and editing any amount of input. Start at `runner.py`."""

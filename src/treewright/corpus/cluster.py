@@ -20,12 +20,13 @@ from typing import Any
 import distributed
 
 from treewright.corpus.identity import model_files
-from treewright.corpus.jobs import Job, JobOptions, Result, parse_contents
+from treewright.corpus.jobs import Job
+from treewright.corpus.work import Outcome, Work, do_jobs
 from treewright.corpus.workers import JOBS_AHEAD, Finished
 from treewright.errors import ModelError, TreewrightError
-from treewright.formats.documents import Content
 from treewright.parsers.engine import Engine
 from treewright.progress import log
+from treewright.runtime.model import Runtime
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2
@@ -34,13 +35,14 @@ _RECOUNT_SECONDS = 2
 class _ModelPlugin(distributed.WorkerPlugin):
     """The model's files. Dask hands a plugin to every worker, also to those that join later."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine | None) -> None:
         self.name = f"treewright-{uuid.uuid4().hex}"
         self.version = version("treewright")
-        self.kind, self.runtime = type(engine), engine.runtime
+        self.kind = type(engine) if engine else None
+        self.runtime = engine.runtime if engine else Runtime()
         self.models = [
             {name: path.read_bytes() for name, path in model_files(folder).items()}
-            for folder in engine.folders
+            for folder in (engine.folders if engine else ())
         ]
 
     def setup(self, worker: Any) -> None:
@@ -53,41 +55,45 @@ class _ModelPlugin(distributed.WorkerPlugin):
         self.loaded = None
         self.scratch.cleanup()
 
-    def engine(self) -> Engine:
+    def engine(self) -> Engine | None:
         # Loaded by the first job: in `setup` it would block the worker's heartbeat.
         with self.lock:
             self.loaded = self.loaded or self._load()
-            self.loaded.script_check.is_done = True
             return self.loaded
 
-    def _load(self) -> Engine:
+    def _load(self) -> Engine | None:
         if version("treewright") != self.version:
             raise ModelError(
                 f"a Dask worker has treewright {version('treewright')}, not {self.version}; "
                 "install the same release everywhere"
             )
+        if self.kind is None:
+            return None
         folders = [Path(self.scratch.name, str(index)) for index in range(len(self.models))]
         for folder, files in zip(folders, self.models, strict=True):
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
-        return self.kind(folders, self.runtime)
+        engine = self.kind(folders, self.runtime)
+        engine.script_check.is_done = True
+        return engine
 
 
 @dataclasses.dataclass
-class _Work:
+class _Call:
     """One opaque argument, since Dask would search through every list and tuple for futures."""
 
     plugin: str
-    contents: list[Content]
-    options: JobOptions
+    work: Work
+    contents: list[Any]
 
-    def __call__(self) -> list[Result]:
+    def __call__(self) -> Outcome:
         engine = distributed.get_worker().plugins[self.plugin].engine()
-        return list(parse_contents(engine, self.contents, self.options))
+        (outcome,) = do_jobs(engine, self.work, [self.contents])
+        return outcome
 
 
-def on_cluster(engine: Engine, jobs: Iterable[Job], options: JobOptions, address: str) -> Finished:
+def on_cluster(engine: Engine | None, work: Work, jobs: Iterable[Job], address: str) -> Finished:
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
@@ -100,7 +106,7 @@ def on_cluster(engine: Engine, jobs: Iterable[Job], options: JobOptions, address
     dask_log.addFilter(_has_no_traceback)
     try:
         client.register_plugin(plugin)
-        yield from _finished(client, plugin.name, jobs, options)
+        yield from _finished(client, plugin.name, work, jobs)
     except distributed.KilledWorker as error:
         raise TreewrightError(
             "the Dask workers keep dying; see their logs, and give each more memory if it is short"
@@ -123,7 +129,7 @@ def _has_no_traceback(record: logging.LogRecord) -> bool:
     return not record.exc_info
 
 
-def _finished(client: Any, plugin: str, jobs: Iterable[Job], options: JobOptions) -> Finished:
+def _finished(client: Any, plugin: str, work: Work, jobs: Iterable[Job]) -> Finished:
     if not client.nthreads():
         log.warning("the Dask scheduler has no workers yet; waiting for `dask worker ADDRESS`")
     remaining = iter(jobs)
@@ -134,8 +140,8 @@ def _finished(client: Any, plugin: str, jobs: Iterable[Job], options: JobOptions
             threads, counted = sum(client.nthreads().values()), time.monotonic()
         room = JOBS_AHEAD * max(threads, 1) - len(running)
         for job in itertools.islice(remaining, max(room, 0)):
-            work = _Work(plugin, job.contents(), options)
-            running.append((job, client.submit(work, key=f"parse-{uuid.uuid4().hex}")))
+            call = _Call(plugin, work, job.contents())
+            running.append((job, client.submit(call, key=f"treewright-{uuid.uuid4().hex}")))
         if not running:
             return
         job, future = running.popleft()

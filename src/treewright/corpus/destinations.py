@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
+import json
 import re
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import IO
 
 import msgspec
 
 from treewright.corpus.jobs import Position
-from treewright.corpus.sentence_rows import write_sentence_rows
 from treewright.corpus.targets import Targets
 from treewright.errors import InputError, TreewrightError
 from treewright.files import (
+    LOCK,
     UNENCODABLE,
     PathLike,
     compressing,
     inherit_permissions,
     not_replaced,
+    sole_writer,
     sync,
 )
-from treewright.progress import log
-from treewright.runtime.store.checksums import Versioned, format_of
+from treewright.formats.tables.spreadsheet import write_table
+from treewright.progress import counted, log
 
 CHECKPOINT_SECONDS = 1.0
 _WORTH_KEEPING_SECONDS = 60
-_FORMAT = 1
+_FORMAT = 2
 _OWN_FILE = re.compile(r"lock|state\.json|\w+\.partial|\..*")
 
 
@@ -39,13 +40,24 @@ class Tally(msgspec.Struct, kw_only=True):
     position: Position = Position()
     documents: int = 0
     sentences: int = 0
-    words: int = 0
+    tokens: int = 0
     skipped: int = 0
-    numbered: int = 0
-    """The last tree's number, in a format that numbers them."""
     seconds: float = 0.0
     open_sentences: int | None = None
     """How many sentences of a half-written document are out."""
+    reasons: list[str] = []
+    more_reasons: int = 0
+    """The first few reasons why some of that document was skipped or cut, and how many more."""
+    needed: set[str] = set()
+    seen: set[str] = set()
+    """As in `Lookout`."""
+
+    # The rest is the command's own.
+    written: int = 0
+    """How many rows, matches or numbered trees are out."""
+    totals: dict[str, int | float] = {}
+    """Of the half-written document."""
+    matched: int = 0
     doubtful: list[tuple[float, str]] = []
     """The least confident sentences so far."""
 
@@ -54,27 +66,46 @@ def encoded(text: str) -> bytes:
     return text.encode(errors=UNENCODABLE)
 
 
-class Stream:
-    """Output that cannot be taken back, and so cannot be resumed."""
+class Destination:
+    """Nowhere, for a run whose results are used in Python."""
 
     report: Path | None = None
+    """Where skipped records are listed, in a run that can resume."""
     complete = False
+    is_on_screen = False
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self) -> None:
         self.tally = Tally()
-        self._stream = stream
 
-    def write(self, file: int, text: str) -> None:
-        self._stream.write(encoded(text).decode())
+    def turn_to(self, file: int) -> None:
+        """What follows comes from input file number `file`."""
+
+    def write(self, text: str) -> None:
+        raise NotImplementedError
 
     def note_skipped(self, message: str) -> None:
-        """The warning on standard error is the report."""
+        """Without a report, the warning on standard error is all."""
+
+    def checkpoint(self) -> None:
+        """A job is done."""
+
+
+class Stream(Destination):
+    """Output that cannot be taken back, and so cannot be resumed."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        super().__init__()
+        self._stream, self.is_on_screen = stream, stream.isatty()
+
+    def write(self, text: str) -> None:
+        self._stream.write(text if text.isascii() else encoded(text).decode())
 
     def checkpoint(self) -> None:
         self._stream.flush()
 
 
-class _State(Versioned):
+class _State(msgspec.Struct):
+    format: int
     identity: dict[str, str]
     tally: Tally
     part: int = 0
@@ -85,26 +116,21 @@ class _State(Versioned):
     """Only moving the files into place remains."""
 
 
-class Resumable:
+class Resumable(Destination):
     """Output that grows in a work folder, and takes its real names only when it is all there."""
 
+    report: Path
+
     def __init__(self, targets: Targets, identity: dict[str, str]) -> None:
-        self.report = targets.report
-        self._files, self._work, self._packed_as = targets.files, targets.work, targets.packed_as
-        self._as_workbook = targets.as_workbook
+        super().__init__()
+        self.report, self._targets = targets.report, targets
+        self._files, self._work = targets.files, targets.work
         self._state_file = targets.work / "state.json"
         self._report_part = targets.work / "skipped.partial"
-        self._state = _State(_FORMAT, identity, Tally())
+        self._state = _State(_FORMAT, identity, self.tally)
+        self._unwritten: list[str] = []
         self._unsynced: set[Path] = set()
         self._saved_at = -float("inf")
-
-    @property
-    def tally(self) -> Tally:
-        return self._state.tally
-
-    @property
-    def complete(self) -> bool:
-        return self._state.complete
 
     def _part(self, index: int) -> Path:
         return self._work / f"{index}.partial"
@@ -123,7 +149,7 @@ class Resumable:
 
     def resume(self, *, skipping: bool) -> None:
         if not self._state_file.exists():
-            log.info("no part of this output is written yet, so parsing starts from the beginning")
+            log.info("no part of this output is written yet, so it starts from the beginning")
             self.start_afresh()
             return
         state = self._read_state()
@@ -134,7 +160,7 @@ class Resumable:
             changed.append("--on-error")
         if changed:
             raise self._refusal(f"{' and '.join(changed)} changed since this run began")
-        self._state = state
+        self._state, self.tally, self.complete = state, state.tally, state.complete
         if state.complete:
             return
         self._cut_back(self._part(state.part), state.part_size)
@@ -143,20 +169,21 @@ class Resumable:
             self._part(index).unlink(missing_ok=True)
         if not all(self._part(index).exists() for index in range(state.part)):
             raise self._refusal("some of its files are gone")
-        log.info("resuming after %s words", f"{state.tally.words:,}")
+        log.info("resuming after %s", counted(state.tally.sentences, "sentence"))
 
     def _refusal(self, cause: str) -> InputError:
         remedy = "undo that, or delete this folder to start again"
         return InputError.at(self._work, None, f"cannot resume, as {cause}; {remedy}")
 
     def _read_state(self) -> _State:
-        content = self._state_file.read_bytes()
         try:
-            if format_of(content) != _FORMAT:
-                raise self._refusal("the release of treewright changed since this run began")
-            return msgspec.json.decode(content, type=_State)
+            state = msgspec.json.decode(self._state_file.read_bytes(), type=_State)
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise self._refusal(f"{self._state_file.name} was damaged") from error
+            cause = f"{self._state_file.name} is damaged, or from another release"
+            raise self._refusal(cause) from error
+        if state.format != _FORMAT:
+            raise self._refusal("the release of treewright changed since this run began")
+        return state
 
     def _cut_back(self, path: Path, size: int) -> None:
         with path.open("ab") as stream:
@@ -164,14 +191,18 @@ class Resumable:
                 raise self._refusal(f"{path.name} was cut short")
             stream.truncate(size)
 
-    def write(self, file: int, text: str) -> None:
-        """Add to the output of input file number `file`."""
-        state = self._state
-        while state.part < min(file, len(self._files) - 1):
-            self._append(self._part(state.part), b"")  # An empty input is mirrored too.
-            state.part += 1
-        packed_as = "" if self._as_workbook else self._packed_as
-        state.part_size = self._append(self._part(state.part), encoded(text), packed_as)
+    def turn_to(self, file: int) -> None:
+        while self._state.part < min(file, len(self._files) - 1):
+            self._flush()  # An empty input is mirrored too.
+            self._state.part += 1
+
+    def write(self, text: str) -> None:
+        self._unwritten.append(text)
+
+    def _flush(self) -> None:
+        packed_as = self._targets.name if self._targets.columns is None else ""
+        content, self._unwritten = encoded("".join(self._unwritten)), []
+        self._state.part_size = self._append(self._part(self._state.part), content, packed_as)
 
     def note_skipped(self, message: str) -> None:
         self._state.report_size = self._append(self._report_part, encoded(f"{message}\n"))
@@ -184,6 +215,7 @@ class Resumable:
             return stream.tell()
 
     def checkpoint(self) -> None:
+        self._flush()
         if time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
             self._save()
 
@@ -201,16 +233,16 @@ class Resumable:
     def publish(self) -> None:
         if not self._state.complete:
             if self._files:
-                self.write(len(self._files) - 1, "")
+                self.turn_to(len(self._files) - 1)
+                self._flush()
             self._state.complete = True
             self._save()
         moves = [(self._part(index), file) for index, file in enumerate(self._files)]
         with self._writing():
-            if self._as_workbook:
-                workbook = self._work / "workbook.partial"
-                write_sentence_rows(self._part(0), workbook, self._packed_as)
-                sync(workbook)
-                moves = [(workbook, self._files[0])]
+            if self._targets.columns is not None:
+                with self._part(0).open(encoding="ascii") as rows:
+                    write_table(map(json.loads, rows), self._targets.columns, self._targets.name)
+                moves = []
             if self.tally.skipped:
                 moves.insert(0, (self._report_part, self.report))
             else:
@@ -246,32 +278,29 @@ def resumable(
     targets: Targets, identity: dict[str, str], *, resume: bool, skipping: bool
 ) -> Iterator[Resumable]:
     """Hold the work folder while the block writes, and publish its files if the block succeeds."""
-    import filelock
-
     work = targets.work
-    work.mkdir(parents=True, exist_ok=True)
-    if not all(_OWN_FILE.fullmatch(file.name) for file in work.iterdir()):
+    if work.is_dir() and not all(_OWN_FILE.fullmatch(file.name) for file in work.iterdir()):
         raise InputError.at(work, None, "holds other files; move them, or choose another output")
-    with suppress(OSError):  # What is written here may be going to replace a private file.
-        work.chmod(work.stat().st_mode & ~0o077)
-    lock = filelock.FileLock(work / "lock", timeout=0)
     try:
-        lock.acquire()
-    except filelock.Timeout:
-        cause = "another run is writing here; wait for it, or choose another output"
-        raise InputError.at(work, None, cause) from None
-    destination = Resumable(targets, identity)
-    try:
-        if resume:
-            destination.resume(skipping=skipping)
-        else:
-            destination.start_afresh()
-        yield destination
-        destination.publish()
+        with sole_writer(work):
+            with suppress(OSError):  # What is written here may be going to replace a private file.
+                work.chmod(work.stat().st_mode & ~0o077)
+            destination = Resumable(targets, identity)
+            try:
+                if resume:
+                    destination.resume(skipping=skipping)
+                else:
+                    destination.start_afresh()
+                yield destination
+                destination.publish()
+            finally:
+                if not (work / "state.json").exists():
+                    for file in work.iterdir():
+                        if file.name != LOCK:
+                            file.unlink()
     except KeyboardInterrupt:
         log.warning("the output is unfinished; the same command with --resume continues it")
         raise
     finally:
-        lock.release()
-        if not (work / "state.json").exists():
-            shutil.rmtree(work, ignore_errors=True)
+        with suppress(OSError):  # It is empty, unless there is something to resume.
+            work.rmdir()

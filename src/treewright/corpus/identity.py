@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import glob
-import hashlib
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from treewright.corpus.inputs import Corpus
+from treewright.files import PathLike, fingerprint, fingerprint_files
 from treewright.formats.sources import STDIN, is_url
-
-if TYPE_CHECKING:
-    from treewright.parsers.engine import Engine
 
 
 class Stamp(NamedTuple):
@@ -48,25 +46,22 @@ def model_files(folder: Path) -> dict[str, Path]:
     }
 
 
-def identity(engine: Engine, inputs: Iterable[object], options: Sequence[object]) -> dict[str, str]:
-    """A digest of each thing, under the name by which a refusal calls it."""
+def identity(
+    corpus: Corpus, option_files: Sequence[PathLike], options: Sequence[object]
+) -> dict[str, str]:
+    """A fingerprint of each thing, under the name by which a refusal calls it."""
     from importlib.metadata import version
 
-    model: list[object] = [type(engine).__name__, engine.runtime.precision, engine.runtime.device]
-    for folder in engine.folders:
-        for name, path in model_files(folder).items():
-            with path.open("rb") as stream:
-                model += [name, hashlib.file_digest(stream, "sha256").digest()]
+    model: list[object] = []
+    if engine := corpus.engine:
+        model = [type(engine).__name__, engine.runtime.precision, engine.runtime.device]
+        for files in map(model_files, engine.folders):
+            model += [list(files), fingerprint_files(files.values())]
+    read = fingerprint_files(path for path in map(Path, option_files) if path.is_file())
+    reading = corpus.options.input, corpus.scheme, corpus.keep_crossings
     return {
-        "the input": _digest(inputs),
-        "the model": _digest(model),
-        "the options": _digest(options),
+        "the input": fingerprint(corpus.text, *((file, stamp(file)) for file in corpus.files)),
+        "the model": fingerprint(*model),
+        "the options": fingerprint(*reading, read, *options),
         "the release of treewright": version("treewright"),
     }
-
-
-def _digest(items: Iterable[object]) -> str:
-    digest = hashlib.sha256()
-    for item in items:
-        digest.update(f"{item!a}\n".encode())
-    return digest.hexdigest()

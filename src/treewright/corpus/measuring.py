@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, get_args
 
-from treewright.corpus.analysed import Corpus, Sources
+from treewright.corpus.inputs import RunOptions, Workers
+from treewright.corpus.runner import Run, is_stream, running
+from treewright.corpus.stored import Sources, TreesOrText
+from treewright.corpus.work import Work
 from treewright.errors import UsageError
 from treewright.files import PathLike
 from treewright.formats.documents import InputOptions
-from treewright.formats.tables import spreadsheet
-from treewright.formats.tables.spreadsheet import Row
+from treewright.formats.tables.spreadsheet import Row, check_table_name
 from treewright.formats.treebank import OnError
 from treewright.progress import log
 from treewright.tools.measure.document import (
     COLUMNS,
     COLUMNS_WITHOUT_L2SCA,
-    measure_document,
+    measures_from,
     pattern_columns,
+    tree_totals,
 )
 from treewright.tools.measure.shape import Frazier
+from treewright.tools.search.needs import FUNCTION_TAGS, TRACES
 from treewright.tools.search.pattern import Pattern
-from treewright.tools.search.suggestions import Suggestions
+from treewright.trees import Tree
 from treewright.trees.conventions import Scheme
 
 if TYPE_CHECKING:
@@ -42,6 +48,8 @@ def measure(
     encoding: str = "utf-8",
     on_error: OnError = "stop",
     keep_crossings: bool = False,
+    workers: Workers = 1,
+    scheduler: str | None = None,
 ) -> Measures:
     """Measure the syntactic complexity of each document.
 
@@ -51,36 +59,34 @@ def measure(
     """
     if frazier not in get_args(Frazier):
         raise UsageError(f'frazier must be "standard" or "roark", not {frazier!r}')
-    compiled = {n: Pattern(p) if isinstance(p, str) else p for n, p in (patterns or {}).items()}
-    input_options = InputOptions(
-        input=input, text_field=text_field, id_field=id_field, encoding=encoding
-    )
-    return Measures(
-        Corpus(
-            sources,
-            input_options,
-            parser,
-            scheme,
-            on_error,
-            keep_crossings=keep_crossings,
-            patterns=compiled.values(),
-        ),
-        compiled,
-        frazier,
-        l2sca,
-    )
+    patterns = patterns or {}
+    compiled = [Pattern(each) if isinstance(each, str) else each for each in patterns.values()]
+    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    options = RunOptions(reading, on_error, workers, scheduler)
+    work = _Measuring(list(patterns), frazier, l2sca, patterns=compiled)
+    return Measures(TreesOrText(sources, options, parser, scheme, keep_crossings), work)
+
+
+@dataclass(frozen=True)
+class _Measuring(Work):
+    names: Sequence[str]
+    """Those of the patterns."""
+    frazier: Frazier
+    l2sca: bool
+
+    def of_tree(self, tree: Tree) -> Counter[str]:
+        asked_for = frozenset(n for n in (FUNCTION_TAGS, TRACES) if getattr(self.request, n, False))
+        patterns = dict(zip(self.names, self.patterns, strict=True))
+        return tree_totals(tree, patterns, self.frazier, with_l2sca=self.l2sca, asked_for=asked_for)
 
 
 class Measures:
     """Made by `measure()`. Iterating gives a dict for each document; each use measures afresh."""
 
-    def __init__(
-        self, corpus: Corpus, patterns: dict[str, Pattern], frazier: Frazier, l2sca: bool
-    ) -> None:
-        self._corpus, self._patterns, self._frazier = corpus, patterns, frazier
-        self._l2sca = l2sca
-        self._columns = list(COLUMNS if l2sca else COLUMNS_WITHOUT_L2SCA)
-        for column in (column for name in patterns for column in pattern_columns(name)):
+    def __init__(self, corpus: TreesOrText, work: _Measuring) -> None:
+        self._corpus, self._work = corpus, work
+        self._columns = list(COLUMNS if work.l2sca else COLUMNS_WITHOUT_L2SCA)
+        for column in (column for name in work.names for column in pattern_columns(name)):
             if column in ("doc", *self._columns):
                 raise UsageError(
                     f"there is a column {column} already; give the pattern another name"
@@ -88,35 +94,36 @@ class Measures:
             self._columns.append(column)
 
     def __iter__(self) -> Iterator[Row]:
-        warned = matched = False
-        patterns = self._patterns.values()
-        suggestions = Suggestions(
-            [each for p in patterns for each in p._literals], [p.text for p in patterns]
-        )
-        for document in self._corpus:
-            trees = (tree for _, tree in suggestions.watch(document.trees))
-            results = measure_document(
-                trees,
-                self._patterns,
-                self._frazier,
-                with_l2sca=self._l2sca,
-                asked_for=document.asked_for,
-            )
-            matched |= any(results[name] for name in self._patterns)
+        yield from self._rows(Run(self._corpus, self._work))
+
+    def write(self, output: PathLike | None = None, *, resume: bool = False) -> None:
+        """Write a table to a .csv, .tsv or .xlsx file, or to standard output.
+
+        `resume` continues an unfinished file.
+        """
+        check_table_name(output)
+        with running(self._corpus, self._work, output, resume=resume, columns=self._columns) as run:
+            for row in self._rows(run):
+                run.write_row(row)
+        if not is_stream(output):
+            log.info("documents written to %s: %d", output, run.tally.written)
+
+    def _rows(self, run: Run) -> Iterator[Row]:
+        warned, names = False, self._work.names
+        for done in run:
+            for totals in done.found:
+                run.add_up(totals)
+            if not done.last:
+                continue
+            results = measures_from(run.take_totals(), names, with_l2sca=self._work.l2sca)
+            run.tally.matched += sum(results[name] for name in names)
             if results.get("T") == 0 and results["S"] >= 10 and not warned:
                 warned = True
                 log.warning(
                     "%s has no T-units; if its labels are not the Penn Treebank's, give --scheme",
-                    document.name,
+                    done.document.name,
                 )
-            if document.reasons and not results["W"]:
+            if done.reasons and not results["W"]:
                 results = dict.fromkeys(results)  # Zeros would lower an average.
-            cells = results | self._corpus.reason_cell(document)
-            yield spreadsheet.document_row(document.name, document.fields, cells)
-        suggestions.warn(matched=matched)
-
-    def write(self, output: PathLike | None = None) -> None:
-        """Write a table to a .csv, .tsv or .xlsx file, or to standard output."""
-        count = spreadsheet.write_table(self, self._columns, output, self._corpus.paths)
-        if output not in (None, "-"):
-            log.info("documents written to %s: %d", output, count)
+            yield run.row(done, results, done.reasons)
+        run.advise(matched=run.tally.matched > 0)

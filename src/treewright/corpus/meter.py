@@ -1,4 +1,4 @@
-"""The progress bar of a corpus run: it measures the input's bytes, and shows words a second."""
+"""The progress bar of a corpus run: it measures the input's bytes, and shows the speed."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import itertools
 import logging
 import sys
 import time
-from collections.abc import Sequence
 from contextlib import closing
 
+from treewright.corpus.destinations import Tally
 from treewright.corpus.identity import stamp
+from treewright.corpus.inputs import Corpus
 from treewright.corpus.workers import Finished
 from treewright.progress import log, progress_bar
 
@@ -17,23 +18,25 @@ _WITH_TOTAL = "{percentage:3.0f}%|{bar}| {desc}, {remaining} left"
 _WITHOUT_TOTAL = "{desc}, {elapsed}"
 
 
-def with_progress_bar(finished: Finished, sources: Sequence[str], words: int) -> Finished:
-    """Pass the jobs on. `words` were parsed before this run resumed."""
+def with_progress_bar(finished: Finished, corpus: Corpus, tally: Tally) -> Finished:
+    """Pass the jobs on."""
     with closing(finished):
         if not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
             yield from finished
             return
-        sizes = [stamp(source).size for source in sources]
+        # The readers of trees do not say how far they are.
+        sizes = [stamp(s).size if corpus.has_text(s) else None for s in corpus.sources]
         offsets = [0, *itertools.accumulate(size or 0 for size in sizes)]
         total = None if None in sizes else offsets[-1]
-        bar, began, earlier = None, time.monotonic(), words
+        unit = "tokens" if all(map(corpus.has_text, corpus.sources)) else "sentences"
+        bar, began, earlier = None, time.monotonic(), getattr(tally, unit)
         try:
-            for job, results in finished:
-                yield job, results
-                words += sum(result.words for result in results)
-                speed = (words - earlier) / (time.monotonic() - began + 1e-6)
-                label = f"{words:,} words, {speed:,.0f} a second"
-                done = min(offsets[job.end.file] + job.bytes_read, offsets[job.end.file + 1])
+            for job, outcome in finished:
+                yield job, outcome
+                count, (file, part) = getattr(tally, unit), job.parts[-1]
+                speed = (count - earlier) / (time.monotonic() - began + 1e-6)
+                label = f"{count:,} {unit}, {speed:,.0f} a second"
+                done = min(offsets[file] + part.bytes_read, offsets[file + 1])
                 if bar is None:
                     layout = _WITH_TOTAL if total else _WITHOUT_TOTAL
                     bar = progress_bar(

@@ -1,66 +1,207 @@
-"""Files in, each document's trees out: what searching and measuring stand on."""
+"""Parsing files: `parse_files()`."""
 
 from __future__ import annotations
 
-import itertools
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from treewright.errors import InputError
-from treewright.formats.documents import Document, InputOptions, Piece, read_pieces
+from treewright.corpus.destinations import encoded
+from treewright.corpus.inputs import Corpus, RunOptions, Workers
+from treewright.corpus.runner import Run, is_stream, running
+from treewright.corpus.targets import is_folder
+from treewright.corpus.work import Work
+from treewright.errors import UsageError
+from treewright.files import PathLike
+from treewright.formats.documents import InputOptions
+from treewright.formats.names import check_name, output_extension
+from treewright.formats.outputs import (
+    OUTPUT_FORMATS,
+    format_named_by,
+    lay_out,
+    render,
+    sentence_line,
+)
+from treewright.formats.sources import Paths
+from treewright.formats.tables.spreadsheet import document_row
+from treewright.formats.treebank import OnError
+from treewright.parsers.engine import Engine
 from treewright.parsers.parser import Parser, engine_of
-from treewright.progress import log
+from treewright.progress import counted, log
 from treewright.runtime.model import Request
-from treewright.trees import Sentence, Tree
+from treewright.trees import Tree
 
-_Parsed = tuple[tuple[int, Document], list[Tree], list[str]]
+_TABLE = "table"
+_COLUMNS = ("sentence", "text", "tree")
 
 
-def parse_documents(
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """What a run did, before and after any resuming."""
+
+    documents: int
+    sentences: int
+    tokens: int
+    """Punctuation too, unlike the words that `measure` counts."""
+    skipped: int
+    seconds: float
+
+
+def parse_files(
     parser: Parser,
-    sources: Iterable[str],
-    options: InputOptions,
-    request: Request,
+    paths: Paths = (),
+    output: PathLike | None = None,
     *,
-    skipping: bool = False,
-) -> Iterator[tuple[Document, Iterator[Tree], list[str]]]:
-    """Each document with its trees, and why any of it was skipped or cut.
+    text: str | None = None,
+    input: str | None = None,
+    text_field: str = "text",
+    id_field: str | None = None,
+    encoding: str = "utf-8",
+    format: str | None = None,
+    confidence: bool = False,
+    k_best: int = 1,
+    function_tags: bool = False,
+    traces: bool = False,
+    least_confident: int | None = None,
+    on_error: OnError = "stop",
+    resume: bool = False,
+    workers: Workers = 1,
+    scheduler: str | None = None,
+) -> Summary:
+    """Parse files, folders, globs or URLs ("-" is standard input), or `text` in their place.
 
-    As with `itertools.groupby`, use the trees before moving on. The reasons come as they are used.
+    `output` is a file, a folder that will mirror the input, or None for standard output. The
+    other arguments are the flags of `treewright parse`. The same input, model and options give
+    the same bytes, whatever the number of workers and however often the run is resumed.
+    Only the command has `workers="auto"` by default, which starts processes if they would pay.
     """
+    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    corpus = Corpus(paths, RunOptions(reading, on_error, workers, scheduler), parser, text)
+    if least_confident is not None and least_confident < 1:
+        raise UsageError("least_confident must be at least 1")
+    to_folder = output is not None and not is_stream(output) and is_folder(output, corpus.names)
+    if to_folder and least_confident:
+        raise UsageError("--least-confident writes one list; give -o a file")
+    if to_folder and text is not None:
+        raise UsageError("an output folder mirrors input files; give -o a file")
+    has_scores = confidence or k_best > 1 or bool(least_confident)
+    format = _format(format, output, to_folder, has_scores, "square" if least_confident else "penn")
+    engine, row = engine_of(parser), OUTPUT_FORMATS.get(format)
+    request = Request(
+        confidence=confidence or bool(least_confident),
+        k_best=k_best,
+        function_tags=function_tags,
+        traces=traces or bool(row and row.may_cross and _can_cross(engine)),
+        only_printed=format == "penn",
+    )
+    engine.check(request)
+    work = _Rendering(format, confidence, traces, least_confident, request=request)
+    columns, extension = None if row else _COLUMNS, row.extension if row and to_folder else None
+    with running(
+        corpus, work, output, resume=resume, columns=columns, mirrored_as=extension
+    ) as run:
+        if least_confident:
+            _write_least_confident(run, format, least_confident)
+        elif row:
+            _write_trees(run, format)
+        else:
+            _write_rows(run)
+    summary = Summary(**{name: getattr(run.tally, name) for name in Summary.__dataclass_fields__})
+    if text is None:
+        _announce(summary)
+    return summary
 
-    def trees_of(group: Iterable[_Parsed], reasons: list[str]) -> Iterator[Tree]:
-        for _, trees, own in group:
-            reasons += own
-            yield from trees
 
-    pieces = (piece for name in sources for piece in read_pieces(name, options, skipping=skipping))
-    parsed = _parsed(parser, pieces, request, skipping)
-    for (_, document), group in itertools.groupby(parsed, lambda found: found[0]):
-        reasons: list[str] = []
-        yield document, trees_of(group, reasons), reasons
+def _format(
+    named: str | None, output: PathLike | None, to_folder: bool, has_scores: bool, default: str
+) -> str:
+    # A table has a column for the tree, and none for scores.
+    if not (named or to_folder or has_scores) and output_extension(output) == ".xlsx":
+        check_name(output, "an Excel workbook")
+        return _TABLE
+    is_json = output_extension(output) in (".jsonl", ".ndjson", ".json")
+    format = named or ("jsonl" if is_json else format_named_by(output) or default)
+    if format not in OUTPUT_FORMATS:
+        raise UsageError(f"the format must be one of {', '.join(OUTPUT_FORMATS)}")
+    if OUTPUT_FORMATS[format].number and has_scores:
+        raise UsageError(
+            f"the format {format} has no place for --confidence, --k-best or --least-confident; "
+            "choose another --format"
+        )
+    check_name(output, None if to_folder else OUTPUT_FORMATS[format].content)
+    return format
 
 
-def _parsed(
-    parser: Parser, pieces: Iterable[Piece], request: Request, skipping: bool
-) -> Iterator[_Parsed]:
-    engine = engine_of(parser)
-    waiting: deque[tuple[Piece, list[str]]] = deque()
+def _can_cross(engine: Engine) -> bool:
+    """Crossing branches are predicted as traces."""
+    if "traces" not in engine.abilities:
+        log.warning(
+            "the model %s has learned no traces, so no branches will cross; "
+            "`treewright train --keep-crossings` teaches them",
+            engine.folders[0].name,
+        )
+    return "traces" in engine.abilities
 
-    def sentences(piece: Piece) -> list[Sentence]:
-        reasons: list[str] = []
-        waiting.append((piece, reasons))
-        try:
-            return piece.sentences(engine.language, warnings=reasons)
-        except InputError as error:
-            if not skipping:
-                raise
-            log.warning("skipped %s", error)
-            reasons.append(str(error))
-            return []
 
-    number = 0
-    for trees in engine.parse_documents(map(sentences, pieces), request):
-        piece, reasons = waiting.popleft()
-        yield (number, piece.document), trees, reasons
-        number += piece.last
+@dataclass(frozen=True)
+class _Rendering(Work):
+    format: str
+    show_confidence: bool
+    keep_empties: bool
+    """False if traces are predicted only for the crossing branches that they stand for."""
+    least_confident: int | None
+
+    def of_tree(self, tree: Tree) -> Any:
+        if self.format == _TABLE:
+            return tree.text, str(tree)
+        text = render(
+            tree, self.format, confidence=self.show_confidence, keep_empties=self.keep_empties
+        )
+        return (_mean_confidence(tree), text) if self.least_confident else text
+
+
+def _mean_confidence(tree: Tree) -> float | None:
+    known = [float(node.confidence) for node in tree.phrases() if node.confidence is not None]
+    return sum(known) / len(known) if known else None
+
+
+def _write_trees(run: Run, format: str) -> None:
+    def serials() -> Iterator[int]:
+        while True:
+            run.tally.written += 1
+            yield run.tally.written
+
+    numbers = serials()
+    for done in run:
+        before = None if done.first else done.number
+        run.write(lay_out(done.document, done.found, format, before, done.last, numbers))
+
+
+def _write_rows(run: Run) -> None:
+    for document, found, first, *_ in run:
+        for number, cells in enumerate(found, first):
+            results = dict(zip(_COLUMNS, (number, *cells), strict=True))
+            run.write_row(document_row(document.name, document.fields or {}, results))
+
+
+def _write_least_confident(run: Run, format: str, count: int) -> None:
+    doubtful = run.tally.doubtful
+    for done in run:
+        for number, (confidence, text) in enumerate(done.found, done.number):
+            if confidence is not None:
+                line = sentence_line(done.document, number, text, format)
+                doubtful.append((confidence, encoded(line).decode()))
+        if len(doubtful) > 2 * count:
+            doubtful[:] = sorted(set(doubtful))[:count]
+    run.write("".join(line for _, line in sorted(set(doubtful))[:count]))
+
+
+def _announce(summary: Summary) -> None:
+    speed = f" ({summary.tokens / summary.seconds:,.0f} a second)" if summary.seconds > 1 else ""
+    log.info(
+        "parsed %s, %s, %s in %.1f s%s",
+        counted(summary.documents, "document"),
+        counted(summary.sentences, "sentence"),
+        counted(summary.tokens, "token"),
+        *(summary.seconds, speed),
+    )

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
 
-from treewright.corpus.analysed import REASON, Analysed, Corpus, Sources
+from treewright.corpus.inputs import RunOptions, Workers
+from treewright.corpus.runner import Done, Run, is_stream, running
+from treewright.corpus.stored import Sources, TreesOrText
+from treewright.corpus.work import Work
 from treewright.errors import UsageError
-from treewright.files import PathLike, open_output
+from treewright.files import PathLike
 from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name, output_extension
 from treewright.formats.tables import spreadsheet
@@ -16,7 +20,7 @@ from treewright.formats.treebank import OnError
 from treewright.progress import log
 from treewright.tools.measure.document import count_words, per_1000_words
 from treewright.tools.search.pattern import Match, Pattern
-from treewright.tools.search.suggestions import Suggestions
+from treewright.trees import Tree
 from treewright.trees.conventions import Scheme
 from treewright.trees.empties import spoken, spoken_span
 
@@ -26,6 +30,10 @@ if TYPE_CHECKING:
 FORMATS = ("penn", "text", "csv")
 _PLACE_COLUMNS = ("context", "start", "end", "start_char", "end_char")
 _DOCUMENT_COLUMNS = ("words", "count", "per_1000_words")
+
+_Gives = Literal["count", "counts", "penn", "text", "rows", "concordance"]
+_Cells = Iterator[tuple[Sequence[object], str]]
+"""Each row's results, if there are any, and why some of its document was skipped or cut."""
 
 
 def search(
@@ -43,6 +51,8 @@ def search(
     encoding: str = "utf-8",
     on_error: OnError = "stop",
     keep_crossings: bool = False,
+    workers: Workers = 1,
+    scheduler: str | None = None,
 ) -> Matches:
     """Search treebanks, our JSONL, raw text, or documents that are lists of trees.
 
@@ -52,98 +62,79 @@ def search(
     `concordance` adds the text `left` and `right` of a match. `scheme`, a name or a TOML file,
     replaces the trees' own: their parser's, or Penn's for files. With `on_error="skip"`, what
     cannot be read gets a row with the reason in `skipped_or_cut`. `keep_crossings` is as for
-    `read_trees`. Nothing is read until the result is used.
+    `read_trees`, and `workers` and `scheduler` as for `parse_files`. Nothing is read until the
+    result is used.
     """
     if per_document and concordance:
         raise UsageError("a concordance has a row for each match; leave out it or --per-document")
     compiled = Pattern(pattern) if isinstance(pattern, str) else pattern
-    input_options = InputOptions(
-        input=input, text_field=text_field, id_field=id_field, encoding=encoding
-    )
-    return Matches(
-        compiled,
-        Corpus(
-            sources,
-            input_options,
-            parser,
-            scheme,
-            on_error,
-            keep_crossings=keep_crossings,
-            patterns=[compiled],
-        ),
-        all_matches,
-        per_document,
-        concordance,
-    )
+    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    options = RunOptions(reading, on_error, workers, scheduler)
+    gives: _Gives = "counts" if per_document else "concordance" if concordance else "rows"
+    work = _Searching(gives, all_matches, patterns=[compiled])
+    return Matches(TreesOrText(sources, options, parser, scheme, keep_crossings), work)
+
+
+@dataclass(frozen=True)
+class _Searching(Work):
+    gives: _Gives
+    all_matches: bool
+
+    def columns(self) -> tuple[str, ...]:
+        if self.gives == "counts":
+            return _DOCUMENT_COLUMNS
+        text = ("left", "match", "right") if self.gives == "concordance" else ("match",)
+        named = (f"node_{name}" for name in self.patterns[0].names)
+        return ("sentence", "label", *text, *_PLACE_COLUMNS, *named, "tree")
+
+    def of_tree(self, tree: Tree) -> Any:
+        matches = list(self.patterns[0].matches(tree, all_matches=self.all_matches))
+        if self.gives == "count":
+            return len(matches)
+        if self.gives == "counts":
+            return count_words(tree), len(matches)
+        if self.gives in ("penn", "text"):
+            return [str(n) if self.gives == "penn" else _one_line(n.text) for n, _ in matches]
+        return list(map(self._cells, matches))
+
+    def _cells(self, match: Match) -> tuple[object, ...]:
+        node, names = match
+        sentence, (start, end) = spoken(node.sentence), spoken_span(node.sentence, *node.span)
+        around = [(0, start), (start, end), (end, len(sentence.words))]
+        parts = around if self.gives == "concordance" else around[1:2]
+        texts = (_one_line(sentence.text_of(*part)) for part in parts)
+        place = (_one_line(node.root.text), start, end, *node.char_span)
+        named = (_one_line(names[n].text) if n in names else None for n in self.patterns[0].names)
+        return (node.label, *texts, *place, *named, str(node))
 
 
 class Matches:
     """Made by `search()`. Iterating gives a dict for each row; each use searches afresh."""
 
-    def __init__(
-        self,
-        pattern: Pattern,
-        corpus: Corpus,
-        all_matches: bool,
-        per_document: bool,
-        concordance: bool,
-    ) -> None:
-        self._pattern, self._corpus, self._all_matches = pattern, corpus, all_matches
-        self._per_document, self._concordance = per_document, concordance
-        text = ("left", "match", "right") if concordance else ("match",)
-        named = (f"node_{name}" for name in pattern.names)
-        of_match = ("sentence", "label", *text, *_PLACE_COLUMNS, *named, "tree")
-        self._columns = _DOCUMENT_COLUMNS if per_document else of_match
+    def __init__(self, corpus: TreesOrText, work: _Searching) -> None:
+        self._corpus, self._work, self._columns = corpus, work, work.columns()
 
     def __iter__(self) -> Iterator[Row]:
-        for document, cells in self._counts() if self._per_document else self._descriptions():
-            results = dict(zip(self._columns, cells or [None] * len(self._columns), strict=True))
-            if self._per_document or not cells:
-                results |= self._corpus.reason_cell(document)
-            elif self._corpus.skipping:
-                results[REASON] = None  # The reason has a row of its own, after the matches.
-            yield spreadsheet.document_row(document.name, document.fields, results)
-
-    def _descriptions(self) -> Iterator[tuple[Analysed, tuple[object, ...]]]:
-        for document, number, match in self._found():
-            if match is None:
-                yield document, ()
-                continue
-            node, names = match
-            sentence, (start, end) = spoken(node.sentence), spoken_span(node.sentence, *node.span)
-            last = len(sentence.words)
-            parts = [(0, start), (start, end), (end, last)] if self._concordance else [(start, end)]
-            texts = (_one_line(sentence.text_of(*part)) for part in parts)
-            place = (_one_line(node.root.text), start, end, *node.char_span)
-            named = (_one_line(names[n].text) if n in names else None for n in self._pattern.names)
-            yield document, (number, node.label, *texts, *place, *named, str(node))
-
-    def _counts(self) -> Iterator[tuple[Analysed, tuple[object, ...]]]:
-        suggestions, total = Suggestions(self._pattern._literals, [self._pattern.text]), 0
-        for document in self._corpus:
-            words = count = 0
-            for _, tree in suggestions.watch(document.trees):
-                words += count_words(tree)
-                count += sum(1 for _ in self._pattern.matches(tree, all_matches=self._all_matches))
-            total += count
-            is_unread = document.reasons and not words
-            yield document, () if is_unread else (words, count, per_1000_words(count, words))
-        suggestions.warn(matched=total > 0)
+        yield from self._rows(Run(self._corpus, self._work))
 
     def count(self) -> int:
-        return sum(1 for _ in self._matches())
+        run = Run(self._corpus, replace(self._work, gives="count"))
+        total = sum(sum(done.found) for done in run)
+        run.advise(matched=total > 0)
+        return total
 
     def write(
         self,
         output: PathLike | None = None,
         *,
         format: Literal["penn", "text", "csv"] | None = None,
+        resume: bool = False,
     ) -> None:
-        """Write to a file or standard output.
+        """Write to a file or standard output. `resume` continues an unfinished file.
 
         Counts, a concordance, and a .csv, .tsv or .xlsx file are tables; the rest are subtrees.
         """
-        if self._per_document or self._concordance:
+        if self._work.gives != "rows":
             if format not in (None, "csv"):
                 raise UsageError("counts and concordances are tables; leave out --format")
             format = "csv"
@@ -152,34 +143,49 @@ class Matches:
             format = "csv" if is_table else "penn"
         if format not in FORMATS:
             raise UsageError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+        corpus, work = self._corpus, self._work
         if format == "csv":
-            count = spreadsheet.write_table(self, self._columns, output, self._corpus.paths)
+            spreadsheet.check_table_name(output)
+            with running(corpus, work, output, resume=resume, columns=self._columns) as run:
+                for row in self._rows(run):
+                    run.write_row(row)
         else:
             check_name(output, "brackets" if format == "penn" else "plain text")
-            count = 0
-            with open_output(output, self._corpus.paths) as stream:
-                for node, _ in self._matches():
-                    stream.write(f"{node if format == 'penn' else _one_line(node.text)}\n")
-                    count += 1
-        if output not in (None, "-"):
-            rows = "documents" if self._per_document else "matches"
-            log.info(
-                "%s written to %s: %d", "rows" if self._corpus.skipping else rows, output, count
-            )
+            with running(corpus, replace(work, gives=format), output, resume=resume) as run:
+                for line in (line for done in run for lines in done.found for line in lines):
+                    run.write(f"{line}\n")
+                    run.tally.written += 1
+                run.advise(matched=run.tally.written > 0)
+        if not is_stream(output):
+            rows = "documents" if work.gives == "counts" else "matches"
+            written = "rows" if corpus.skipping else rows, output, run.tally.written
+            log.info("%s written to %s: %d", *written)
 
-    def _matches(self) -> Iterator[Match]:
-        return (match for _, _, match in self._found() if match is not None)
+    def _rows(self, run: Run) -> Iterator[Row]:
+        rows = self._counts if self._work.gives == "counts" else self._matches
+        for done in run:
+            for cells, reasons in rows(run, done):
+                cells = cells or [None] * len(self._columns)
+                results = dict(zip(self._columns, cells, strict=True))
+                yield run.row(done, results, reasons)
+        run.advise(matched=run.tally.matched > 0)
 
-    def _found(self) -> Iterator[tuple[Analysed, int, Match | None]]:
-        """None follows the matches of a document that was skipped, in whole or in part."""
-        suggestions, match = Suggestions(self._pattern._literals, [self._pattern.text]), None
-        for document in self._corpus:
-            for number, tree in suggestions.watch(document.trees):
-                for match in self._pattern.matches(tree, all_matches=self._all_matches):
-                    yield document, number, match
-            if document.reasons and self._corpus.skipping:
-                yield document, 0, None
-        suggestions.warn(matched=match is not None)
+    def _matches(self, run: Run, done: Done) -> _Cells:
+        for number, matches in enumerate(done.found, done.number):
+            run.tally.matched += len(matches)
+            yield from (((number, *cells), "") for cells in matches)
+        if done.reasons and self._corpus.skipping:
+            yield (), done.reasons  # The reason has a row of its own, after the matches.
+
+    def _counts(self, run: Run, done: Done) -> _Cells:
+        for words, count in done.found:
+            run.add_up({"words": words, "count": count})
+            run.tally.matched += count
+        if done.last:
+            totals = run.take_totals()
+            words, count = totals["words"], totals["count"]
+            is_unread = done.reasons and not words
+            yield () if is_unread else (words, count, per_1000_words(count, words)), done.reasons
 
 
 def _one_line(text: str) -> str:

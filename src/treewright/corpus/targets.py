@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from treewright.errors import InputError, UsageError
-from treewright.files import PathLike, files_behind, refuse_overwriting
+from treewright.files import PathLike, files_behind, output_file, refuse_overwriting
 from treewright.formats.sources import STDIN, is_url, uncompressed_name
 
 
@@ -21,10 +21,10 @@ class Targets(NamedTuple):
     """The list of skipped records."""
     work: Path
     """The folder that holds all of these until the run has finished."""
-    packed_as: PathLike = ""
-    """The name that says how to compress, which is the user's even if that is a link."""
-    as_workbook: bool = False
-    """Whether the run writes JSONL, which becomes a workbook at its end."""
+    name: PathLike = ""
+    """The user's, which says how to compress even if it is a link."""
+    columns: Sequence[str] | None = None
+    """If the output is a table: those of its results. Until the end its rows are JSON Lines."""
 
 
 def is_folder(output: PathLike, paths: Sequence[str]) -> bool:
@@ -36,7 +36,7 @@ def is_folder(output: PathLike, paths: Sequence[str]) -> bool:
 
 
 def file_targets(output: PathLike) -> Targets:
-    file = Path(output).resolve()
+    file = output_file(output)
     return Targets([file], Path(f"{file}.skipped.log"), Path(f"{file}.unfinished"), output)
 
 

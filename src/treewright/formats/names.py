@@ -53,12 +53,14 @@ def output_extension(output: PathLike | None) -> str:
     return (Path(name.stem) if name.suffix in COMPRESSORS else name).suffix
 
 
-def check_name(output: PathLike | None, content: Content) -> None:
-    """Warn if the name promises something other than `content`."""
+def check_name(output: PathLike | None, content: Content | None) -> None:
+    """Warn if the name promises something other than `content`, which is None for a folder."""
     if output is None:
         return
     if is_url(os.fspath(output)):
         raise UsageError(f"{output}: the output must be local; copy it there afterwards")
+    if content is None:
+        return
     end, fitting = output_extension(output), _EXTENSIONS[content].split()[0]
     promised, remedy = _PROMISED.get(end, content), ", or choose another format"
     if end in _ARCHIVES.split():

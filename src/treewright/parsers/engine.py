@@ -77,10 +77,6 @@ class Engine:
         abilities = self.abilities
         return Request(function_tags="function_tags" in abilities, traces="traces" in abilities)
 
-    def output_prefix(self, tree: Tree) -> str:
-        """What a corpus run writes before one of this engine's trees."""
-        return ""
-
     def parse_documents(
         self, documents: Iterable[Iterable[Sentence]], request: Request
     ) -> Iterator[list[Tree]]:

@@ -12,6 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from treewright.corpus.work import Work
 from treewright.parsers.engine import Engine
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.greedy import decode
@@ -61,13 +62,17 @@ class JudgedTree(Tree):
 
 
 class Jury(Engine):
-    """An engine over single models of both systems. A corpus run writes votes, a tab and a tree."""
+    """An engine over single models of both systems."""
 
     def load_model(self, folders: Sequence[Path]) -> Model:
         return _JuryModel(folders, self.runtime)
 
-    def output_prefix(self, tree: Tree) -> str:
-        return f"{cast(JudgedTree, tree).votes}\t"
+
+class Voting(Work):
+    """A jury's votes, a tab and the tree."""
+
+    def of_tree(self, tree: Tree) -> str:
+        return f"{cast(JudgedTree, tree).votes}\t{tree}"
 
 
 class _JuryModel(Model):

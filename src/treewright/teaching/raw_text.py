@@ -9,15 +9,20 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from treewright.corpus.identity import stamp
-from treewright.corpus.run import parse_files
+from treewright.corpus.inputs import Corpus, RunOptions
+from treewright.corpus.runner import running
+from treewright.corpus.work import Work
 from treewright.errors import InputError, UsageError, require_extra
 from treewright.files import replacing
 from treewright.formats.documents import InputOptions, read_pieces
 from treewright.formats.sources import Paths, display_name, expand, is_url
 from treewright.parsers.parser import Parser
+from treewright.runtime.model import Request
 from treewright.runtime.store.cache import digest
 from treewright.runtime.store.manifest import MANIFEST, WEIGHTS
 from treewright.trees.conventions import Language
+
+_BRACKETS = Work(request=Request(only_printed=True))
 
 
 class RawText:
@@ -60,23 +65,21 @@ class RawText:
         stamps = [(source, stamp(source)) for source in self._sources]
         return digest(stamps, options.encode(errors="replace"))
 
-    def parse(self, models: Sequence[Path], load: Callable[[], Parser], stage: Path) -> Path:
-        """The file of this text's trees. The parser is loaded only if some are still missing."""
+    def parse(
+        self,
+        models: Sequence[Path],
+        load: Callable[[], Parser],
+        stage: Path,
+        work: Work = _BRACKETS,
+    ) -> Path:
+        """A file of the work's line for each tree. The parser loads only if some are missing."""
         folder = stage / digest(self.identity(), models_identity(models))
-        output, input_options = folder / "trees.penn", self._input_options
+        output = folder / "trees.penn"
         if not output.exists():
-            parse_files(
-                load(),
-                self._sources,
-                output,
-                input=input_options.input,
-                text_field=input_options.text_field,
-                encoding=input_options.encoding,
-                on_error="skip",
-                resume=True,
-                workers=self._workers,
-                scheduler=self._scheduler,
-            )
+            options = RunOptions(self._input_options, "skip", self._workers, self._scheduler)
+            with running(Corpus(self._sources, options, load), work, output, resume=True) as run:
+                for done in run:
+                    run.write("".join(f"{line}\n" for line in done.found))
         for other in set(stage.iterdir()) - {folder}:
             if other.is_dir():  # The Finder leaves a .DS_Store in each folder that it shows.
                 shutil.rmtree(other)

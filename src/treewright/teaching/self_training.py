@@ -28,6 +28,7 @@ from treewright.teaching.jury import (
     MOST_WORDS,
     NOT_PROSE,
     Jury,
+    Voting,
     is_prose,
     silver_settings,
 )
@@ -122,7 +123,9 @@ def self_train(
         with staged(stages / "silver", choice, resume=True) as chosen:
             if not (chosen / SILVER).exists():
                 runtime = Runtime(threads=thread_count(threads), device=device)
-                judged = raw.parse(jurors, lambda: Parser(jurors, runtime, Jury), stages / "parsed")
+                judged = raw.parse(
+                    jurors, lambda: Parser(jurors, runtime, Jury), stages / "parsed", Voting()
+                )
                 _choose(raw, judged, range(least, most + 1), len(jurors), first_seed, chosen)
         for name in (_COUNTS, _HISTOGRAM, _PICTURE, SILVER):
             copy_file(chosen / name, folder / name)

@@ -424,7 +424,11 @@ class Tree:
             root._number_words()
         index = next(i for i, node in enumerate(root.nodes()) if node is self)
         parts = root._records(), root._sentence, root.score, root.alternatives, index
-        return _unpickle, (*parts, getattr(root, "_scheme", None))
+        return _unpickle, (
+            *parts,
+            getattr(root, "_scheme", None),
+            getattr(root, "written_wrappers", None),
+        )
 
 
 _Record = tuple[str, str | None, int, float | None]
@@ -565,9 +569,12 @@ def _unpickle(
     alternatives: tuple[Tree, ...],
     index: int,
     scheme: Scheme | None,
+    wrappers: tuple[str, ...] | None,
 ) -> Tree:
     root = _rebuild(records)
     root._sentence, root.score, root.alternatives = sentence, score, alternatives
     if scheme is not None:
         root._scheme = scheme
+    if wrappers is not None:
+        root.written_wrappers = wrappers
     return list(root.nodes())[index]

@@ -49,7 +49,7 @@ class Service:
 
     async def search(self, text: str, pattern: str, request: Request) -> dict[str, Any]:
         compiled = await self.pattern(pattern)
-        needed = compiled._needs(self.scheme)
+        needed = compiled.needs(self.scheme)
         able = needed & self.engine.abilities
         request = Request(
             function_tags=request.function_tags or FUNCTION_TAGS in able,

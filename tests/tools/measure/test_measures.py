@@ -2,14 +2,20 @@
 
 import pytest
 
-from treewright import Pattern, Tree
-from treewright.tools.measure.document import COLUMNS, STRUCTURES, measure_document
+from treewright import Pattern, Tree, measure
+from treewright.tools.measure.document import COLUMNS, STRUCTURES
 from treewright.tools.measure.shape import word_scores
 from treewright.trees import Sentence
 
 
 def rooted(text):
     return Tree.from_string(f"(ROOT {text})")
+
+
+def measure_document(trees, patterns=None):
+    (row,) = measure([trees], patterns=patterns)
+    del row["doc"]
+    return row
 
 
 def counts(text):

@@ -60,7 +60,7 @@ def test_named_patterns(tree, name, texts):
     ],
 )
 def test_what_a_pattern_needs(patterns, needs):
-    assert {text: Pattern(text)._needs(penn()) for text in patterns} == dict.fromkeys(
+    assert {text: Pattern(text).needs(penn()) for text in patterns} == dict.fromkeys(
         patterns, needs
     )
 

@@ -122,7 +122,7 @@ def test_a_named_pattern_matches_in_one_way():
     ],
 )
 def test_a_likely_slip_gets_a_suggestion(pattern, advice):
-    suggestions = Suggestions(Pattern(pattern)._literals)
+    suggestions = Suggestions(Pattern(pattern).literals)
     suggestions.see(SANK)
     messages = list(suggestions.messages(matched=bool(SANK.search(pattern))))
     assert len(messages) == len(advice) and all(map(str.endswith, messages, advice))

@@ -9,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import Any
 
 from treewright.files import PathLike, open_binary_output, open_output
 from treewright.formats.names import check_name, output_extension
@@ -38,23 +38,24 @@ def document_row(name: Any, fields: Mapping[str, Any], results: Row) -> Row:
     return row | results
 
 
-def write_table(
-    rows: Iterable[Row],
-    results: Sequence[str],
-    output: PathLike | None,
-    inputs: Iterable[PathLike] = (),
-) -> int:
-    """Write rows made by `document_row`, whose results have these columns. Returns how many."""
+def check_table_name(output: PathLike | None) -> None:
+    check_name(output, "an Excel workbook" if output_extension(output) == ".xlsx" else "a table")
+
+
+def write_table(rows: Iterable[Row], results: Sequence[str], output: PathLike | None) -> None:
+    """Write rows made by `document_row`, whose results have these columns."""
     if output is not None and output_extension(output) == ".xlsx":
-        check_name(output, "an Excel workbook")
-        with open_binary_output(output, inputs) as binary:
-            return write_as_workbook(rows, results, binary)
-    check_name(output, "a table")
+        with (
+            open_binary_output(output) as binary,
+            _in_columns(rows, results, _workbook_cell) as (header, body, _),
+        ):
+            workbook.write_workbook(list(map(_fitted, header)), body, binary)
+        return
     tabs = output_extension(output) == ".tsv"
     to_file = output not in (None, "-")
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     with (
-        open_output(output, inputs, encoding="utf-8-sig") as stream,
+        open_output(output, encoding="utf-8-sig") as stream,
         _in_columns(rows, results, _csv_cell) as (header, body, count),
     ):
         writer = csv.writer(
@@ -65,13 +66,6 @@ def write_table(
     if count >= workbook.SHEET_ROWS and to_file:
         shown = workbook.SHEET_ROWS - 1
         log.warning("%s has %d rows, and Excel shows only the first %d", output, count, shown)
-    return count
-
-
-def write_as_workbook(rows: Iterable[Row], results: Sequence[str], stream: IO[bytes]) -> int:
-    with _in_columns(rows, results, _workbook_cell) as (header, body, count):
-        workbook.write_workbook(list(map(_fitted, header)), body, stream)
-    return count
 
 
 @contextmanager

@@ -7,6 +7,7 @@ literal   = LABEL | "(" LABEL literal* ")"
 from __future__ import annotations
 
 import difflib
+import functools
 import re
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -43,7 +44,13 @@ def _unquoted(text: str) -> str:
 
 
 def _bound(function: Callable[..., None], *arguments: Any) -> Operation:
-    return lambda surgery: function(surgery, *arguments)
+    return functools.partial(_call, function, arguments)  # Unlike a lambda, it can be pickled.
+
+
+def _call(
+    function: Callable[..., None], arguments: tuple[Any, ...], surgery: operations.Surgery
+) -> None:
+    function(surgery, *arguments)
 
 
 class _Reader:

@@ -66,21 +66,29 @@ class Script:
     ) -> Script:
         """Read one of Tsurgeon's script files."""
         text = "".join(read_lines(str(path), encoding))
-        script = _restore(list(_split_script(text, str(path))), macros, head_rules)
-        script._path = path
+        script = cls(())
+        script._compile(list(_split_script(text, str(path))), macros, head_rules)
+        script.files.append(path)
         return script
 
     def _compile(
         self, written: list[list[_Line]], macros: PathLike | None, head_rules: PathLike | None
     ) -> None:
-        self._arguments = written, macros, head_rules
-        self._path: PathLike | None = None
         substitutions = _read_macros(macros)
+        self._written = [[text for _, text in lines] for lines in written]
         self._rules = [_read_rule(lines, substitutions, head_rules) for lines in written]
         self._warned = False
+        self.patterns = [rule.pattern for rule in self._rules]
+        self.files = [*filter(None, [macros]), *(f for p in self.patterns[:1] for f in p.files)]
+        """Those that it was read from."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, self._arguments
+    def __repr__(self) -> str:
+        return f"<Script {self._written} with {self.patterns}>"
+
+    def _warn_once(self, message: str) -> None:
+        if not self._warned:
+            self._warned = True
+            log.warning("%s", message)
 
     def apply(self, tree: Tree) -> Tree:
         """A new tree, in which the words that remain keep their offsets.
@@ -90,14 +98,10 @@ class Script:
         """
         if not tree:
             return inherit(Tree(tree.label), tree)
-        draft = run_scripts([self], lambda: Draft(tree), lambda: f"the tree of {excerpt(tree)}")
+        draft = run_scripts(
+            [self], lambda: Draft(tree), lambda: f"the tree of {excerpt(tree)}", self._warn_once
+        )
         return _to_tree(draft.root, tree)
-
-
-def _restore(*arguments: Any) -> Script:
-    script = Script.__new__(Script)
-    script._compile(*arguments)
-    return script
 
 
 @functools.lru_cache(maxsize=64)
@@ -176,7 +180,10 @@ def _read_rule(
 
 
 def run_scripts(
-    scripts: Sequence[Script], new_draft: Callable[[], Draft], tree_name: Callable[[], str]
+    scripts: Sequence[Script],
+    new_draft: Callable[[], Draft],
+    tree_name: Callable[[], str],
+    warn: Callable[[str], object],
 ) -> Draft:
     """Edit a draft into a well-formed tree, or raise."""
     draft = new_draft()
@@ -193,10 +200,9 @@ def run_scripts(
         if fault := _fault(node):
             rule = _rule_that_broke(scripts, new_draft())
             raise InputError(f"{rule.name}, on {tree_name()}: {fault}")
-        if not node.children and _was_no_word(node) and not scripts[0]._warned:
-            scripts[0]._warned = True
-            message = "in %s, the emptied %s is now a word; prune or moveprune would remove it"
-            log.warning(message, tree_name(), node.label)
+        if not node.children and _was_no_word(node):
+            remedy = "prune or moveprune would remove it"
+            warn(f"in {tree_name()}, the emptied {node.label} is now a word; {remedy}")
     return draft
 
 

@@ -50,44 +50,49 @@ COLUMNS = (*_COUNTS, *_RATIOS)
 COLUMNS_WITHOUT_L2SCA = ("W", "S", "MLS", "depth", "yngve", "frazier")
 
 
-def measure_document(
-    trees: Iterable[Tree],
-    patterns: Mapping[str, Pattern] | None = None,
-    frazier: Frazier = "standard",
+def tree_totals(
+    given: Tree,
+    patterns: Mapping[str, Pattern],
+    frazier: Frazier,
     *,
-    with_l2sca: bool = True,
-    asked_for: frozenset[str] = frozenset(),
+    with_l2sca: bool,
+    asked_for: frozenset[str],
+) -> Counter[str]:
+    """What one tree adds to its document's sums. They are exact, so they add up in any order.
+
+    Of the annotation that was `asked_for`, a pattern sees only what it needs itself, so that its
+    count does not depend on the other patterns.
+    """
+    totals = Counter(without_clauses=int(not given.scheme.clauses))
+    for name, pattern in patterns.items():
+        unwanted = asked_for - pattern.needs(given.scheme)
+        totals[f"={name}"] = len(pattern.search(without_annotation(given, unwanted)))
+    tree = _plain(given)
+    if scores := word_scores(tree, word_leaves(tree), frazier):
+        depths, yngves, fraziers = zip(*scores, strict=True)
+        totals.update(W=len(scores), S=1, **(_count_structures(tree) if with_l2sca else {}))
+        totals.update(depth=max(depths), yngve=sum(yngves), frazier=sum(fraziers))
+    return totals
+
+
+def measures_from(
+    totals: Counter[str], patterns: Iterable[str], *, with_l2sca: bool
 ) -> dict[str, Any]:
-    """The value of each of COLUMNS, and of each pattern's `pattern_columns`.
+    """The value of each of COLUMNS, and of each named pattern's `pattern_columns`.
 
     A ratio with nothing to divide by is None, and so is Frazier's score where the scheme does not
-    say which labels are clauses. Of the annotation that was `asked_for`, a pattern sees only what
-    it needs itself, so that its count does not depend on the other patterns.
+    say which labels are clauses.
     """
-    totals: Counter[str] = Counter()
-    matches = dict.fromkeys(patterns or {}, 0)
-    knows_clauses = True
-    for given in trees:
-        knows_clauses &= bool(given.scheme.clauses)
-        for name, pattern in (patterns or {}).items():
-            unwanted = asked_for - pattern._needs(given.scheme)
-            matches[name] += len(pattern.search(without_annotation(given, unwanted)))
-        tree = _plain(given)
-        scores = word_scores(tree, word_leaves(tree), frazier)
-        if scores:
-            depths, yngves, fraziers = zip(*scores, strict=True)
-            totals.update(W=len(scores), S=1, **(_count_structures(tree) if with_l2sca else {}))
-            totals.update(depth=max(depths), yngve=sum(yngves), frazier=sum(fraziers))
     row = {name: totals[name] for name in _COUNTS} | {
         name: totals[above] / totals[below] if totals[below] else None
         for name, (above, below) in _RATIOS.items()
     }
-    if not knows_clauses:
+    if totals["without_clauses"]:
         row["frazier"] = None
     if not with_l2sca:
         row = {name: row[name] for name in COLUMNS_WITHOUT_L2SCA}
-    for name, count in matches.items():
-        values = (count, per_1000_words(count, totals["W"]))
+    for name in patterns:
+        values = (totals[f"={name}"], per_1000_words(totals[f"={name}"], totals["W"]))
         row.update(zip(pattern_columns(name), values, strict=True))
     return row
 

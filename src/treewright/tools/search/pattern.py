@@ -43,7 +43,7 @@ class Pattern:
 
     def __init__(self, text: str, *, head_rules: PathLike | None = None) -> None:
         self.text = text
-        _, self.names, self._literals, _ = read_pattern(text, None)
+        _, self.names, self.literals, _ = read_pattern(text, None)
         self._rules_file = head_rules
         self._rules = None if head_rules in (None, "content") else HeadRules(head_rules)
         self._by_scheme: dict[Scheme, Compiled] = {}
@@ -56,14 +56,22 @@ class Pattern:
             self._by_scheme[scheme] = compiled
         return compiled
 
-    def _needs(self, scheme: Scheme) -> frozenset[str]:
+    def needs(self, scheme: Scheme) -> frozenset[str]:
+        """Which of "function_tags" and "traces" it speaks of."""
         return self._compiled(scheme).needs
 
-    def __repr__(self) -> str:
-        return f"Pattern({self.text!r})"
+    @property
+    def files(self) -> list[PathLike]:
+        """That of its head rules, if any."""
+        return [self._rules_file] if self._rules and self._rules_file else []
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(Pattern, head_rules=self._rules_file), (self.text,)
+    def __repr__(self) -> str:
+        rules = f", head_rules={self._rules_file!r}" if self._rules_file else ""
+        return f"Pattern({self.text!r}{rules})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        # With its head rules, since a worker on another machine could not read their file.
+        return vars(self) | {"_by_scheme": {}}
 
     def search(self, tree: Tree, *, timeout: float | None = None) -> list[Tree]:
         """The matching nodes at or below `tree`, each once, in reading order."""

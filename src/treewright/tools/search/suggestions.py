@@ -54,11 +54,16 @@ class Suggestions:
             self._unseen.difference_update(labels, map(basic_label, labels))
             self._unseen.difference_update(map(escape, tree.words))
 
-    def watch(self, trees: Iterable[tuple[int, Tree]]) -> Iterator[tuple[int, Tree]]:
-        """Pass numbered trees on, and `see` each."""
-        for numbered in trees:
-            self.see(numbered[1])
-            yield numbered
+    def join(self, later: Suggestions) -> None:
+        """Take in what was seen elsewhere, of the trees that follow."""
+        if later._trees and not self._trees:
+            self._expect(later._scheme)
+        if self._trees < _SAMPLE_TREES:
+            self._first_tags += later._first_tags
+        if later._trees:
+            self._unseen &= later._unseen
+        self._seen_labels |= later._seen_labels
+        self._trees += later._trees
 
     def warn(self, *, matched: bool) -> None:
         for message in self.messages(matched=matched):

@@ -1,0 +1,167 @@
+"""`TreesOrText`: a corpus in which stored trees are used as they are, and only text is parsed."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence, ValuesView
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from treewright.corpus.inputs import Corpus, Part, RunOptions
+from treewright.errors import InputError, UsageError, require_several
+from treewright.files import PathLike, is_device
+from treewright.formats.documents import Document, InputOptions
+from treewright.formats.documents.detection import content_of
+from treewright.formats.sources import Paths, display_name, read_lines
+from treewright.formats.treebank import file_entries, read_trees
+from treewright.formats.treebank.records import read_record
+from treewright.tools.search.pattern import check_patterns
+from treewright.trees import Tree
+from treewright.trees.cleaning import under_root
+from treewright.trees.conventions import Scheme, find_scheme
+
+if TYPE_CHECKING:
+    from treewright.parsers.parser import Parser
+
+Sources = Paths | Iterable[Iterable[Tree]]
+"""Files, folders and globs; or documents, each a list of trees."""
+
+_FOR_TEXTS = "In Python, strings name files; for texts, give parser.parse_many(texts)"
+
+
+class TreesOrText(Corpus):
+    def __init__(
+        self,
+        sources: Sources,
+        options: RunOptions,
+        parser: Parser | Callable[[], Parser] | None,
+        scheme: PathLike | Scheme | None,
+        keep_crossings: bool,
+    ) -> None:
+        several: Iterable[Any] = [sources] if isinstance(sources, str | os.PathLike) else sources
+        require_several(several, "files or documents are needed", "for one tree, give [[tree]]")
+        items = iter(several)
+        first = list(itertools.islice(items, 1))
+        are_paths = all(isinstance(item, str | os.PathLike) for item in first)
+        try:
+            super().__init__([*first, *items] if are_paths else [], options, parser)
+        except InputError as error:
+            if isinstance(several, list) and all(len(str(p).split()) == 1 for p in several):
+                raise
+            raise InputError(f"{error}. {_FOR_TEXTS}") from None
+        if self.names and not self.sources:
+            raise InputError.at(self.names[0], None, "holds no files; check the name")
+        if not are_paths:
+            self.sources = ["the documents"]
+        self._given = several if _can_be_reread(several) else itertools.chain(first, items)
+        self._used_up = False
+        self._kind_of = cache(self._find_kind)
+        self.keep_crossings = keep_crossings
+        if scheme is not None:
+            self.scheme = find_scheme(scheme)
+            check_patterns(self.scheme)
+            self.option_files = [] if isinstance(scheme, Scheme) else [scheme]
+
+    def _find_kind(self, source: str) -> str:
+        try:
+            return content_of(source, self.options.input) if self.names else "given"
+        except InputError:
+            if not self.skipping or is_device(source):
+                raise
+            return "text"  # Its reader will meet the same fault, and give it a row.
+
+    def has_text(self, source: str) -> bool:
+        return self._kind_of(source) == "text"
+
+    def parts(self, source: str) -> Iterator[Part]:
+        match self._kind_of(source):
+            case "text":
+                return super().parts(source)
+            case "records":
+                return _record_parts(source, self.options.input, self.skipping)
+            case "trees":
+                return self._treebank_parts(source)
+        return self._given_parts()
+
+    def _treebank_parts(self, source: str) -> Iterator[Part]:
+        """A broken tree keeps its number."""
+        document, encoding = Document(source, source, "trees"), self.options.input.encoding
+        found: Iterable[Tree | InputError | None]
+        try:
+            if self.skipping:
+                entries = file_entries(source, encoding, None, self.keep_crossings)
+                found = (under_root(e) if isinstance(e, Tree) else e for e, _ in entries)
+            else:
+                found = read_trees(source, encoding=encoding, keep_crossings=self.keep_crossings)
+            for number, tree in enumerate(each for each in found if each is not None):
+                if isinstance(tree, InputError):
+                    yield Part(document, [], False, tree)
+                else:
+                    yield Part(document, [tree], False, number=number)
+        except InputError as error:
+            yield Part(document, [], False, error)
+        yield Part(document, [])
+
+    def _given_parts(self) -> Iterator[Part]:
+        if self._used_up:
+            raise UsageError(
+                "these documents came from an iterator, which is used up; "
+                "to use the result twice, give lists, as in list(parser.parse_many(texts))"
+            )
+        for number, trees in enumerate(self._given):
+            if isinstance(trees, Tree):
+                raise UsageError("a document is a list of trees; for one document, give [trees]")
+            self._used_up |= not (_can_be_reread(self._given) and _can_be_reread(trees))
+            document = Document(number, f"document {number}", "trees")
+            for tree in trees if isinstance(trees, Iterable) else [trees]:
+                if not isinstance(tree, Tree):
+                    raise InputError(f"document {number} is not a list of trees. {_FOR_TEXTS}")
+                # The caller's trees keep their own scheme.
+                yield Part(document, [copy.copy(tree) if self.scheme else tree], False)
+            yield Part(document, [])
+
+
+def _can_be_reread(items: object) -> bool:
+    """Lists, arrays and columns can. Whatever else is iterable may wrap an iterator."""
+    return isinstance(items, Sequence | ValuesView) or hasattr(items, "ndim")
+
+
+def _record_parts(source: str, options: InputOptions, skipping: bool) -> Iterator[Part]:
+    """The documents in the JSONL that `parse` writes: nested, or a record for each sentence.
+
+    What is skipped may belong to any of them, so it is reported in a last row, the file's own.
+    """
+    whole, errors = Document(source, source, "jsonl"), list[InputError]()
+    document, previous = None, 0
+    try:
+        lines = read_lines(source, options.encoding, on_bad_line=errors.append)
+        for line, text in enumerate(lines, 1):
+            if errors and not skipping:
+                break
+            if text.isspace():
+                continue
+            try:
+                record, trees, nested = read_record(text)
+            except InputError as error:
+                message = f"{error}; for records of raw text, give --input jsonl"
+                errors.append(InputError.at(display_name(source), line, message))
+                continue
+            number = record["sentence"] if isinstance(record.get("sentence"), int) else line - 1
+            name = record.get("doc", source)
+            if document and (nested or number <= previous or name != document.name):
+                yield Part(document, [])
+                document = None
+            if nested:
+                del record["sentences"]
+                name = record.get(options.id_field) if options.id_field else None
+                yield Part(whole.at(line, name, record), trees)
+            else:
+                document, previous = document or whole._replace(name=name), number
+                yield Part(document, trees, False, number=number)
+    except InputError as error:
+        errors.append(error)
+    if document and (skipping or not errors):
+        yield Part(document, [])
+    yield from (Part(whole, [], error is errors[-1], error) for error in errors)
