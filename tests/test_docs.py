@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from treewright.parsers.annotation.training.config import AnnotationConfig
+from treewright.parsers.annotation.training.train_annotation import AnnotationConfig
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.runtime.store.settings import flatten
 from treewright.training.config import TrainingConfig

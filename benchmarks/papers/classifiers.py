@@ -74,7 +74,7 @@ def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
     task = ClassifierTask(recipe, train, dev, manifest, Vectors.of_encoder(files), device)
     run = RunFolder(options.work / f"{dataset}-{trees}", resume=True)
     with run.claim(training):
-        dev_accuracy = fit(task, recipe.training, run)
+        dev_accuracy = fit(task, run)
         correct = task.correct(test)
         run.finish()
     return {

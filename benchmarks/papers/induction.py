@@ -32,6 +32,7 @@ from benchmarks.common import (
     print_row,
     wall_seconds,
 )
+from treewright.files import fingerprint
 from treewright.parsers.induced import default_heads
 from treewright.parsers.induced.config import METHODS, Choice, Extraction, InductionConfig, Method
 from treewright.parsers.induced.fitting import (
@@ -46,7 +47,6 @@ from treewright.parsers.induced.model import InducedModel
 from treewright.parsers.induced.passages import Passage
 from treewright.parsers.induced.selection import HeadPool, choose_heads
 from treewright.runtime.model import Request, Runtime, thread_count
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.encoders import ROBERTA, XLM_ROBERTA, resolve_encoder
 from treewright.runtime.store.manifest import CARD, Manifest
 from treewright.tools.score.unlabelled import PUNCTUATION_TAGS
@@ -81,7 +81,7 @@ class StoredReader(ActivationReader):
     def read(
         self, sentences: Sequence[Sequence[str]], layers: int
     ) -> Iterator[tuple[int, Activations]]:
-        paths = [self._folder / f"{digest(list(words))}.npz" for words in sentences]
+        paths = [self._folder / f"{fingerprint(list(words))}.npz" for words in sentences]
         new = [index for index, path in enumerate(paths) if not path.exists()]
         for index, activations in super().read([sentences[i] for i in new], layers) if new else ():
             states = activations.states if self._states else activations.states[:, :, :0]

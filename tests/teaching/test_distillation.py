@@ -4,7 +4,6 @@ import pytest
 
 import treewright
 from treewright import UsageError
-from treewright.parsers import train as parser_training
 from treewright.teaching import distillation
 
 
@@ -45,9 +44,9 @@ def test_resuming_does_not_parse_again(options, toy_treebank, monkeypatch, tmp_p
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(parser_training, "train", interrupt)
+        patch.setattr(distillation, "train_parser", interrupt)
         treewright.distill(raw, **options)
-    monkeypatch.setattr(distillation, "load", None)
+    monkeypatch.setattr(distillation, "Parser", None)
     (tmp_path / "other.txt").write_text("Other words.")
     with pytest.raises(UsageError, match="other text"):
         treewright.distill(tmp_path / "other.txt", resume=True, **options)

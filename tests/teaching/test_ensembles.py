@@ -4,7 +4,7 @@ import pytest
 
 import treewright
 from treewright import ModelError, UsageError
-from treewright.parsers import train as parser_training
+from treewright.teaching import ensembles
 from treewright.teaching.ensembles import member_settings
 
 
@@ -52,15 +52,15 @@ def test_an_interrupted_ensemble_resumes_to_the_same_model(tiny_options, tmp_pat
     options = tiny_options | {"members": 2, "vary": "trees", "dev": None}
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     score = treewright.train_ensemble(out=whole, **options)
-    train = parser_training.train
+    train = ensembles.train_parser
 
-    def stopping(*arguments, out, **rest):
+    def stopping(files, out, options):
         if out.name == "member-2":
             raise KeyboardInterrupt
-        return train(*arguments, out=out, **rest)
+        return train(files, out, options)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(parser_training, "train", stopping)
+        patch.setattr(ensembles, "train_parser", stopping)
         treewright.train_ensemble(out=broken, **options)
     written = (broken / "member-1" / "weights.safetensors").stat().st_mtime_ns
     with pytest.raises(UsageError, match="--resume"):

@@ -3,7 +3,8 @@
 import pytest
 
 import treewright
-from treewright.training.run_folder import RunFolder, sole_writer
+from treewright.files import sole_writer
+from treewright.training.run_folder import RunFolder
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import argparse
 
-from treewright.cli.raw_text import add_raw_text, raw_text_options
-from treewright.cli.training_options import add_network, add_run, run_options
+import treewright
+from treewright.cli.training_options import add_from, add_network, add_raw_text, add_run, keywords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,16 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--train", action="append", default=[], metavar="FILE", help="gold trees, with --shrink"
     )
-    parser.add_argument(
-        "--from", dest="from_model", metavar="MODEL", help="teach this student on, with --shrink"
-    )
+    add_from(parser, "teach this student on, with --shrink")
     add_network(parser, default_system="chart")
     add_run(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.teaching.distillation import distill
-
-    names = ("model", "dev", "encoder", "system", "shrink", "train", "from_model")
-    options = {name: getattr(arguments, name) for name in names}
-    distill(**options, **raw_text_options(arguments), **run_options(arguments))
+    treewright.distill(**keywords(arguments))

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import argparse
 
+import treewright
 from treewright.cli.options import add_encoding, add_hardware, add_out
-from treewright.cli.training_options import add_conventions, setting
+from treewright.cli.training_options import add_conventions, add_settings, keywords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,30 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_conventions(parser)
     add_out(parser)
     parser.add_argument("--picture", metavar="FILE", help="draw every head's F1: .png, .svg, .pdf")
-    parser.add_argument(
-        "--set", action="append", type=setting, default=[], metavar="KEY=VALUE", help="one setting"
-    )
+    add_settings(parser)
     add_encoding(parser)
     add_hardware(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.parsers.induced.induce import induce
-    from treewright.runtime.store.encoders import XLM_ROBERTA
-
-    result = induce(
-        arguments.trees,
-        out=arguments.out,
-        lm=arguments.lm or XLM_ROBERTA,
-        method=arguments.method,
-        settings=dict(arguments.set),
-        picture=arguments.picture,
-        encoding=arguments.encoding,
-        threads=arguments.threads,
-        device=arguments.device,
-        language=arguments.language,
-        scheme=arguments.scheme,
-    )
+    given = {name: value for name, value in keywords(arguments).items() if value is not None}
+    result = treewright.induce(**given)
     score = result.cross_validated_f1
     print(f"Method: {result.method}")
     print(f"Example trees: {result.trees}")

@@ -8,8 +8,10 @@ from __future__ import annotations
 import argparse
 import json
 
+import treewright
 from treewright.cli.inputs import add_form
 from treewright.cli.options import add_encoding, add_hardware, positive
+from treewright.cli.training_options import keywords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,13 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.downstream.language_models.perplexity import perplexity
-
-    names = ("model", "samples", "seed", "input", "encoding", "threads", "device")
-    result = perplexity(
-        arguments.files or "-", **{name: getattr(arguments, name) for name in names}
-    )
-    if arguments.json:
+    given = keywords(arguments)
+    files, as_json = given.pop("files"), given.pop("json")
+    result = treewright.perplexity(files or "-", **given)
+    if as_json:
         print(json.dumps(result.to_dict(), ensure_ascii=False))
         return
     for sentence in result.sentences:

@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import argparse
 
+import treewright
 from treewright.cli.options import positive
-from treewright.cli.raw_text import add_raw_text, raw_text_options
 from treewright.cli.training_options import (
     TRANSITION_SYSTEMS,
     add_network,
+    add_raw_text,
     add_run,
     add_treebank,
-    run_options,
+    keywords,
 )
 
 
@@ -43,8 +44,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.teaching.self_training import self_train
-
-    names = ("train", "dev", "members", "agreement", "language", "scheme", "encoder", "system")
-    options = {name: getattr(arguments, name) for name in names}
-    self_train(**options, **raw_text_options(arguments), **run_options(arguments))
+    treewright.self_train(**keywords(arguments))

@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import argparse
 
+import treewright
 from treewright.cli.options import add_keep_crossings
 from treewright.cli.training_options import (
+    add_from,
     add_network,
     add_run,
     add_silver,
     add_treebank,
-    run_options,
+    keywords,
 )
 
 
@@ -21,25 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_treebank(parser)
     add_silver(parser)
     add_keep_crossings(parser)
-    parser.add_argument(
-        "--from", dest="from_model", metavar="MODEL", help="adapt this model to the trees"
-    )
+    add_from(parser, "adapt this model to the trees")
     add_network(parser)
     add_run(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.parsers.train import train
-
-    train(
-        arguments.train,
-        dev=arguments.dev,
-        silver=arguments.silver,
-        encoder=arguments.encoder,
-        system=arguments.system,
-        from_model=arguments.from_model,
-        language=arguments.language,
-        scheme=arguments.scheme,
-        keep_crossings=arguments.keep_crossings,
-        **run_options(arguments),
-    )
+    treewright.train(**keywords(arguments))

@@ -8,17 +8,14 @@ from __future__ import annotations
 
 import argparse
 
-from treewright.cli.training_options import add_run, run_options
+import treewright
+from treewright.cli.training_options import add_run, add_train, keywords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--train", action="append", required=True, metavar="FILE", help="raw text; may be repeated"
-    )
+    add_train(parser, "raw text", dest="text")
     add_run(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.training.train_charlm import train_charlm
-
-    train_charlm(arguments.train, **run_options(arguments))
+    treewright.train_charlm(**keywords(arguments))

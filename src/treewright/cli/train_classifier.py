@@ -7,13 +7,12 @@ from __future__ import annotations
 
 import argparse
 
-from treewright.cli.training_options import add_run, run_options
+import treewright
+from treewright.cli.training_options import add_run, add_train, keywords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--train", action="append", required=True, metavar="FILE", help="a table; may be repeated"
-    )
+    add_train(parser, "a table")
     parser.add_argument("--dev", metavar="FILE", help="rows to choose by (default: hold some out)")
     parser.add_argument("--text-field", default="text", metavar="NAME", help="default: text")
     parser.add_argument("--label-field", default="label", metavar="NAME", help="default: label")
@@ -34,8 +33,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.downstream.classifier.train_classifier import train_classifier
-
-    names = ("dev", "model", "encoder", "vectors", "text_field", "label_field")
-    own = {name: getattr(arguments, name) for name in names}
-    train_classifier(arguments.train, **own, **run_options(arguments))
+    treewright.train_classifier(**keywords(arguments))

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import argparse
 
+import treewright
 from treewright.cli.options import positive
 from treewright.cli.training_options import (
     TRANSITION_SYSTEMS,
@@ -17,7 +18,7 @@ from treewright.cli.training_options import (
     add_run,
     add_silver,
     add_treebank,
-    run_options,
+    keywords,
 )
 
 
@@ -36,8 +37,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.teaching.ensembles import train_ensemble
-
-    names = ("dev", "silver", "members", "vary", "language", "scheme", "encoder", "system")
-    options = {name: getattr(arguments, name) for name in names}
-    train_ensemble(arguments.train, **options, **run_options(arguments))
+    treewright.train_ensemble(**keywords(arguments))

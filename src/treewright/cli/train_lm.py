@@ -9,18 +9,13 @@ from __future__ import annotations
 
 import argparse
 
+import treewright
 from treewright.cli.inputs import add_form
-from treewright.cli.training_options import add_run, run_options
+from treewright.cli.training_options import add_from, add_run, add_train, keywords
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--train",
-        action="append",
-        required=True,
-        metavar="FILE",
-        help="trees or text; may be repeated",
-    )
+    add_train(parser, "trees or text")
     parser.add_argument("--dev", metavar="FILE", help="text to choose by (default: hold some out)")
     parser.add_argument(
         "--kind",
@@ -33,20 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME|DIR",
         help="the parser that teaches an rnng (default: the file's trees)",
     )
-    parser.add_argument(
-        "--from",
-        dest="from_model",
-        metavar="DIR",
-        help="the model to start from; for a urnng, an rnng",
-    )
+    add_from(parser, "the model to start from; for a urnng, an rnng", "DIR")
     add_form(parser, "paragraphs")
     add_run(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from treewright.downstream.language_models.train_lm import train_lm
-
-    own = {
-        name: getattr(arguments, name) for name in ("kind", "dev", "model", "from_model", "input")
-    }
-    train_lm(arguments.train, **own, **run_options(arguments))
+    treewright.train_lm(**keywords(arguments))

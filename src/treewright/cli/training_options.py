@@ -6,6 +6,7 @@ import argparse
 import tomllib
 from typing import Any
 
+from treewright.cli.inputs import add_form
 from treewright.cli.options import add_encoding, add_hardware, add_out, add_scheme, positive
 
 TRANSITION_SYSTEMS = ("in-order", "top-down")
@@ -21,6 +22,24 @@ def setting(text: str) -> tuple[str, Any]:
         return key.strip(), value  # A string needs no quotes.
 
 
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set", dest="settings", action="append", type=setting, default=[], metavar="KEY=VALUE",
+        help="one setting",
+    )  # fmt: skip
+
+
+def add_from(parser: argparse.ArgumentParser, help: str, metavar: str = "MODEL") -> None:
+    parser.add_argument("--from", dest="from_model", metavar=metavar, help=help)
+
+
+def add_train(parser: argparse.ArgumentParser, what: str, **rest: Any) -> None:
+    help = f"{what}; may be repeated"
+    parser.add_argument(
+        "--train", action="append", required=True, metavar="FILE", help=help, **rest
+    )
+
+
 def add_run(parser: argparse.ArgumentParser) -> None:
     add_out(parser)
     add_run_settings(parser)
@@ -32,22 +51,16 @@ def add_run_settings(parser: argparse.ArgumentParser) -> None:
     budget.add_argument("--minutes", type=float, metavar="N", help="train for N minutes")
     parser.add_argument("--seed", type=int, metavar="N", help="default: 1")
     parser.add_argument("--config", metavar="NAME|FILE.toml", help="a set of settings")
-    parser.add_argument(
-        "--set", action="append", type=setting, default=[], metavar="KEY=VALUE", help="one setting"
-    )
+    add_settings(parser)
     parser.add_argument("--resume", action="store_true", help="continue a run that was stopped")
     add_encoding(parser)
     add_hardware(parser)
 
 
-def run_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The flags of `add_run`, as the keyword arguments that every training function takes."""
-    return {"out": arguments.out} | run_settings(arguments)
-
-
-def run_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = ("steps", "minutes", "seed", "config", "resume", "encoding", "threads", "device")
-    return {name: getattr(arguments, name) for name in names} | {"settings": dict(arguments.set)}
+def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """A command's own flags, which have the names of its function's arguments."""
+    given = {k: v for k, v in vars(arguments).items() if k not in ("quiet", "debug")}
+    return given | ({"settings": dict(given["settings"])} if "settings" in given else {})
 
 
 def add_treebank(parser: argparse.ArgumentParser) -> None:
@@ -56,9 +69,7 @@ def add_treebank(parser: argparse.ArgumentParser) -> None:
 
 
 def add_trees(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--train", action="append", required=True, metavar="FILE", help="trees; may be repeated"
-    )
+    add_train(parser, "trees")
     parser.add_argument("--dev", metavar="FILE", help="trees to choose by (default: hold some out)")
 
 
@@ -90,3 +101,12 @@ def add_network(
         "--encoder", metavar="NAME[@REVISION]|DIR|none", help="default: all-MiniLM-L6-v2 (English)"
     )
     parser.add_argument("--system", choices=systems, help=f"default: {default_system}")
+
+
+def add_raw_text(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="files, folders, globs or URLs")
+    group = parser.add_argument_group("parsing the raw text, as in `treewright parse`")
+    add_form(group)
+    group.add_argument("--text-field", default="text", metavar="NAME", help="in JSONL or CSV")
+    group.add_argument("--workers", type=positive, default=1, metavar="N", help="processes")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="parse on this Dask cluster")

@@ -5,27 +5,29 @@ from __future__ import annotations
 import importlib
 import shutil
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
-from treewright.errors import ModelError, UsageError, require_extra
+from treewright.errors import ModelError, UsageError
 from treewright.files import PathLike, listed
-from treewright.parsers.annotation.training.config import AnnotationConfig
-from treewright.parsers.annotation.training.train_annotation import Lessons, annotate_after_training
-from treewright.progress import log
-from treewright.runtime.model import Runtime, thread_count
-from treewright.runtime.network.config import NO_ENCODER, WordNetworkConfig
-from treewright.runtime.store.manifest import Manifest, read_manifest, read_weights
+from treewright.parsers.annotation.training.train_annotation import (
+    AnnotationConfig,
+    Lessons,
+    annotate_after_training,
+)
+from treewright.runtime.network.config import NO_ENCODER, EncoderConfig, WordNetworkConfig
 from treewright.runtime.store.settings import configure, flatten
-from treewright.runtime.store.shipped import model_folder
-from treewright.training.config import TrainingConfig, merged_settings
-from treewright.training.reports import write_card
-from treewright.training.run_folder import FEATURES, RunFolder
+from treewright.training.config import ParserKeywords, TrainingConfig, TrainingOptions
+from treewright.training.examples import TreeFiles
+from treewright.training.reports import report_saved
+from treewright.training.run_folder import FEATURES, Origin, RunFolder
 from treewright.training.treebank import DataConfig, load_treebank
 
 if TYPE_CHECKING:
-    from treewright.training.word_task import Origin, WordTask
+    from treewright.training.word_task import WordTask
 
 _TASKS = {
     "in-order": ("transition.task", "TransitionTask"),
@@ -35,8 +37,8 @@ _TASKS = {
 }
 SYSTEM_NAMES = tuple(_TASKS)
 _FREE_WHEN_ADAPTING = (
-    "dropout", "_scale", "alpha", "tuning", "int8", "cache", "window", "tag_weight", "word_limit",
-    "beam",
+    "dropout", "_scale", "alpha", "tuning", "int8", "cache", "encoder.window", "tag_weight",
+    "word_limit", "beam", "encoder.rank",
 )  # fmt: skip
 _ADAPTING_RATE = 5e-4
 _OTHER_SECTIONS = {"training": TrainingConfig, "data": DataConfig, "annotation": AnnotationConfig}
@@ -58,105 +60,61 @@ def train(
     out: PathLike,
     dev: PathLike | None = None,
     silver: PathLike | Sequence[PathLike] = (),
-    language: PathLike | None = None,
-    scheme: PathLike | None = None,
-    encoder: PathLike | None = None,
-    system: str | None = None,
-    steps: int | None = None,
-    minutes: float | None = None,
-    seed: int | None = None,
-    config: PathLike | None = None,
-    settings: Mapping[str, Any] | None = None,
     from_model: PathLike | None = None,
-    resume: bool = False,
-    encoding: str = "utf-8",
     keep_crossings: bool = False,
-    threads: int | None = None,
-    device: str = "cpu",
+    **keywords: Unpack[ParserKeywords],
 ) -> float:
     """Train a parser into the folder `out`, and return its dev F1.
-
-    `language` is a code such as "fr", and `scheme` a name such as "penn"; either may be a TOML
-    file. Without them, they are `from_model`'s, or else guessed from the trees.
-
-    Later sources of settings override earlier ones: `from_model`'s, `config` (a name or a TOML
-    file), `settings` (dotted keys), then the other arguments.
 
     The model then learns whatever function tags and traces the trees have, or `from_model` has.
     With `keep_crossings`, it learns crossing branches too, as traces.
     """
-    require_extra("train", "training")
-    run = RunFolder(out, resume=resume)
-    from treewright.runtime.backends.torch_ops import torch_device
+    options = TrainingOptions.of(keywords, ParserKeywords)
+    files = TreeFiles(listed(train), dev, listed(silver), options.encoding, keep_crossings)
+    return train_parser(files, Path(out), options, from_model)
 
-    hardware = torch_device(device, thread_count(threads))
+
+def train_parser(
+    files: TreeFiles, out: Path, options: TrainingOptions, from_model: PathLike | None = None
+) -> float:
+    run, device = RunFolder(out, resume=options.resume), options.device()
     origin = None if from_model is None else read_origin(from_model)
-    named = {
-        "system": system,
-        "encoder.name": encoder,
-        "data.language": language,
-        "data.scheme": scheme,
-    }
-    layers = [
-        _inherited(origin.manifest) if origin else {},
-        merged_settings(config, settings, named, steps, minutes, seed),
-    ]
-    task_class, network, training, data = configure_parser(layers)
+    inherited = origin.manifest.config | {"training.rate": _ADAPTING_RATE} if origin else {}
+    task_class, network, training, data = configure_parser(inherited, options.settings)
     if origin:
         refuse_other_network(network, origin)
-    inherited = origin.manifest.conventions if origin else None
-    train = listed(train)
-    treebank = load_treebank(
-        train,
-        dev,
-        listed(silver),
-        data,
-        encoding,
-        inherited=inherited,
-        keep_crossings=keep_crossings,
-    )
-    score = fit_parser(task_class(network, training, treebank, hardware, origin), run)
+    if not files.train:
+        raise UsageError("no training trees were named; give a file or folder of them")
+    treebank = load_treebank(files, data, origin.manifest.conventions if origin else None)
+    fit_parser(task_class(network, training, treebank, device, origin), run)
     lessons = Lessons(
-        train=train,
-        dev=dev,
-        encoding=encoding,
-        keep_crossings=keep_crossings,
+        files=files,
         longest=data.longest,
         is_annotated=treebank.is_annotated,
         teacher=origin.folder if origin else None,
-        is_adapting=True,
     )
     del treebank
-    runtime = Runtime(threads=thread_count(threads), device=device)
-    annotate_after_training(run.path, lessons, layers[-1], runtime)
-    log.info("Saved %s, with a dev F1 of %.2f", run.path, score)
-    return score
+    annotate_after_training(out, lessons, options)
+    return report_saved(out, "F1")
 
 
-def fit_parser(task: WordTask, run: RunFolder) -> float:
-    """Begin or resume the run, unless it is finished. Returns its dev F1."""
-    from treewright.training.loop import fit
+def fit_parser(task: WordTask, run: RunFolder) -> None:
+    """Begin or resume the run, unless it is finished."""
+    from treewright.training.loop import make_model
 
     manifest = task.manifest
     revisions = {
         "encoder revision": [source.revision for source in manifest.encoders],
         "encoder tuning": task.tuning_key,
     }
-    with run.claim(manifest.config | manifest.recipe | task.treebank.identity() | revisions):
-        if not run.finished:
-            with run.setting_up():
-                task.prepare(run.path)
-            score = fit(task, task.training, run)
-            task.finish(run.path, score)
-            write_card(run.path, task.metric)
-            run.finish()
+    identity = manifest.config | manifest.recipe | task.treebank.identity() | revisions
+    make_model(run, identity, partial(task.prepare, run.path))
     del task  # Windows cannot delete features that are still mapped.
     shutil.rmtree(run.path / FEATURES, ignore_errors=True)
-    return read_manifest(run.path).dev_score or 0.0
 
 
 def configure_parser(
-    layers: Sequence[Mapping[str, Any]],
+    *layers: Mapping[str, Any],
 ) -> tuple[type[WordTask], WordNetworkConfig, TrainingConfig, DataConfig]:
     merged = {key: value for layer in layers for key, value in flatten(layer)}
     if merged.get("encoder.name") == NO_ENCODER:
@@ -187,30 +145,19 @@ def _require_input(config: WordNetworkConfig) -> None:
 
 
 def read_origin(model: PathLike) -> Origin:
-    """The model that a run is to start from."""
-    from treewright.training.word_task import Origin
-
-    folder = model_folder(model)
-    manifest = read_manifest(folder)
-    if "system" not in manifest.config or manifest.members:
+    origin = Origin.read(model)
+    if "system" not in origin.manifest.config or origin.manifest.members:
         raise ModelError(
-            f"{folder}: training cannot start from a model of the kind {manifest.kind!r}; "
-            "name a single model made by `treewright train`"
+            f"{origin.folder}: training cannot start from a model of the kind "
+            f"{origin.manifest.kind!r}; name a single model made by `treewright train`"
         )
-    return Origin(folder, manifest, read_weights(folder))
-
-
-def _inherited(manifest: Manifest) -> dict[str, Any]:
-    return manifest.config | {"training": {"rate": _ADAPTING_RATE}}
+    return origin
 
 
 def refuse_other_network(config: WordNetworkConfig, origin: Origin) -> None:
-    wanted = dict(flatten(msgspec.to_builtins(config)))
-    has_adapter = any(name.endswith(".up") for name in origin.weights)
-    for key, value in flatten(origin.manifest.config):
-        free = key.endswith(_FREE_WHEN_ADAPTING) or key.startswith("oracle.")
-        if key == "encoder.rank":
-            if has_adapter and config.encoder.rank < value:
-                raise UsageError(f"{key} is {value} in the model to start from; keep or raise it")
-        elif wanted.get(key) != value and not (free and key != "attention.window"):
-            raise UsageError(f"{key} is {value!r} in the model to start from; leave it as it is")
+    rank = origin.manifest.settings(EncoderConfig, "encoder").rank
+    if config.encoder.rank < rank and any(name.endswith(".up") for name in origin.weights):
+        raise UsageError(f"encoder.rank is {rank} in the model to start from; keep or raise it")
+    origin.refuse_changes(
+        config, lambda key: key.endswith(_FREE_WHEN_ADAPTING) or key.startswith("oracle.")
+    )

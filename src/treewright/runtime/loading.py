@@ -10,12 +10,12 @@ from pathlib import Path
 import msgspec
 
 from treewright.errors import TreewrightError, require_extra
+from treewright.files import fingerprint
 from treewright.runtime.backends.ops import Program
 from treewright.runtime.model import Runtime
 from treewright.runtime.network.bert import read_pretrained, read_shape
 from treewright.runtime.network.config import EncoderConfig, WordNetworkConfig
 from treewright.runtime.network.encoder import BertEncoder, Encoder, torch_encoder
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.checksums import checksum
 from treewright.runtime.store.encoders import check_encoder, find_encoder
 from treewright.runtime.store.manifest import Manifest, Weights, damaged, read_weights
@@ -78,7 +78,9 @@ class _Stored:
         weights = sorted(read_weights(folder, widen=False).items())
         tuned = [(name, array) for name, array in weights if name.startswith("encoder.")]
         self.weights_key, self._tuning_key = (
-            digest([(name, x.shape) for name, x in group], checksum(x.tobytes() for _, x in group))
+            fingerprint(
+                [(name, x.shape) for name, x in group], checksum(x.tobytes() for _, x in group)
+            )
             for group in (weights, tuned)
         )
 
@@ -87,7 +89,7 @@ class _Stored:
         """Equal for models whose encoders give the same states."""
         source, config = self.manifest.encoders[0], self.config.encoder
         reading = (config.layers, config.piece, config.window)
-        return digest(source.name, source.revision, self._tuning_key, reading)
+        return fingerprint(source.name, source.revision, self._tuning_key, reading)
 
 
 _Opened = tuple[Program, Callable[[Path, EncoderConfig], Encoder]]
@@ -109,7 +111,7 @@ def _open_onnx(model: _Stored, runtime: Runtime) -> _Opened:
         # A copy in the folder could be swapped without its name changing.
         copy = (files / "model.safetensors").stat() if model.manifest.encoders[0].folder else None
         stamp = copy and (copy.st_size, copy.st_mtime_ns)
-        identity = digest(model.encoder_key, stamp)
+        identity = fingerprint(model.encoder_key, stamp)
         elastic = ElasticProgram(
             lambda threads: OnnxProgram(identity, merged, int8=int8, threads=threads),
             runtime.threads,

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-from treewright.errors import UsageError, require_extra
+from treewright.errors import UsageError
 from treewright.files import PathLike, listed, open_output
 from treewright.formats.documents import InputOptions
 from treewright.formats.sources import Paths, expand
-from treewright.parsers import train as parser_training
 from treewright.parsers.annotation.training.train_annotation import Lessons, annotate_after_training
-from treewright.parsers.parser import load
+from treewright.parsers.parser import Parser
+from treewright.parsers.train import configure_parser, train_parser
 from treewright.progress import log
-from treewright.runtime.model import Runtime, thread_count
 from treewright.runtime.store.manifest import read_manifest
 from treewright.runtime.store.shipped import model_folder
 from treewright.teaching.raw_text import RawText, models_identity
 from treewright.teaching.stages import SILVER, STAGES, publish, staged
-from treewright.training.config import merged_settings
+from treewright.training.config import ParserKeywords, TrainingOptions
 from treewright.training.conventions import ConventionChoice
+from treewright.training.examples import TreeFiles
+from treewright.training.reports import report_saved
 
 _DEFAULT_STUDENT = "chart"
 
@@ -33,22 +35,12 @@ def distill(
     dev: PathLike | None = None,
     input: str | None = None,
     text_field: str = "text",
-    encoder: PathLike | None = None,
-    system: str | None = None,
-    steps: int | None = None,
-    minutes: float | None = None,
-    seed: int | None = None,
-    config: PathLike | None = None,
-    settings: Mapping[str, Any] | None = None,
-    resume: bool = False,
-    encoding: str = "utf-8",
-    threads: int | None = None,
-    device: str = "cpu",
     workers: int = 1,
     scheduler: str | None = None,
     shrink: bool = False,
     train: PathLike | Sequence[PathLike] = (),
     from_model: PathLike | None = None,
+    **keywords: Unpack[ParserKeywords],
 ) -> float:
     """Parse `text` with the teacher `model`, and train a student on the trees, into `out`.
 
@@ -62,78 +54,67 @@ def distill(
     teacher's word vectors as well as its trees, and any gold trees in `train`. `from_model` is
     an earlier student, to teach further.
     """
-    require_extra("train", "training")
+    options = TrainingOptions.of(keywords, ParserKeywords)
+    encoding, runtime = options.encoding, options.runtime
     teachers = [model_folder(name) for name in listed(model)]
     if not teachers:
         raise UsageError("no teacher was named; give a model, such as 'en'")
-    train = listed(train)
-    inherited = {"data.conventions": teachers[0].absolute()}
-    named = {"system": system, "encoder.name": encoder}
-    own = inherited | merged_settings(config, settings, named, steps, minutes, seed)
+    files = TreeFiles(listed(train), dev, (), encoding)
+    own = {"data.conventions": teachers[0].absolute()} | options.settings
     # A mistyped setting or name should show before the parsing, not after.
     if shrink:
         if workers > 1 or scheduler:
             raise UsageError("--shrink labels the text in this process; use --threads instead")
         from treewright.teaching.shrinking.shrink import Shrinking
 
-        shrinking = Shrinking(teachers, own, train, dev, from_model, encoding)
-    elif train:
+        shrinking = Shrinking(teachers, own, files, from_model)
+    elif files.train:
         raise UsageError("--train needs --shrink; or give `treewright train` the trees as --silver")
     elif from_model is not None:
         raise UsageError("--from needs --shrink; or give `treewright train` --from and --silver")
     else:
         own = {"system": _DEFAULT_STUDENT} | own
-        ConventionChoice(parser_training.configure_parser([own])[3])
+        ConventionChoice(configure_parser(own)[3])
     expand(() if dev is None else dev)
     input_options = InputOptions(input=input, text_field=text_field, encoding=encoding)
     raw = RawText(text, input_options, workers, scheduler)
     if not any(raw.sentences()):
         raise raw.error("no silver trees, as it has no words; give running text")
 
-    identity = {"command": "distill", "teacher": models_identity(teachers), "text": raw.identity()}
-    with staged(out, identity | (shrinking.identity if shrink else {}), resume=resume) as folder:
-        stages = folder / STAGES
-        runtime = Runtime(threads=thread_count(threads), device=device)
+    identity: dict[str, object] = {
+        "command": "distill",
+        "teacher": models_identity(teachers),
+        "text": raw.identity(),
+    }
+    identity |= shrinking.identity if shrink else {}
+    with staged(out, identity, resume=options.resume) as folder:
+        stages, student = folder / STAGES, options.for_stage(own)
         language = read_manifest(teachers[0]).conventions.language
         lessons = Lessons(
-            train=train,
-            dev=dev,
-            encoding=encoding,
-            is_annotated=bool(train),
+            files=files,
+            is_annotated=bool(files.train),
             teacher=teachers[0],
             is_adapting=shrink,
             text=raw.sentences(language),
         )
         if shrink:
-            score = shrinking.run(raw.sentences(language), folder, runtime)
-            annotate_after_training(folder, lessons, own, runtime, stages / "student")
-            return _report(folder, score, bool(dev or train))
+            shrinking.run(raw.sentences(language), folder, student)
+            annotate_after_training(folder, lessons, student, stages / "student")
+            return _report(folder, bool(dev or files.train))
         if not (folder / SILVER).exists():
             log.info("Parsing with the teacher")
-            parsed = raw.parse(
-                teachers, lambda: load(teachers, threads=threads, device=device), stages / "parsed"
-            )
+            parsed = raw.parse(teachers, lambda: Parser(teachers, runtime), stages / "parsed")
             _keep_trees(parsed, folder / SILVER)
         log.info("Training the student")
-        score = parser_training.train(
-            raw.recoded(folder / SILVER, stages),
-            out=stages / "student",
-            dev=dev,
-            settings=own,
-            resume=True,
-            encoding=encoding,
-            threads=threads,
-            device=device,
-        )
+        silver = raw.recoded(folder / SILVER, stages)
+        train_parser(replace(files, train=[silver]), stages / "student", student)
         publish(stages / "student", folder)
-        annotate_after_training(folder, lessons, own, runtime, stages / "student")
-    return _report(folder, score, bool(dev))
+        annotate_after_training(folder, lessons, student, stages / "student")
+    return _report(folder, bool(dev))
 
 
-def _report(folder: Path, score: float, on_gold: bool) -> float:
-    against = "the dev trees" if on_gold else "the teacher's held-out trees"
-    log.info("Saved %s, with an F1 of %.2f against %s", folder, score, against)
-    return score
+def _report(folder: Path, on_gold: bool) -> float:
+    return report_saved(folder, "F1", "" if on_gold else " against the teacher's held-out trees")
 
 
 def _keep_trees(parsed: Path, silver: Path) -> None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, Unpack, cast
 
-from treewright.errors import UsageError, require_extra
+from treewright.errors import UsageError
 from treewright.files import PathLike, listed
-from treewright.parsers import train as parser_training
-from treewright.parsers.parser import Parser, engine_of, load
+from treewright.parsers.parser import Parser, engine_of
+from treewright.parsers.train import configure_parser, train_parser
 from treewright.parsers.transition.calibration import calibrate
 from treewright.parsers.transition.model import TransitionModel
 from treewright.parsers.transition.systems import SYSTEMS
@@ -18,9 +19,10 @@ from treewright.progress import log
 from treewright.runtime.network.config import NO_ENCODER
 from treewright.runtime.store.manifest import CARD, Manifest, read_manifest, write_manifest
 from treewright.teaching.stages import share_encoder, staged
-from treewright.training.config import merged_settings
+from treewright.training.config import ParserKeywords, TrainingOptions
 from treewright.training.conventions import inheriting
-from treewright.training.reports import write_card
+from treewright.training.examples import TreeFiles
+from treewright.training.reports import report_saved, write_card
 from treewright.training.run_folder import FEATURES
 from treewright.training.treebank import Treebank, load_treebank
 
@@ -36,19 +38,7 @@ def train_ensemble(
     silver: PathLike | Sequence[PathLike] = (),
     members: int = 5,
     vary: Variation = "seed",
-    language: PathLike | None = None,
-    scheme: PathLike | None = None,
-    encoder: PathLike | None = None,
-    system: str | None = None,
-    steps: int | None = None,
-    minutes: float | None = None,
-    seed: int | None = None,
-    config: PathLike | None = None,
-    settings: Mapping[str, Any] | None = None,
-    resume: bool = False,
-    encoding: str = "utf-8",
-    threads: int | None = None,
-    device: str = "cpu",
+    **keywords: Unpack[ParserKeywords],
 ) -> float:
     """Train `members` parsers into subfolders of `out`, and return their joint dev F1.
 
@@ -56,52 +46,40 @@ def train_ensemble(
     layers; with `vary="trees"` all but the first train on a bootstrap sample. The other arguments
     are those of `train`, and the budget is each member's.
     """
-    require_extra("train", "training")
-    train, silver = listed(train), listed(silver)  # An iterator would serve only one member.
-    named = {
-        "system": system,
-        "encoder.name": encoder,
-        "data.language": language,
-        "data.scheme": scheme,
-    }
-    common = merged_settings(config, settings, named, steps, minutes, seed)
-    plans = member_settings(common, members, vary)
+    options = TrainingOptions.of(keywords, ParserKeywords)
+    files = TreeFiles(listed(train), dev, listed(silver), options.encoding)
+    return train_members(files, Path(out), options, members, vary)
+
+
+def train_members(
+    files: TreeFiles, out: Path, options: TrainingOptions, members: int, vary: Variation = "seed"
+) -> float:
+    plans = member_settings(options.settings, members, vary)
+    cache = {"encoder.cache": options.settings.get("encoder.cache") or out / FEATURES}
+    names = [f"member-{number}" for number in range(1, members + 1)]
     identity = {"command": "train-ensemble", "members": members, "vary": vary}
-    with staged(out, identity, resume=resume) as folder:
-        names = [f"member-{number}" for number in range(1, members + 1)]
+    with staged(out, identity, resume=options.resume):
         for number, (name, plan) in enumerate(zip(names, plans, strict=True), 1):
             log.info("Member %d of %d", number, members)
-            plan = inheriting(plan, folder / names[0]) if number > 1 else plan
-            parser_training.train(
-                train,
-                out=folder / name,
-                dev=dev,
-                silver=silver,
-                settings=plan | {"encoder.cache": plan.get("encoder.cache") or folder / FEATURES},
-                resume=True,
-                encoding=encoding,
-                threads=threads,
-                device=device,
-            )
-            share_encoder(folder / names[0], folder / name)
-        shutil.rmtree(folder / FEATURES, ignore_errors=True)
-        alone = [read_manifest(folder / name) for name in names]
-        if not (folder / CARD).exists():
-            write_manifest(folder, _describe(alone[0], names, vary))
+            plan = inheriting(plan, out / names[0]) if number > 1 else plan
+            train_parser(files, out / name, options.for_stage(plan | cache))
+            share_encoder(out / names[0], out / name)
+        shutil.rmtree(out / FEATURES, ignore_errors=True)
+        alone = [read_manifest(out / name) for name in names]
+        if not (out / CARD).exists():
+            write_manifest(out, _describe(alone[0], names, vary))
             # Without `dev`, the members held out trees of `train`, and so does this.
-            data = parser_training.configure_parser([inheriting(common, folder / names[0])])[3]
-            treebank = load_treebank(train, dev, (), data, encoding)
-            _score_and_calibrate(folder, load(folder, threads=threads, device=device), treebank)
-            write_card(folder, "F1")
-    score = read_manifest(folder).dev_score or 0.0
+            data = configure_parser(inheriting(options.settings, out / names[0]))[3]
+            treebank = load_treebank(replace(files, silver=()), data)
+            _score_and_calibrate(out, Parser([out], options.runtime), treebank)
+            write_card(out, "F1")
     singles = ", ".join(f"{manifest.dev_score:.2f}" for manifest in alone)
-    log.info("Saved %s, with a dev F1 of %.2f; its members have %s", folder, score, singles)
-    return score
+    return report_saved(out, "F1", f"; its members have {singles}")
 
 
 def member_settings(common: Mapping[str, Any], members: int, vary: str) -> list[dict[str, Any]]:
     """Each member's dotted settings. The first needs all that the others do of the encoder."""
-    _, network, training, _ = parser_training.configure_parser([common])
+    _, network, training, _ = configure_parser(common)
     if common.get("system", "in-order") not in SYSTEMS:
         raise UsageError(
             f"{common['system']} parsers cannot be ensembled; choose {' or '.join(SYSTEMS)}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -13,12 +12,11 @@ from treewright.corpus.inputs import Corpus, RunOptions
 from treewright.corpus.runner import running
 from treewright.corpus.work import Work
 from treewright.errors import InputError, UsageError, require_extra
-from treewright.files import replacing
+from treewright.files import fingerprint, fingerprint_files, replacing
 from treewright.formats.documents import InputOptions, read_pieces
 from treewright.formats.sources import Paths, display_name, expand, is_url
 from treewright.parsers.parser import Parser
 from treewright.runtime.model import Request
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.manifest import MANIFEST, WEIGHTS
 from treewright.trees.conventions import Language
 
@@ -63,7 +61,7 @@ class RawText:
             f"id_field={own.id_field!r}, encoding={own.encoding!r})"
         )
         stamps = [(source, stamp(source)) for source in self._sources]
-        return digest(stamps, options.encode(errors="replace"))
+        return fingerprint(stamps, options.encode(errors="replace"))
 
     def parse(
         self,
@@ -73,7 +71,7 @@ class RawText:
         work: Work = _BRACKETS,
     ) -> Path:
         """A file of the work's line for each tree. The parser loads only if some are missing."""
-        folder = stage / digest(self.identity(), models_identity(models))
+        folder = stage / fingerprint(self.identity(), models_identity(models))
         output = folder / "trees.penn"
         if not output.exists():
             options = RunOptions(self._input_options, "skip", self._workers, self._scheduler)
@@ -96,9 +94,6 @@ class RawText:
 
 
 def models_identity(folders: Sequence[Path]) -> str:
-    parts = []
-    for folder in folders:
-        for path in sorted(p for name in (MANIFEST, WEIGHTS) for p in folder.glob(name)):
-            with path.open("rb") as stream:
-                parts.append(hashlib.file_digest(stream, "sha256").digest())
-    return digest(*parts)
+    return fingerprint_files(
+        p for f in folders for name in (MANIFEST, WEIGHTS) for p in f.glob(name)
+    )

@@ -6,22 +6,22 @@ import json
 import random
 import shutil
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-from treewright.errors import UsageError, require_extra
+from treewright.errors import UsageError
 from treewright.files import PathLike, listed, open_output
 from treewright.formats.documents import InputOptions
 from treewright.formats.sources import Paths
 from treewright.formats.treebank import read_trees
-from treewright.parsers import train as parser_training
 from treewright.parsers.parser import Parser
+from treewright.parsers.train import train_parser
 from treewright.parsers.transition.systems import SYSTEMS
 from treewright.progress import log
-from treewright.runtime.model import Runtime, thread_count
 from treewright.runtime.store.manifest import read_manifest
-from treewright.teaching.ensembles import member_settings, train_ensemble
+from treewright.teaching.ensembles import member_settings, train_members
 from treewright.teaching.jury import (
     DISPUTED,
     FEWEST_WORDS,
@@ -34,8 +34,10 @@ from treewright.teaching.jury import (
 )
 from treewright.teaching.raw_text import RawText
 from treewright.teaching.stages import SILVER, STAGES, copy_file, publish, staged
-from treewright.training.config import merged_settings
+from treewright.training.config import ParserKeywords, TrainingOptions
 from treewright.training.conventions import inheriting
+from treewright.training.examples import TreeFiles
+from treewright.training.reports import report_saved
 from treewright.training.run_folder import FEATURES
 
 FORMAT = 1
@@ -58,21 +60,9 @@ def self_train(
     agreement: tuple[int, int] | None = None,
     input: str | None = None,
     text_field: str = "text",
-    language: PathLike | None = None,
-    scheme: PathLike | None = None,
-    encoder: PathLike | None = None,
-    system: str | None = None,
-    steps: int | None = None,
-    minutes: float | None = None,
-    seed: int | None = None,
-    config: PathLike | None = None,
-    settings: Mapping[str, Any] | None = None,
-    resume: bool = False,
-    encoding: str = "utf-8",
-    threads: int | None = None,
-    device: str = "cpu",
     workers: int = 1,
     scheduler: str | None = None,
+    **keywords: Unpack[ParserKeywords],
 ) -> float:
     """Train a parser on gold and silver trees into `out`, and return its dev F1.
 
@@ -80,15 +70,9 @@ def self_train(
     agree is silver if the number of members that make it alone is within `agreement`, which by
     default leaves out only the unanimous. The budget is each parser's.
     """
-    require_extra("train", "training")
-    train = listed(train)  # An iterator would serve only one stage.
-    named = {
-        "system": system,
-        "encoder.name": encoder,
-        "data.language": language,
-        "data.scheme": scheme,
-    }
-    common = merged_settings(config, settings, named, steps, minutes, seed)
+    options = TrainingOptions.of(keywords, ParserKeywords)
+    common, encoding, runtime = options.settings, options.encoding, options.runtime
+    files = TreeFiles(listed(train), dev, (), encoding)
     if common.get("system", "in-order") not in SYSTEMS:
         raise UsageError(
             f"self-training makes {' or '.join(SYSTEMS)} parsers; afterwards, teach any other "
@@ -105,16 +89,16 @@ def self_train(
     raw = RawText(text, input_options, workers, scheduler)
     if not any(map(is_prose, raw.sentences())):
         raise raw.error(_NO_PROSE)
-    options: dict[str, Any] = {"dev": dev, "encoding": encoding, "resume": True}
-    options |= {"threads": threads, "device": device}
 
-    with staged(out, {"command": "self-train", "members": members}, resume=resume) as folder:
+    with staged(
+        out, {"command": "self-train", "members": members}, resume=options.resume
+    ) as folder:
         stages, jurors = folder / STAGES, list[Path]()
         cache = {"encoder.cache": common.get("encoder.cache") or stages / FEATURES}
         for name in SYSTEMS:
             log.info("Training the %s ensemble", name)
             own = common | cache | {"system": name, "annotation.enabled": False}
-            train_ensemble(train, out=stages / name, members=members, settings=own, **options)
+            train_members(files, stages / name, options.for_stage(own), members)
             common = inheriting(common, stages / name)
             jurors += [stages / name / member for member in read_manifest(stages / name).members]
         shutil.rmtree(stages / FEATURES, ignore_errors=True)
@@ -122,7 +106,6 @@ def self_train(
         choice = {"raw text": raw.identity(), "agreement": [least, most]}
         with staged(stages / "silver", choice, resume=True) as chosen:
             if not (chosen / SILVER).exists():
-                runtime = Runtime(threads=thread_count(threads), device=device)
                 judged = raw.parse(
                     jurors, lambda: Parser(jurors, runtime, Jury), stages / "parsed", Voting()
                 )
@@ -131,16 +114,13 @@ def self_train(
             copy_file(chosen / name, folder / name)
 
         log.info("Training on gold and silver trees")
-        gold = sum(1 for tree in read_trees(train, encoding=encoding) if tree)
+        gold = sum(1 for tree in read_trees(files.train, encoding=encoding) if tree)
         kept = json.loads((chosen / _HISTOGRAM).read_bytes())["kept"]
         own, silver = silver_settings(common, gold, kept), raw.recoded(chosen / SILVER, stages)
-        score = parser_training.train(
-            train, out=stages / "student", silver=silver, settings=own, **options
-        )
+        train_parser(replace(files, silver=[silver]), stages / "student", options.for_stage(own))
         publish(stages / "student", folder)
     before = read_manifest(stages / common.get("system", "in-order") / jurors[0].name).dev_score
-    log.info("Saved %s, with a dev F1 of %.2f; on gold alone it was %.2f", folder, score, before)
-    return score
+    return report_saved(folder, "F1", f"; on gold alone it was {before:.2f}")
 
 
 def _choose(

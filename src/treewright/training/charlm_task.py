@@ -13,14 +13,13 @@ from torch.nn.functional import cross_entropy
 
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.network.features import RESERVED, character_stream, numbering
+from treewright.runtime.network.pieces import Words
 from treewright.runtime.network.words import DIRECTIONS, CharLM
 from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.store.settings import Rate, Section, Size
 from treewright.training.config import TrainingConfig
-from treewright.training.task import Step, Task, shuffled_batches
+from treewright.training.task import Step, Task
 from treewright.trees.conventions.types import Tokenizer
-
-Words = Sequence[str]
 
 
 class CharLMConfig(Section):
@@ -42,7 +41,7 @@ class CharLMTask(Task):
         dev: Sequence[Words],
         device: torch.device,
     ):
-        self._config, self._train, self._dev = config, train, dev
+        self._config, self.training, self._train, self._dev = config, config.training, train, dev
         counts = Counter("".join(" ".join(words) for words in train))
         characters = sorted({" ", *(character for character, n in counts.items() if n > 1)})
         self._ids = numbering(characters)
@@ -77,18 +76,13 @@ class CharLMTask(Task):
             )
         return losses[0] + losses[1], 2 * (len(stream["ids"]) - len(sentences))
 
-    def _batches(
-        self, sentences: Sequence[Words], random: np.random.Generator
-    ) -> list[list[Words]]:
-        batches = shuffled_batches(list(map(len, sentences)), self._config.training, random)
-        return [[sentences[index] for index in batch] for batch in batches]
-
     def batches(self, random: np.random.Generator, done_passes: int) -> list[list[Words]]:
-        return self._batches(self._train, random)
+        return self.shuffled_batches(self._train, len, random)
 
     def loss(self, batch: Sequence[Words], step: Step) -> tuple[torch.Tensor, int]:
         return self._surprise(batch)[0], sum(map(len, batch))
 
     def evaluate(self) -> float:
-        results = list(map(self._surprise, self._batches(self._dev, np.random.default_rng(0))))
+        batches = self.shuffled_batches(self._dev, len, np.random.default_rng(0))
+        results = list(map(self._surprise, batches))
         return sum(float(loss) for loss, _ in results) / sum(n for _, n in results) / math.log(2)

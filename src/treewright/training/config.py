@@ -1,12 +1,14 @@
-"""Settings of the training loop. docs/configuration.md explains each."""
+"""The options that all training shares, and the loop's settings. See docs/configuration.md."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from treewright.errors import UsageError
+from treewright.errors import UsageError, require_extra
 from treewright.files import PathLike
+from treewright.runtime.model import Runtime, thread_count
 from treewright.runtime.store.settings import (
     Amount,
     Count,
@@ -17,6 +19,9 @@ from treewright.runtime.store.settings import (
     flatten,
     read_settings,
 )
+
+if TYPE_CHECKING:
+    import torch
 
 Optimiser = Literal["adamw", "adadelta", "sgd"]
 
@@ -49,30 +54,89 @@ class TrainingConfig(Section):
     storage: Literal["half", "int8"] = "half"
 
 
-def budget_settings(
-    steps: int | None, minutes: float | None, seed: int | None = None
-) -> dict[str, Any]:
-    """A caller's budget and seed, as settings. The budget replaces a configuration's own."""
+class RunKeywords(TypedDict, total=False):
+    """The keyword arguments that every training function takes, as its command's flags.
+
+    Later sources of settings override earlier ones: a model to start from, `config` (a name or a
+    TOML file), `settings` (dotted keys), then the other arguments.
+    """
+
+    steps: int | None
+    minutes: float | None
+    seed: int | None
+    config: PathLike | None
+    settings: Mapping[str, Any] | None
+    resume: bool
+    encoding: str
+    threads: int | None
+    device: str
+
+
+class ParserKeywords(RunKeywords, total=False):
+    """Those of the functions that train parsers.
+
+    `language` is a code such as "fr", and `scheme` a name such as "penn"; either may be a TOML
+    file. Without them, they are inherited, or else guessed from the trees.
+    """
+
+    language: PathLike | None
+    scheme: PathLike | None
+    encoder: PathLike | None
+    system: str | None
+
+
+_SETTING_OF_KEYWORD = {
+    "seed": "training.seed",
+    "language": "data.language",
+    "scheme": "data.scheme",
+    "encoder": "encoder.name",
+    "system": "system",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingOptions:
+    """What a caller asked of a run, which hands it on to each of its stages."""
+
+    settings: dict[str, Any]
+    """By their dotted keys."""
+    resume: bool
+    encoding: str
+    runtime: Runtime
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], allowed: type = RunKeywords) -> TrainingOptions:
+        if unknown := sorted(keywords.keys() - allowed.__annotations__.keys()):
+            raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+        require_extra("train", "training")
+        given = {key: value for key, value in keywords.items() if value is not None}
+        settings = read_settings(given.get("config")) | dict(flatten(given.get("settings", {})))
+        settings |= {key: given[name] for name, key in _SETTING_OF_KEYWORD.items() if name in given}
+        threads, device = thread_count(given.get("threads")), given.get("device", "cpu")
+        return cls(
+            settings=settings | _budget(given.get("steps"), given.get("minutes")),
+            resume=given.get("resume", False),
+            encoding=given.get("encoding", "utf-8"),
+            runtime=Runtime(threads=threads, device=device),
+        )
+
+    def for_stage(self, settings: dict[str, Any]) -> TrainingOptions:
+        """A stage always resumes: the run around it has settled whether that is allowed."""
+        return replace(self, settings=settings, resume=True)
+
+    def device(self) -> torch.device:
+        from treewright.runtime.backends.torch_ops import torch_device
+
+        return torch_device(self.runtime.device, self.runtime.threads)
+
+
+def _budget(steps: int | None, minutes: float | None) -> dict[str, Any]:
+    """A caller's budget replaces the whole of a configuration's."""
     if steps is not None and minutes is not None:
         raise UsageError("give either steps or minutes, not both")
     budget = minutes if steps is None else steps
-    if budget is not None and not budget > 0:
+    if budget is None:
+        return {}
+    if not budget > 0:
         raise UsageError(f"the budget must be more than 0, not {budget}")
-    training: dict[str, Any] = {} if seed is None else {"seed": seed}
-    if budget is not None:
-        training |= {"steps": steps or 0, "minutes": minutes or 0.0, "passes": 0.0}
-    return {"training": training}
-
-
-def merged_settings(
-    config: PathLike | None,
-    settings: Mapping[str, Any] | None,
-    named: Mapping[str, Any],
-    steps: int | None,
-    minutes: float | None,
-    seed: int | None,
-) -> dict[str, Any]:
-    """A caller's settings as dotted keys, with the later arguments overriding the earlier."""
-    given = {key: value for key, value in named.items() if value is not None}
-    layers = (read_settings(config), settings or {}, given, budget_settings(steps, minutes, seed))
-    return {key: value for layer in layers for key, value in flatten(layer)}
+    return {"training.steps": steps or 0, "training.minutes": minutes or 0, "training.passes": 0}

@@ -10,8 +10,6 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from treewright.files import PathLike
-from treewright.formats.treebank import read_located
 from treewright.progress import log
 from treewright.runtime.store.manifest import read_manifest
 from treewright.runtime.store.settings import Section
@@ -20,7 +18,7 @@ from treewright.text.learning.rejoining import Tagged, splitting_scores
 from treewright.text.learning.token_rules import learn_tokens
 from treewright.text.scripts import main_scripts, scripts_of
 from treewright.tools.search.pattern import check_patterns
-from treewright.training.examples import TrainingTree
+from treewright.training.examples import TrainingTree, TreeFiles
 from treewright.training.vocabulary import TreebankCounts
 from treewright.trees.conventions import (
     Conventions,
@@ -39,6 +37,10 @@ _TREES_AHEAD = 200
 _TREES_TO_COMPARE = 300
 _CLEAR_GAIN = 0.5
 """In token F1."""
+_WITHOUT = {
+    "language": "raw text is split only as these trees show",
+    "scheme": "the model gets no head rules or named patterns",
+}
 
 
 class ConventionSettings(Section):
@@ -90,14 +92,13 @@ class ConventionChoice:
         self.for_reading = self._overridden(known)
         """All that is known without the trees, which includes what their labels keep."""
 
-    def look_ahead(self, paths: Sequence[PathLike], encoding: str, keep_crossings: bool) -> None:
+    def look_ahead(self, files: TreeFiles) -> None:
         """A scheme that is yet to be guessed decides how labels are read, so glance at some."""
-        given = self._settings
+        given, paths = self._settings, files.train
         if self._is_inherited or given.scheme is not None or given.separators is not None:
             return
         if paths and (Path(paths[0]).is_file() or Path(paths[0]).is_dir()):  # Not a pipe.
-            every = read_located(paths[0], encoding=encoding, keep_crossings=keep_crossings)
-            found = itertools.islice(every, _TREES_AHEAD)
+            found = itertools.islice(files.read(paths[0]), _TREES_AHEAD)
             tags = Counter(tag for located in found for tag in located.tree.tags)
             if scheme := guess_scheme(self._categories(tags), Counter()):
                 own = replace(self.for_reading.scheme, separators=scheme.separators)
@@ -119,19 +120,11 @@ class ConventionChoice:
         else:
             if settings.language is None:
                 chosen = replace(chosen, language=language or chosen.language)
-                _say(
-                    "language",
-                    language.code if language else None,
-                    "is split only as these trees show",
-                )
+                _say("language", language.code if language else None)
             if settings.scheme is None:
                 guess = replace(scheme or chosen.scheme, separators=chosen.scheme.separators)
                 chosen = replace(chosen, scheme=guess)
-                _say(
-                    "scheme",
-                    scheme.name if scheme else None,
-                    "gets no head rules or named patterns",
-                )
+                _say("scheme", scheme.name if scheme else None)
         if not chosen.scheme.punctuation:
             found = counts.punctuation_tags(chosen.scheme.separators)
             chosen = replace(chosen, scheme=replace(chosen.scheme, punctuation=found))
@@ -175,12 +168,11 @@ def _set(**values: object) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _say(what: str, guess: str | None, otherwise: str) -> None:
+def _say(what: str, guess: str | None) -> None:
     if guess:
         log.info("Guessed the %s %s; if that is wrong, give --%s", what, guess, what)
     else:
-        subject = "raw text" if what == "language" else "the model"
-        log.info("The %s is not recognised, so %s %s; see --%s", what, subject, otherwise, what)
+        log.info("The %s is not recognised, so %s; see --%s", what, _WITHOUT[what], what)
 
 
 def _doubt(what: str, inherited: str, guess: str) -> None:

@@ -10,13 +10,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from treewright.files import replacing
+from treewright.files import fingerprint, replacing
 from treewright.progress import log, progress_bar
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.network.config import EncoderConfig
 from treewright.runtime.network.encoder import BertEncoder, Encoder
 from treewright.runtime.network.pieces import Words
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.checksums import is_intact, record_checksum
 from treewright.runtime.word_reader import length_batches
 
@@ -102,7 +101,7 @@ class CachedEncoder:
         starts = np.cumsum([0, *(len(words) + 2 for words in ordered)]).tolist()
         self._starts = dict(zip(ordered, starts, strict=False))
         probe = encoder.states([["a"]])
-        key = digest(identity, *ordered)
+        key = fingerprint(identity, *ordered)
         paths = [folder / f"{key}-{depth}.npy" for depth in range(len(probe), 0, -1)]
         if not all(map(is_intact, paths)):
             log.info("Encoding %s sentences once", f"{len(distinct):,}")

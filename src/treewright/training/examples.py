@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from treewright.text.normalize import normalize_words
 from treewright.trees import MISSING, NO_TAG, Sentence, Tree
 from treewright.trees.cleaning import as_learned, is_trace
 from treewright.trees.conventions import Conventions
-from treewright.trees.labels import split_label
+from treewright.trees.labels import Label, split_label
 from treewright.trees.missing import known_brackets, known_tags
 
 
@@ -49,26 +49,31 @@ class TrainingTree(NamedTuple):
         return " ".join((*self.words, *tags, *brackets))
 
 
+@dataclass(frozen=True)
+class TreeFiles:
+    """Where a run's trees are, and how to read them."""
+
+    train: Sequence[PathLike]
+    dev: PathLike | None = None
+    silver: Sequence[PathLike] = ()
+    encoding: str = "utf-8"
+    keep_crossings: bool = False
+
+    def read(self, path: PathLike) -> Iterator[LocatedTree]:
+        return read_located(path, encoding=self.encoding, keep_crossings=self.keep_crossings)
+
+
 class TreeReader:
-    def __init__(
-        self, conventions: Conventions, longest: int, encoding: str, keep_crossings: bool = False
-    ):
-        self._conventions, self._longest = conventions, longest
-        self._read = partial(read_located, encoding=encoding, keep_crossings=keep_crossings)
+    def __init__(self, files: TreeFiles, conventions: Conventions, longest: int):
+        self._files, self._conventions, self._longest = files, conventions, longest
         self._labels: set[str] = set()
-        self._removals = Removals()
+        self.removals = Removals(conventions)
         self.descriptions: list[str] = []
 
     def _trees(self, path: PathLike) -> Iterator[LocatedTree]:
-        for found in self._read(path):
-            self._removals.add(found.tree)
+        for found in self._files.read(path):
+            self.removals.add(found.tree)
             yield found._replace(tree=as_learned(found.tree, self._conventions))
-
-    def saw_annotation(self) -> bool:
-        return self._removals.has_annotation(self._conventions)
-
-    def report_removals(self, *, annotates: bool = False) -> None:
-        self._removals.report(self._conventions, annotates=annotates)
 
     def examples(self, path: PathLike) -> list[TrainingTree]:
         kept: dict[TrainingTree, None] = {}
@@ -123,7 +128,8 @@ class TreeReader:
 class Removals:
     """Counts the annotation of trees as they were read."""
 
-    def __init__(self) -> None:
+    def __init__(self, conventions: Conventions) -> None:
+        self._conventions = conventions
         self._labels: Counter[str] = Counter()
         self._traces = 0
 
@@ -138,16 +144,18 @@ class Removals:
                 pending += node.children
         self._labels.update(labels)
 
-    def has_annotation(self, conventions: Conventions) -> bool:
-        """Whether any traces or function tags are removed."""
-        parts = (split_label(label, conventions.scheme.separators) for label in self._labels)
-        has_functions = not conventions.function_tags and any(part.functions for part in parts)
-        return has_functions or self._traces > 0
+    def _parts(self) -> dict[str, Label]:
+        separators = self._conventions.scheme.separators
+        return {label: split_label(label, separators) for label, _ in self._labels.most_common()}
 
-    def report(self, conventions: Conventions, *, annotates: bool) -> None:
+    def has_annotation(self) -> bool:
+        """Whether any traces or function tags are removed."""
+        has_functions = any(part.functions for part in self._parts().values())
+        return (has_functions and not self._conventions.function_tags) or self._traces > 0
+
+    def report(self, *, annotates: bool) -> None:
         """`annotates` says that function tags and traces will be learned after the phrases."""
-        separators = conventions.scheme.separators
-        parts = {label: split_label(label, separators) for label, _ in self._labels.most_common()}
+        conventions, parts = self._conventions, self._parts()
         if not (conventions.function_tags or annotates):
             found = [label for label, part in parts.items() if part.functions]
             self._say("function tags", found, "to keep them, add --set data.function_tags=true")

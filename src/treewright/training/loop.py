@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -19,7 +20,7 @@ from treewright.progress import log, progress_bar
 from treewright.runtime.store.checksums import checksum
 from treewright.training.config import TrainingConfig
 from treewright.training.optimisation import Optimisers, Plateau, rate_factor
-from treewright.training.reports import Metrics, draw_curve, write_metrics
+from treewright.training.reports import Metrics, draw_curve, write_card, write_metrics
 from treewright.training.run_folder import RunFolder
 from treewright.training.task import Step, Task
 
@@ -48,12 +49,24 @@ class _Position(msgspec.Struct):
     metrics: list[Metrics] = []
 
 
-def fit(task: Task, config: TrainingConfig, run: RunFolder) -> float:
+def make_model(run: RunFolder, identity: Mapping[str, Any], make_task: Callable[[], Task]) -> None:
+    """Begin or resume a run, unless it is finished. `identity` is as for `RunFolder.claim`."""
+    with run.claim(identity):
+        if not run.finished:
+            with run.setting_up():
+                task = make_task()
+            fit(task, run)
+            task.finish(run.path)
+            write_card(run.path, task.metric)
+            run.finish()
+
+
+def fit(task: Task, run: RunFolder) -> float:
     """Train within the budget, keeping the best model in the run's folder. Returns its score.
 
-    Afterwards the task holds the best weights. The caller ends with `run.finish()`.
+    Afterwards the task holds the best weights.
     """
-    return _Loop(task, config, run).run()
+    return _Loop(task, task.training, run).run()
 
 
 def _assign(weights: Tensors, values: Mapping[str, torch.Tensor]) -> None:

@@ -69,6 +69,13 @@ def _conventions(conventions: Conventions) -> str:
     return f"language {language.code}{tokens}, scheme {conventions.scheme.name}{''.join(kept)}"
 
 
+def report_saved(folder: Path, metric: str, more: str = "") -> float:
+    """Log and return the dev score of the model in this folder."""
+    score = read_manifest(folder).dev_score or 0.0
+    log.info("Saved %s, with a dev %s of %.2f%s", folder, metric, score, more)
+    return score
+
+
 def write_card(folder: Path, metric: str) -> None:
     """A card for the model in this folder, from its manifest."""
     manifest = read_manifest(folder)

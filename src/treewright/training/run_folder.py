@@ -1,21 +1,27 @@
-"""A run's output folder: which run it belongs to, and its checkpoint. Needs no PyTorch to open."""
+"""The folder that a run starts from, and the one that it writes. Neither needs PyTorch to open."""
 
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import filelock
 import msgspec
 
 from treewright.errors import ModelError, TreewrightError, UsageError
-from treewright.files import PathLike, replacing
+from treewright.files import LOCK, PathLike, replacing, sole_writer
 from treewright.runtime.store.checksums import Versioned, format_of
-from treewright.runtime.store.manifest import LOCK, require_empty
+from treewright.runtime.store.manifest import (
+    Manifest,
+    Weights,
+    read_manifest,
+    read_weights,
+    require_empty,
+)
 from treewright.runtime.store.settings import flatten
+from treewright.runtime.store.shipped import model_folder
 
 FORMAT = 1
 """Of the run record, and of the checkpoint and metrics log beside it."""
@@ -34,29 +40,27 @@ class _Record(Versioned):
     finished: bool = False
 
 
-@contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Keep other runs out of a folder for the block. One made for nothing is removed again."""
-    is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    # The system frees the lock of a killed process, so a file left behind does no harm.
-    lock = filelock.FileLock(folder / LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise UsageError(
-            f"another run is writing to {folder}; wait for it, or choose a new folder"
-        ) from None
-    try:
-        yield
-    finally:
-        # Unix must delete it while it is held; Windows cannot, and does so on release.
-        with suppress(OSError):
-            (folder / LOCK).unlink()
-        lock.release()
-        with suppress(OSError):
-            if is_new:
-                folder.rmdir()
+class Origin(NamedTuple):
+    """The trained model that a run starts from."""
+
+    folder: Path
+    manifest: Manifest
+    weights: Weights
+
+    @classmethod
+    def read(cls, model: PathLike) -> Origin:
+        folder = model_folder(model)
+        manifest = read_manifest(folder)
+        return cls(folder, manifest, {} if manifest.members else read_weights(folder))
+
+    def refuse_changes(self, config: object, is_free: Callable[[str], bool]) -> None:
+        """Its weights fit only its own settings, apart from those whose keys are free."""
+        wanted = dict(flatten(msgspec.to_builtins(config)))
+        for key, value in flatten(self.manifest.config):
+            if wanted.get(key) != value and not is_free(key):
+                raise UsageError(
+                    f"{key} is {value!r} in the model to start from; leave it as it is"
+                )
 
 
 class RunFolder:

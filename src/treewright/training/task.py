@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -20,6 +20,8 @@ from treewright.training.config import Optimiser, TrainingConfig
 
 IGNORED, ANY_LABEL = -1, -2
 """Targets: nothing to learn, and a phrase whose label is missing."""
+
+T = TypeVar("T")
 
 
 class Step(NamedTuple):
@@ -47,6 +49,7 @@ class Task:
 
     ops: TorchOps
     manifest: Manifest
+    training: TrainingConfig
     metric = "F1"
     lower_is_better = False
 
@@ -73,6 +76,9 @@ class Task:
             weights = {name: weight.astype(np.float16) for name, weight in weights.items()}
         write_model(folder, self.manifest, weights)
 
+    def finish(self, folder: Path) -> None:
+        """Fit whatever needs the best weights, which are now loaded, and save again."""
+
     def stored_weights(self) -> Weights:
         return {name: self.ops.to_numpy(weight) for name, weight in self.ops.weights.items()}
 
@@ -82,19 +88,18 @@ class Task:
     def trainable(self) -> dict[str, Tensor]:
         return {name: w for name, w in self.ops.weights.items() if w.requires_grad}
 
-
-def shuffled_batches(
-    lengths: Sequence[int], config: TrainingConfig, random: np.random.Generator
-) -> list[list[int]]:
-    """Indices in batches of like length, which differ from pass to pass."""
-    order = random.permutation(len(lengths)).tolist()
-    shuffled = [lengths[index] for index in order]
-    if size := config.batch_sentences:
-        ranked = np.argsort(shuffled, kind="stable").tolist()
-        batches = [ranked[start : start + size] for start in range(0, len(ranked), size)]
-    else:
-        batches = list(length_batches(shuffled, config.batch_words))
-    return [[order[i] for i in batches[b]] for b in random.permutation(len(batches))]
+    def shuffled_batches(
+        self, examples: Sequence[T], length: Callable[[T], int], random: np.random.Generator
+    ) -> list[list[T]]:
+        """Batches of like length, which differ from pass to pass."""
+        shuffled = [examples[index] for index in random.permutation(len(examples))]
+        if size := self.training.batch_sentences:
+            shuffled.sort(key=length)
+            batches = [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
+        else:
+            found = length_batches(list(map(length, shuffled)), self.training.batch_words)
+            batches = [[shuffled[index] for index in batch] for batch in found]
+        return [batches[index] for index in random.permutation(len(batches))]
 
 
 def label_loss(scores: torch.Tensor, targets: np.ndarray, first_label: int) -> torch.Tensor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -14,9 +14,8 @@ import msgspec
 import numpy as np
 
 from treewright.errors import UsageError
-from treewright.files import PathLike
+from treewright.files import fingerprint
 from treewright.progress import log
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.settings import Amount, Count, Size
 from treewright.tools.score.evaluation import evaluate
 from treewright.training.conventions import (
@@ -25,7 +24,7 @@ from treewright.training.conventions import (
     ConventionSettings,
     summary,
 )
-from treewright.training.examples import TrainingTree, TreeReader
+from treewright.training.examples import TrainingTree, TreeFiles, TreeReader
 from treewright.training.vocabulary import TreebankCounts
 from treewright.trees import Tree
 from treewright.trees.conventions import Conventions
@@ -75,8 +74,8 @@ class Treebank:
         """Digests that tell whether a resumed run has the same trees."""
         lines = (example.digest_line() for example in self.examples())
         return {
-            "training trees": digest(*lines),
-            "dev trees": digest(*map(str, self.dev)),
+            "training trees": fingerprint(*lines),
+            "dev trees": fingerprint(*map(str, self.dev)),
             "language, scheme or other conventions": summary(self.conventions),
         }
 
@@ -120,30 +119,21 @@ def _bootstrap(part: list[TrainingTree], random: np.random.Generator) -> list[Tr
 
 
 def load_treebank(
-    train: Sequence[PathLike],
-    dev: PathLike | None,
-    silver: Sequence[PathLike],
-    config: DataConfig,
-    encoding: str = "utf-8",
-    *,
-    inherited: Conventions | None = None,
-    gold_is_optional: bool = False,
-    keep_crossings: bool = False,
+    files: TreeFiles, config: DataConfig, inherited: Conventions | None = None
 ) -> Treebank:
-    if not (train or gold_is_optional):
-        raise UsageError("no training trees were named; give a file or folder of them")
+    train, dev = files.train, files.dev
     if config.weights and (len(config.weights) != len(train) or not any(config.weights)):
         raise UsageError(
             f"data.weights needs {len(train)} numbers, not all 0: one for each treebank"
         )
     choice = ConventionChoice(config, inherited)
-    choice.look_ahead(train, encoding, keep_crossings)
-    reader = TreeReader(choice.for_reading, config.longest, encoding, keep_crossings)
+    choice.look_ahead(files)
+    reader = TreeReader(files, choice.for_reading, config.longest)
     with without_collection():
         gold = [reader.examples(path) for path in train]
-        is_annotated = reader.saw_annotation()
-        silver_trees = [example for path in silver for example in reader.examples(path)]
-    reader.report_removals(annotates=True)
+        is_annotated = reader.removals.has_annotation()
+        silver_trees = [example for path in files.silver for example in reader.examples(path)]
+    reader.removals.report(annotates=True)
     dev_trees = hold_out(gold) if dev is None else reader.dev_trees(dev)
     counts = TreebankCounts(example for part in (*gold, silver_trees) for example in part)
     conventions = choice.complete(counts, [example for part in gold for example in part])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -12,12 +12,12 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from treewright.errors import ModelError
+from treewright.files import fingerprint
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.model import Model, Request
 from treewright.runtime.network.config import NO_ENCODER, WordNetworkConfig
 from treewright.runtime.network.encoder import Encoder, torch_encoder
 from treewright.runtime.network.features import RESERVED, UNKNOWN
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.encoders import bundle_encoder, encoder_files, resolve_encoder
 from treewright.runtime.store.manifest import (
     MANIFEST,
@@ -27,27 +27,19 @@ from treewright.runtime.store.manifest import (
     read_manifest,
     read_weights,
 )
-from treewright.runtime.word_reader import WordReader
+from treewright.runtime.word_reader import WordReader, length_batches
 from treewright.text.normalize import normalize_words
 from treewright.training.config import TrainingConfig
 from treewright.training.encoder_tuning import CachedEncoder, layer_statistics, make_trainable
 from treewright.training.examples import TrainingTree
 from treewright.training.reports import dev_token_f1
-from treewright.training.run_folder import FEATURES
-from treewright.training.task import Group, Step, Task, shuffled_batches
+from treewright.training.run_folder import FEATURES, Origin
+from treewright.training.task import Group, Step, Task
 from treewright.training.treebank import Treebank
 from treewright.training.vocabulary import TreebankCounts, read_vectors
 from treewright.trees import Sentence, Tree
 
 _FIXED = ("encoder.", "charlm.", "inputs.vectors.")
-
-
-class Origin(NamedTuple):
-    """The trained model that a run starts from."""
-
-    folder: Path
-    manifest: Manifest
-    weights: Weights
 
 
 class WordTask(Task):
@@ -72,7 +64,7 @@ class WordTask(Task):
         # The model whose tuning of the encoder this run starts from, if any.
         pretuned = origin or _encoder_of_model(Path(config.encoder.name))
         fixed = {k: v for k, v in (pretuned.weights if pretuned else {}).items() if _is_fixed(k)}
-        self.tuning_key = digest(
+        self.tuning_key = fingerprint(
             *(fixed[k].tobytes() for k in sorted(fixed) if k.startswith("encoder."))
         )
         self.ops = TorchOps(fixed, device)
@@ -97,7 +89,7 @@ class WordTask(Task):
                     f"for the encoder, {line}" for line in pretuned.manifest.data
                 ]
 
-    def prepare(self, folder: Path) -> None:
+    def prepare(self, folder: Path) -> Self:
         """Make every weight, and cache what can be cached under the run's folder."""
         encoder = self._open_encoder(folder, self._encoder_files) if self._encoder_files else None
         on_gpu = self.ops.device.type != "cpu"
@@ -109,6 +101,7 @@ class WordTask(Task):
             self.ops.inference(),
         ):
             self.loss([first], Step(0.0, np.random.default_rng(0)))
+        return self
 
     def build_model(self) -> None:
         """Make the parser, after adding to the manifest what else the kind takes from the trees."""
@@ -126,9 +119,6 @@ class WordTask(Task):
     def model(self) -> Model:
         """A parser on `self.reader`, with the current weights."""
         raise NotImplementedError
-
-    def finish(self, folder: Path, score: float) -> None:
-        """Fit whatever needs the best weights, which are now loaded, and save again."""
 
     def _describe(self, counts: TreebankCounts) -> Manifest:
         data, before = self.treebank.config, self._origin.manifest if self._origin else None
@@ -181,7 +171,7 @@ class WordTask(Task):
             if config.tuning == "frozen":
                 dev = [normalize_words(tree.words) for tree in self.treebank.dev]
                 reading = (config.layers, config.piece, config.window, config.int8)
-                key = digest(source.revision, reading, self.tuning_key)
+                key = fingerprint(source.revision, reading, self.tuning_key)
                 cache = Path(config.cache) if config.cache else folder / FEATURES
                 encoder = CachedEncoder(encoder, key, [*sentences, *dev], cache, ops)
             if self._origin is None:
@@ -190,9 +180,7 @@ class WordTask(Task):
         return encoder
 
     def batches(self, random: np.random.Generator, done_passes: int) -> list[list[TrainingTree]]:
-        examples = self.treebank.one_pass(random)
-        batches = shuffled_batches([len(e.words) for e in examples], self.training, random)
-        return [[examples[index] for index in batch] for batch in batches]
+        return self.shuffled_batches(self.treebank.one_pass(random), lambda e: len(e.words), random)
 
     def loss(self, batch: Sequence[TrainingTree], step: Step) -> tuple[torch.Tensor, int]:
         ops, reader = self.ops, self.reader
@@ -223,13 +211,8 @@ class WordTask(Task):
     def groups(self) -> list[Group]:
         names, encoder = list(self.trainable()), self.config.encoder
         # Whole pretrained matrices want far smaller steps than fresh adapters.
-        rate = (
-            encoder.rate_scale
-            if encoder.rate_scale is not None
-            else 0.02
-            if encoder.tuning == "full"
-            else 0.4
-        )
+        usual = 0.02 if encoder.tuning == "full" else 0.4
+        rate = usual if encoder.rate_scale is None else encoder.rate_scale
         return [
             Group([name for name in names if not name.startswith("encoder.")]),
             Group(
@@ -237,16 +220,12 @@ class WordTask(Task):
             ),
         ]
 
-    def parse_dev(self) -> list[Tree]:
-        model, trees = self.model(), list[Tree]()
-        sentences = [Sentence.from_words(tree.words) for tree in self.treebank.dev]
-        step = max(1, len(sentences) * model.chunk_words // sum(len(s.words) for s in sentences))
-        for start in range(0, len(sentences), step):
-            trees += model.parse(sentences[start : start + step], Request())
-        return trees
-
     def evaluate(self) -> float:
-        return self.treebank.dev_f1(self.parse_dev())
+        model, dev, trees = self.model(), self.treebank.dev, dict[int, Tree]()
+        for batch in length_batches([len(tree.words) for tree in dev], model.chunk_words):
+            sentences = [Sentence.from_words(dev[index].words) for index in batch]
+            trees.update(zip(batch, model.parse(sentences, Request()), strict=True))
+        return self.treebank.dev_f1(trees[index] for index in range(len(dev)))
 
     def stored_weights(self) -> Weights:
         weights = {}

@@ -23,7 +23,7 @@ from treewright.runtime.network.features import word_key
 from treewright.runtime.store.manifest import Manifest, Weights
 from treewright.runtime.store.settings import Section, Size
 from treewright.training.config import TrainingConfig
-from treewright.training.task import Step, Task, shuffled_batches
+from treewright.training.task import Step, Task
 from treewright.trees.conventions.types import Tokenizer
 
 
@@ -61,7 +61,7 @@ class ClassifierTask(Task):
         device: torch.device,
     ):
         """`manifest` says where trees and vectors come from; the rest of it is filled in here."""
-        self._recipe, self._train, self._dev, self.manifest = recipe, train, dev, manifest
+        self.training, self._train, self._dev, self.manifest = recipe.training, train, dev, manifest
         counts = Counter(word_key(word) for example in train for word in example.text.words)
         frequent = counts.most_common(recipe.text.vocabulary)
         manifest.vocabularies |= {
@@ -79,12 +79,11 @@ class ClassifierTask(Task):
         with self.ops.creating():
             self.network.scores([Text(["a", "b"], binary_tree((), 2))])
 
-    def batches(self, random: np.random.Generator, done_passes: int) -> list[list[int]]:
-        lengths = [len(example.text.words) for example in self._train]
-        return shuffled_batches(lengths, self._recipe.training, random)
+    def batches(self, random: np.random.Generator, done_passes: int) -> list[list[LabelledText]]:
+        return self.shuffled_batches(self._train, lambda example: len(example.text.words), random)
 
-    def loss(self, batch: list[int], step: Step) -> tuple[torch.Tensor, int]:
-        texts, labels = zip(*(self._train[index] for index in batch), strict=True)
+    def loss(self, batch: list[LabelledText], step: Step) -> tuple[torch.Tensor, int]:
+        texts, labels = zip(*batch, strict=True)
         targets = self.ops.tensors(np.array([self._label_ids[label] for label in labels]))
         words = sum(len(text.words) for text in texts)
         # The loop divides by the words, and a long text should count no less than a short one.

@@ -4,28 +4,25 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import msgspec
 
 from treewright.downstream.classifier.classify import OWN_PARSER, RIGHT_BRANCHING, analyse
 from treewright.downstream.classifier.labelled_rows import read_rows, split_off_dev
-from treewright.errors import InputError, UsageError, require_extra
-from treewright.files import PathLike
+from treewright.errors import InputError, UsageError
+from treewright.files import PathLike, fingerprint
 from treewright.formats.sources import Paths, display_name, expand
-from treewright.parsers.parser import engine_of, load
+from treewright.parsers.parser import Parser, engine_of
 from treewright.progress import log, progress_bar
-from treewright.runtime.model import thread_count
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.encoders import MINILM, bundle_encoder, resolve_encoder
-from treewright.runtime.store.manifest import Manifest, read_manifest
+from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.store.settings import configure
 from treewright.runtime.store.shipped import SHIPPED, model_folder
-from treewright.training.config import merged_settings
+from treewright.training.config import RunKeywords, TrainingOptions
 from treewright.training.conventions import text_conventions
-from treewright.training.reports import write_card
+from treewright.training.reports import report_saved
 from treewright.training.run_folder import RunFolder
 from treewright.training.vocabulary import read_vectors
 
@@ -47,23 +44,15 @@ def train_classifier(
     vectors: PathLike | None = None,
     text_field: str = "text",
     label_field: str = "label",
-    steps: int | None = None,
-    minutes: float | None = None,
-    seed: int | None = None,
-    config: PathLike | None = None,
-    settings: Mapping[str, Any] | None = None,
-    resume: bool = False,
-    encoding: str = "utf-8",
-    threads: int | None = None,
-    device: str = "cpu",
+    **keywords: Unpack[RunKeywords],
 ) -> float:
     """Train a classifier on CSV or TSV files into the folder `out`; return its dev accuracy.
 
     `model` is the parser that gives the trees, or "right-branching". Word vectors come from the
     file `vectors`, or else from the embeddings of `encoder`: MiniLM by default, or "none".
     """
-    require_extra("train", "training")
-    run = RunFolder(out, resume=resume)
+    options = TrainingOptions.of(keywords)
+    run, encoding = RunFolder(out, resume=options.resume), options.encoding
     if encoder is not None and vectors is not None:
         raise UsageError("give either an encoder or a file of vectors, not both")
     if text_field.casefold() == label_field.casefold():
@@ -84,18 +73,15 @@ def train_classifier(
             log.warning("the dev label %r is in no training row, so its rows are misses", label)
     from treewright.downstream.classifier.task import ClassifierTask, LabelledText, Recipe
     from treewright.downstream.classifier.tree_network import Vectors
-    from treewright.runtime.backends.torch_ops import torch_device
-    from treewright.training.loop import fit
+    from treewright.training.loop import make_model
 
-    hardware = torch_device(device, thread_count(threads))
-    given = merged_settings(config, settings, {}, steps, minutes, seed)
-    recipe = configure(Recipe, given)
+    device, recipe = options.device(), configure(Recipe, options.settings)
     manifest = Manifest(kind="classifier", fitted={"trees": RIGHT_BRANCHING})
-    manifest.conventions = text_conventions(given)
+    manifest.conventions = text_conventions(options.settings)
     parser = parser_folder = None
     if model != RIGHT_BRANCHING:
         parser_folder = model_folder(model)
-        parser = load(parser_folder, threads=threads, device=device)
+        parser = Parser([parser_folder], options.runtime)
         manifest.conventions = engine_of(parser).manifest.conventions
         is_shipped = parser_folder.parent == SHIPPED
         manifest.fitted["trees"] = parser_folder.name if is_shipped else OWN_PARSER
@@ -111,23 +97,19 @@ def train_classifier(
         words, table = read_vectors(os.fspath(vectors), recipe.text.vector_limit, wanted)
         manifest.vocabularies, start = {"vectors": words}, Vectors.of_words(words, table)
     identity = {
-        "rows": digest(rows, dev_rows),
-        "trees": digest(*(text.tree.tobytes() for text in texts)),
-        "word vectors": start and digest(start.table.tobytes()),
+        "rows": fingerprint(rows, dev_rows),
+        "trees": fingerprint(*(text.tree.tobytes() for text in texts)),
+        "word vectors": start and fingerprint(start.table.tobytes()),
     }
-    with run.claim(msgspec.to_builtins(recipe) | identity):
-        if not run.finished:
-            if files:
-                bundle_encoder(manifest.encoders[0], files, run.path)
-            if parser_folder and manifest.fitted["trees"] == OWN_PARSER:
-                _copy_parser(parser_folder, run.path)
-            examples = list(map(LabelledText, texts, (row.label for row in rows + dev_rows)))
-            task = ClassifierTask(
-                recipe, examples[: len(rows)], examples[len(rows) :], manifest, start, hardware
-            )
-            fit(task, recipe.training, run)
-            write_card(run.path, task.metric)
-            run.finish()
-    score = read_manifest(run.path).dev_score or 0.0
-    log.info("Saved %s, with a dev accuracy of %.2f", run.path, score)
-    return score
+
+    def make_task() -> ClassifierTask:
+        if files:
+            bundle_encoder(manifest.encoders[0], files, run.path)
+        if parser_folder and manifest.fitted["trees"] == OWN_PARSER:
+            _copy_parser(parser_folder, run.path)
+        examples = list(map(LabelledText, texts, (row.label for row in rows + dev_rows)))
+        own, held = examples[: len(rows)], examples[len(rows) :]
+        return ClassifierTask(recipe, own, held, manifest, start, device)
+
+    make_model(run, msgspec.to_builtins(recipe) | identity, make_task)
+    return report_saved(run.path, "accuracy")

@@ -18,10 +18,11 @@ from treewright.downstream.language_models.lstm_network import LSTM, LSTMConfig
 from treewright.downstream.language_models.pcfg_network import PCFG, PCFGConfig, context_vectors
 from treewright.downstream.language_models.rnng_network import RNNG, RNNGConfig
 from treewright.runtime.backends.torch_ops import TorchOps
-from treewright.runtime.store.manifest import Manifest, Weights
+from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.store.settings import Amount, Count, Rate, Section, Size
 from treewright.training.config import TrainingConfig
-from treewright.training.task import Group, Step, Task, shuffled_batches
+from treewright.training.run_folder import Origin
+from treewright.training.task import Group, Step, Task
 from treewright.trees.conventions.types import Tokenizer
 
 _BRANCHING_SHARE = 0.5
@@ -84,13 +85,6 @@ class TrainingSentence(NamedTuple):
     tree: np.ndarray | None = None
 
 
-class Origin(NamedTuple):
-    """A model to go on from."""
-
-    manifest: Manifest
-    weights: Weights
-
-
 class LanguageTask(Task):
     metric = "perplexity"
     lower_is_better = True
@@ -107,7 +101,7 @@ class LanguageTask(Task):
         device: torch.device,
         origin: Origin | None = None,
     ):
-        self._recipe, text = recipe, recipe.text
+        self._recipe, self.training, text = recipe, recipe.training, recipe.text
         counts = Counter(word for example in train for word in example.words)
         words = [word for word, n in counts.most_common(text.vocabulary) if n >= text.least_count]
         words = origin.manifest.vocabularies["words"] if origin else words
@@ -142,9 +136,8 @@ class LanguageTask(Task):
         lengths = np.array([len(ids) for ids in self._train])
         first = self._recipe.learning.first_longest
         longest = max(first + done_passes, lengths.min()) if first else lengths.max()
-        (usable,) = np.nonzero(lengths <= longest)
-        batches = shuffled_batches(lengths[usable].tolist(), self._recipe.training, random)
-        return [usable[batch].tolist() for batch in batches]
+        usable = np.flatnonzero(lengths <= longest).tolist()
+        return self.shuffled_batches(usable, lengths.item, random)
 
     def _bound(self, sentences: Ids, batch: list[int], step: Step) -> Tensor:
         """What training maximises, for each sentence."""

@@ -7,7 +7,6 @@ from typing import Annotated, Literal, get_args
 import msgspec
 
 from treewright.runtime.store.settings import Amount, Count, Rate, Section, Size
-from treewright.trees.conventions.types import Tokenizer
 
 Method = Literal["weighted", "single", "layer", "top-k", "greedy", "beam"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -45,9 +44,6 @@ class InductionConfig(Section):
     choice: Choice = msgspec.field(default_factory=Choice)
     weighted: Weighting = msgspec.field(default_factory=Weighting)
     folds: Count = 5
-    tokenizer: Tokenizer | None = None
-    language: str = "en"
-    """These two are unused, but older manifests hold them."""
 
 
 class Fitted(Section):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
+from treewright.files import fingerprint
 from treewright.parsers.induced.config import Extraction, Fitted, InductionConfig, Method
 from treewright.parsers.induced.extraction import head_distances, head_vectors
 from treewright.parsers.induced.frozen_model import ActivationReader, Activations
@@ -27,7 +28,7 @@ from treewright.parsers.induced.weighted import (
     standardise,
 )
 from treewright.progress import log, progress_bar
-from treewright.runtime.store.cache import cached_file, digest
+from treewright.runtime.store.cache import cached_file
 from treewright.runtime.store.manifest import EncoderSource, Weights
 from treewright.training.examples import TrainingTree
 from treewright.trees import Span
@@ -128,7 +129,9 @@ def _cached_distances(
         unknown = np.array([_unknown_share(reader, sentences)])
         return safetensors.numpy.save({"distances": joined, "unknown": unknown})
 
-    key = digest(_CACHE_FORMAT, model.source.name, model.source.revision, extraction, sentences)
+    key = fingerprint(
+        _CACHE_FORMAT, model.source.name, model.source.revision, extraction, sentences
+    )
     stored = cached_file(f"heads-{key}.safetensors", build)
     return safetensors.numpy.load(stored if isinstance(stored, bytes) else stored.read_bytes())
 

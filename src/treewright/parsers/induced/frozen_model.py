@@ -12,6 +12,7 @@ import numpy as np
 from treewright.errors import ModelError
 from treewright.runtime.model import Runtime
 from treewright.runtime.network.pretrained import open_config, open_network, open_tokenizer
+from treewright.runtime.word_reader import length_batches
 
 _WORD_PIECES = 16
 _LARGEST_WINDOW = 512
@@ -33,10 +34,8 @@ class ActivationReader:
     def __init__(self, files: Path, runtime: Runtime):
         from treewright.runtime.backends.torch_ops import torch_device
 
-        self._files, self._device = (
-            files,
-            torch_device(runtime.device, runtime.threads, runtime.precision),
-        )
+        self._files = files
+        self._device = torch_device(runtime.device, runtime.threads, runtime.precision)
         self._network: Any = None
         self._loaded_layers = 0
         config = self._config = open_config(files)
@@ -74,17 +73,11 @@ class ActivationReader:
         }
         spelled = [[spelling[word] for word in sentence] for sentence in sentences]
         sizes = [sum(map(len, sentence)) for sentence in spelled]
-        batch: list[int] = []
-        for index in sorted(range(len(sizes)), key=sizes.__getitem__):
-            if sizes[index] > self._room:
-                yield index, self._read_in_parts(spelled[index])
-                continue
-            if sizes[index] * len(batch) > _BATCH_PIECES:
+        for batch in length_batches(sizes, _BATCH_PIECES):
+            if sizes[batch[-1]] > self._room:
+                yield from ((index, self._read_in_parts(spelled[index])) for index in batch)
+            else:
                 yield from zip(batch, self._run([spelled[i] for i in batch]), strict=True)
-                batch = []
-            batch.append(index)
-        if batch:
-            yield from zip(batch, self._run([spelled[i] for i in batch]), strict=True)
 
     def _load(self, layers: int) -> None:
         if layers == self._loaded_layers:

@@ -12,18 +12,17 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from treewright import limits
-from treewright.errors import InputError, UsageError, require_extra
-from treewright.files import PathLike, listed
+from treewright.errors import InputError, UsageError
+from treewright.files import PathLike, listed, sole_writer
 from treewright.parsers.induced.config import METHODS, InductionConfig, Method
 from treewright.parsers.induced.frozen_model import ActivationReader
 from treewright.progress import log
-from treewright.runtime.model import Runtime, thread_count
 from treewright.runtime.store.encoders import XLM_ROBERTA, bundle_encoder, resolve_encoder
 from treewright.runtime.store.manifest import EncoderSource, Manifest, require_empty, write_model
-from treewright.runtime.store.settings import configure, flatten
+from treewright.runtime.store.settings import configure
+from treewright.training.config import ParserKeywords, TrainingOptions
 from treewright.training.conventions import CONVENTION_KEYS, ConventionChoice, ConventionSettings
-from treewright.training.examples import TreeReader
-from treewright.training.run_folder import sole_writer
+from treewright.training.examples import TreeFiles, TreeReader
 from treewright.training.vocabulary import TreebankCounts
 
 if TYPE_CHECKING:
@@ -65,29 +64,35 @@ def induce(
     are used. `picture` names a PNG, SVG or PDF file to show every head's F1. `language` and
     `scheme` are as for `train`.
     """
-    require_extra("train", "induction")
+    keywords = {"settings": settings, "language": language, "scheme": scheme}
+    options = TrainingOptions.of(keywords | {"threads": threads, "device": device}, ParserKeywords)
     from treewright.parsers.induced import fitting
     from treewright.parsers.induced.default_heads import read_default_attention_heads
     from treewright.parsers.induced.head_picture import draw_heads, picture_format
 
     paths, folder = [os.fspath(name) for name in listed(trees)], Path(out)
     method = method or ("weighted" if paths else _WITHOUT_TREES)
-    config, named = _configure(settings or {}, language, scheme)
-    choice = ConventionChoice(named)
-    _check_options(method, settings or {}, has_trees=bool(paths))
+    own = dict(options.settings)
+    named = {key.removeprefix("data."): own.pop(key) for key in CONVENTION_KEYS if key in own}
+    config, choice = (
+        configure(InductionConfig, own),
+        ConventionChoice(configure(ConventionSettings, named)),
+    )
+    _check_options(method, own, has_trees=bool(paths))
     require_empty(folder)
     if picture is not None:
         picture_format(picture)
-    choice.look_ahead(paths, encoding, keep_crossings=False)
-    reader = TreeReader(choice.for_reading, limits.SENTENCE_WORDS, encoding)
+    files = TreeFiles(paths, encoding=encoding)
+    choice.look_ahead(files)
+    reader = TreeReader(files, choice.for_reading, limits.SENTENCE_WORDS)
     examples = [example for path in paths for example in reader.examples(path)]
-    reader.report_removals()
+    reader.removals.report(annotates=False)
     golds = fitting.gold_passages(examples)
     _check_examples(golds, paths)
     encoders = _resolve([os.fspath(name) for name in listed(lm)])
-    runtime = Runtime(threads=thread_count(threads), device=device)
     models = [
-        fitting.FrozenModel(s, partial(ActivationReader, files, runtime)) for s, files in encoders
+        fitting.FrozenModel(source, partial(ActivationReader, path, options.runtime))
+        for source, path in encoders
     ]
     names = [model.source.name for model in models]
     manifest = Manifest(
@@ -142,23 +147,10 @@ def _check_options(method: str, settings: Mapping[str, Any], *, has_trees: bool)
         raise UsageError("weighted votes need examples; give --trees, or leave out --method")
     idle = ["extraction.", "choice."] if method == "weighted" or not has_trees else []
     idle += [] if method == "weighted" else ["weighted."]
-    for key, _ in flatten(settings):
+    for key in settings:
         if key.startswith(tuple(idle)):
             where = f"with the method {method}" if has_trees else "without example trees"
             raise UsageError(f"the setting {key} has no effect {where}; leave it out")
-
-
-def _configure(
-    settings: Mapping[str, Any], language: PathLike | None, scheme: PathLike | None
-) -> tuple[InductionConfig, ConventionSettings]:
-    given = dict(flatten(settings))
-    # These two are also taken without "data.".
-    named: dict[str, Any] = {
-        key: given.pop(key) for key in ("language", "tokenizer") if key in given
-    }
-    named |= {key.removeprefix("data."): given.pop(key) for key in CONVENTION_KEYS if key in given}
-    named |= {key: value for key, value in (("language", language), ("scheme", scheme)) if value}
-    return configure(InductionConfig, given), configure(ConventionSettings, named)
 
 
 def _check_examples(golds: Sequence[GoldPassage], paths: Sequence[str]) -> None:

@@ -21,10 +21,12 @@ from treewright.runtime.loading import loading
 from treewright.runtime.model import Model, Request, Runtime
 from treewright.runtime.store.encoders import encoder_files
 from treewright.runtime.store.manifest import Manifest, Weights, read_weights
+from treewright.runtime.word_reader import length_batches
 from treewright.text.normalize import normalize_words
 from treewright.trees import MISSING, NO_TAG, Sentence, Span, Tree
 
 _SPANS_AT_ONCE = 40_000
+"""Few enough that every head's votes fit in memory."""
 
 
 class PassageParse(NamedTuple):
@@ -40,7 +42,9 @@ class InducedModel(Model):
 
     def __init__(self, manifest: Manifest, readers: Sequence[ActivationReader], weights: Weights):
         self.manifest = manifest
-        self._config = manifest.settings(InductionConfig)
+        # Older manifests have a tokenizer and a language here too, which nothing ever read.
+        own = {k: v for k, v in manifest.config.items() if k not in ("tokenizer", "language")}
+        self._config = msgspec.convert(own, InductionConfig)
         self._fitted = msgspec.convert(manifest.fitted, Fitted)
         self._readers = list(zip(readers, self._fitted.layers, strict=True))
         if self._fitted.method == "weighted":
@@ -52,7 +56,8 @@ class InducedModel(Model):
         passages = [passage for own in cut for passage in own]
         analyse = self._weigh_votes if self._fitted.method == "weighted" else self._average_heads
         analyses: dict[int, PassageParse] = {}
-        for group in _groups(passages):
+        spans = [len(passage.words) ** 2 // 2 for passage in passages]
+        for group in length_batches(spans, _SPANS_AT_ONCE):
             analyses.update(zip(group, analyse([passages[index] for index in group]), strict=True))
         ordered = (analyses[index] for index in range(len(passages)))
         return [
@@ -92,19 +97,6 @@ class InducedModel(Model):
             tags = [NO_TAG] * len(passage.words)
             analyses.append(PassageParse(tags, [(MISSING, (0, length), 1.0), *phrases]))
         return analyses
-
-
-def _groups(passages: Sequence[Passage]) -> list[list[int]]:
-    """Passages of like length, few enough that every head's votes fit in memory."""
-    groups: list[list[int]] = []
-    room = 0
-    for index in sorted(range(len(passages)), key=lambda index: len(passages[index].words)):
-        if room <= 0:
-            groups.append([])
-            room = _SPANS_AT_ONCE
-        groups[-1].append(index)
-        room -= len(passages[index].words) ** 2 // 2
-    return groups
 
 
 def _assemble(

@@ -51,7 +51,7 @@ class TransitionTask(WordTask):
     def model(self) -> TransitionModel:
         return self._model
 
-    def finish(self, folder: Path, score: float) -> None:
+    def finish(self, folder: Path) -> None:
         if "calibration" in self.manifest.fitted and not self.treebank.dev_is_unseen:
             return  # The inherited calibration beats one on trees that were just learned.
         with self.ops.inference():

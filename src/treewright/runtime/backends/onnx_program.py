@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from treewright.errors import ModelError
+from treewright.files import fingerprint
 from treewright.runtime.backends.ops import map_arrays
-from treewright.runtime.store.cache import cached_file, digest
+from treewright.runtime.store.cache import cached_file
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 try:
@@ -29,7 +30,9 @@ except ImportError as error:
 def _builder_version() -> str:
     """A digest of the code that turns operations into a graph. Importing it would be slow."""
     package = importlib.resources.files("treewright.runtime")
-    return digest(*((package / f).read_bytes() for f in ("backends/onnx_ops.py", "store/int8.py")))
+    return fingerprint(
+        *((package / f).read_bytes() for f in ("backends/onnx_ops.py", "store/int8.py"))
+    )
 
 
 _Opened = tuple[Any, list[str], list[str]]
@@ -80,7 +83,9 @@ class OnnxProgram:
         options.add_session_config_entry("session.force_spinning_stop", "1")  # Between runs.
         options.enable_mem_pattern = False  # It would keep a plan for every shape of batch.
         options.log_severity_level = 4
-        key = digest(self._identity, signature(function, inputs), self._int8, _builder_version())
+        key = fingerprint(
+            self._identity, signature(function, inputs), self._int8, _builder_version()
+        )
         with self._building:
             if function in self._sessions:  # Another thread has just opened it.
                 return self._sessions[function]
@@ -109,7 +114,7 @@ def signature(function: Callable[..., Sequence[Any]], inputs: Sequence[Any]) -> 
     """
     ops = _NotingOps()
     outputs = function(ops, *map_arrays(lambda x: ops.note("input", x.dtype.str, x.ndim), inputs))
-    return digest(ops.notes, list(outputs))
+    return fingerprint(ops.notes, list(outputs))
 
 
 class _NotingOps:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -17,15 +16,6 @@ from treewright.runtime.store.checksums import is_intact, record_checksum
 
 def cache_folder() -> Path:
     return Path(os.environ.get("TREEWRIGHT_CACHE") or platformdirs.user_cache_dir("treewright"))
-
-
-def digest(*parts: object) -> str:
-    """A key for the cache, from bytes or from anything with a stable repr."""
-    hasher = hashlib.sha256()
-    for part in parts:
-        hasher.update(part if isinstance(part, bytes) else repr(part).encode(errors="replace"))
-        hasher.update(b"\0")
-    return hasher.hexdigest()[:32]
 
 
 def cached_file(name: str, build: Callable[[], bytes]) -> Path | bytes:

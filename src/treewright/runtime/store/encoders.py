@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import hashlib
 import re
 import shutil
 from pathlib import Path
@@ -11,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from treewright.errors import ModelError
+from treewright.files import fingerprint_files
 from treewright.progress import log
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.checksums import file_checksum
 from treewright.runtime.store.manifest import MANIFEST, WEIGHTS, EncoderSource
 
@@ -49,7 +48,10 @@ def resolve_encoder(spec: str) -> tuple[EncoderSource, Path]:
             raise ModelError(f"{spec}: has no weights; name a folder saved by transformers")
         name = re.sub(r"\W", "_", Path(spec).resolve().name, flags=re.ASCII)
         files = Path(spec)
-        source = EncoderSource(name=name, revision=_fingerprint(files), folder=f"encoder-{name}")
+        # This stands in for a commit, so that two folders of one name are told apart.
+        weights = sorted([*files.glob("model*.safetensors"), *files.glob("pytorch_model.bin")])
+        revision = fingerprint_files(weights)
+        source = EncoderSource(name=name, revision=revision, folder=f"encoder-{name}")
     else:
         name, _, revision = spec.partition("@")
         name = _SHORT_NAMES.get(name, name)
@@ -61,15 +63,6 @@ def resolve_encoder(spec: str) -> tuple[EncoderSource, Path]:
     if not _has_safetensors(files):
         return bundled(source), files
     return msgspec.structs.replace(source, checksum=_weights_checksum(files)), files
-
-
-def _fingerprint(files: Path) -> str:
-    """Stands in for a commit, so that two folders of one name are told apart."""
-    digests = []
-    for file in sorted([*files.glob("model*.safetensors"), *files.glob("pytorch_model.bin")]):
-        with file.open("rb") as stream:
-            digests.append(hashlib.file_digest(stream, "sha256").digest())
-    return digest(*digests)
 
 
 def bundled(source: EncoderSource) -> EncoderSource:

@@ -12,7 +12,7 @@ import safetensors
 import safetensors.numpy
 
 from treewright.errors import ModelError, UsageError
-from treewright.files import replacing
+from treewright.files import LOCK, replacing
 from treewright.runtime.store.checksums import checksum, format_of
 from treewright.runtime.store.int8 import unpacked
 from treewright.runtime.store.older_manifests import derive_conventions, has_conventions
@@ -23,8 +23,6 @@ FORMAT = 3
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"
-LOCK = ".lock"
-"""Held by the run that writes the folder."""
 RESERVED_LABELS = (ROOT, "")
 """The labels of the root and of a hidden phrase, with which every inventory starts."""
 

@@ -15,8 +15,7 @@ from treewright.parsers.train import configure_parser, fit_parser, read_origin, 
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.model import load_ensemble
 from treewright.progress import log
-from treewright.runtime.backends.torch_ops import TorchOps, torch_device
-from treewright.runtime.model import Runtime
+from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.network.bert import BertShape, LayerShape, read_shape, write_pruned
 from treewright.runtime.network.config import NO_ENCODER
 from treewright.runtime.store.encoders import MINILM, encoder_files, resolve_encoder
@@ -41,11 +40,11 @@ from treewright.teaching.shrinking.student import (
 )
 from treewright.teaching.stages import STAGES, copy_file
 from treewright.text.normalize import normalize_words
-from treewright.training.examples import TrainingTree
+from treewright.training.config import TrainingOptions
+from treewright.training.examples import TrainingTree, TreeFiles
 from treewright.training.reports import write_card
-from treewright.training.run_folder import RunFolder
+from treewright.training.run_folder import Origin, RunFolder
 from treewright.training.treebank import Treebank, hold_out, load_treebank
-from treewright.training.word_task import Origin
 from treewright.trees import Tree
 
 _STUDENT = {
@@ -86,10 +85,8 @@ class Shrinking:
         self,
         teachers: Sequence[Path],
         settings: Mapping[str, Any],
-        train: Sequence[PathLike],
-        dev: PathLike | None,
+        files: TreeFiles,
         start: PathLike | None,
-        encoding: str,
     ):
         self._teacher = teachers[0]
         teacher = read_manifest(self._teacher)
@@ -114,42 +111,41 @@ class Shrinking:
         before = _shape_settings(origin.manifest) if origin else {}
         named = (before | rest).get("encoder.name")
         defaults = _STUDENT | (_WITHOUT_ENCODER if named == NO_ENCODER else {})
-        _, self._network, self._training, data = configure_parser([defaults, before, fixed, rest])
+        _, self._network, self._training, data = configure_parser(defaults, before, fixed, rest)
         self._pruning = None
         if origin:
             refuse_other_network(self._network, origin)
         elif named != NO_ENCODER:
             self._pruning = _Pruning(*_base_encoder(named, teacher, self._teacher), self._config)
-        self._treebank = load_treebank(train, dev, (), data, encoding, gold_is_optional=True)
+        self._treebank = load_treebank(files, data)
         base = self._pruning.base if self._pruning else named
         self.identity = {"shrink": self._config, "encoder": base, **self._treebank.identity()}
         if origin:
             self.identity["model to start from"] = models_identity([origin.folder])
 
-    def run(self, text: Iterable[Sequence[str]], folder: Path, runtime: Runtime) -> float:
+    def run(self, text: Iterable[Sequence[str]], folder: Path, options: TrainingOptions) -> None:
         """Label, prune and train in the folder's stages, and then make the folder the model."""
         if (folder / MANIFEST).is_file():
-            return read_manifest(folder).dev_score or 0.0
+            return
         stages, treebank = folder / STAGES, self._treebank
         gold = dict.fromkeys(example.words for example in treebank.examples())
         sentences = self._within_cache(gold, text)
         cache = TeacherCache(stages / "teacher", sentences)
-        teacher = load_ensemble([self._teacher], runtime)
+        teacher = load_ensemble([self._teacher], options.runtime)
         log.info("Labelling %s sentences with the teacher", f"{len(sentences):,}")
         cache.fill(teacher)
         _add_silver(treebank, ((w, tree) for w, tree in cache.trees() if w not in gold))
 
         if self._pruning:
             self._network.encoder.name = str(self._pruning.run(sentences, stages))
-        device = torch_device(runtime.device, runtime.threads)
+        device = options.device()
         task = StudentTask(self._network, self._training, treebank, device, self._origin)
         decoder = TorchOps(read_weights(self._teacher), device)
         task.learn_from(teacher, decoder, cache, self._config)
         del teacher
         log.info("Training the student")
-        score = fit_parser(task, RunFolder(stages / "student", resume=True))
+        fit_parser(task, RunFolder(stages / "student", resume=True))
         _publish(stages / "student", folder)
-        return score
 
     def _within_cache(self, gold: Iterable[Words], text: Iterable[Sequence[str]]) -> list[Words]:
         """The distinct sentences to label: the gold ones, then the text's, up to the bound."""

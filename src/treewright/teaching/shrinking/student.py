@@ -11,21 +11,20 @@ import itertools
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
 import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from treewright.files import open_output, replacing
+from treewright.files import fingerprint, open_output, replacing
 from treewright.parsers.transition.model import TransitionModel
 from treewright.parsers.transition.state import State
 from treewright.parsers.transition.task import TransitionTask, trajectory_logits
 from treewright.progress import progress_bar
 from treewright.runtime.backends.torch_ops import TorchOps, has_bfloat16
 from treewright.runtime.model import Request
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.manifest import joined_credits
 from treewright.runtime.store.settings import Amount, Probability, Section, Size
 from treewright.runtime.word_reader import read_words
@@ -70,7 +69,7 @@ class TeacherCache:
         starts = range(0, len(sentences), _SHARD_SENTENCES)
         self._shards = [sentences[start : start + _SHARD_SENTENCES] for start in starts]
         # Named by content, so that a run on other sentences cannot take them for its own.
-        self._names = [digest(shard) for shard in self._shards]
+        self._names = [fingerprint(shard) for shard in self._shards]
         self._places: dict[Words, tuple[int, int]] = {}
         """Each sentence's shard, and its first row there."""
         for number, shard in enumerate(self._shards):
@@ -141,7 +140,7 @@ class StudentTask(TransitionTask):
         rows = np.concatenate([cache.vectors(example.words) for example in sample])
         self._squared_norm = float(np.square(rows, dtype=np.float32).sum(1).mean()) + 1e-9
 
-    def prepare(self, folder: Path) -> None:
+    def prepare(self, folder: Path) -> Self:
         super().prepare(folder)
         known = self._origin.weights if self._origin else {}
         # The teacher's decoder already reads these vectors, so whatever fits of it is a start.
@@ -151,6 +150,7 @@ class StudentTask(TransitionTask):
                 is_new = name.startswith(DECODER) and name not in known
                 if is_new and taught is not None and taught.shape == weight.shape:
                     weight.copy_(taught)
+        return self
 
     def groups(self) -> list[Group]:
         own, encoder = super().groups()

@@ -16,7 +16,6 @@ from treewright.parsers.annotation.annotator import Annotator
 from treewright.parsers.annotation.outline import Outline, Tokens, ranges
 from treewright.parsers.annotation.storage import Description, write_annotation
 from treewright.parsers.annotation.training.annotated_trees import Example
-from treewright.parsers.annotation.training.config import AnnotationConfig
 from treewright.parsers.annotation.training.targets import UNKNOWN, Projection, Targets
 from treewright.parsers.engine import Engine
 from treewright.progress import progress_bar
@@ -25,6 +24,7 @@ from treewright.runtime.model import Request
 from treewright.runtime.store.manifest import Weights
 from treewright.runtime.word_reader import EncodedWords, length_batches, read_words
 from treewright.tools.score.evaluation import evaluate
+from treewright.training.config import TrainingConfig
 from treewright.training.task import Step, Task
 from treewright.trees import Sentence, Tree
 from treewright.trees.annotation import Separated, separate
@@ -48,19 +48,30 @@ class AnnotationTask(Task):
         self,
         parser: Engine,
         description: Description,
-        config: AnnotationConfig,
+        training: TrainingConfig,
         device: torch.device,
     ):
-        self._parser, self._description, self._config = parser, description, config
+        torch.manual_seed(training.seed)
+        self._parser, self._description, self.training = parser, description, training
         self.ops = TorchOps({}, device)
         self._annotator = Annotator(description, parser.manifest.conventions, self.ops)
         self._scores: dict[float, dict[str, float]] = {}
 
-    def prepare(self, train: Sequence[Example], dev: Sequence[Example], initial: Weights) -> None:
+    def prepare(
+        self,
+        train: Sequence[Example],
+        dev: Sequence[Example],
+        initial: Weights,
+        parsed_share: float,
+    ) -> None:
         """Run the parser on the trees, and make every weight."""
-        lengths = [len(example.tree.words) for example in train]
-        chunks = length_batches(lengths, self._parser.model.chunk_words)
-        groups = [[train[index] for index in chunk] for chunk in chunks]
+        self._parsed_share, size = parsed_share, self.training.batch_words
+        # Trees with like numbers of brackets go together, since the LSTM pads to the longest.
+        tokens = [2 * len(e.tree.nodes) - len(e.tree.words) for e in train]
+        rows = size * sum(tokens) // sum(len(example.tree.words) for example in train)
+        batches = [[train[index] for index in batch] for batch in length_batches(tokens, rows)]
+        at_once = max(self._parser.model.chunk_words // size, 1)
+        groups = [batches[start : start + at_once] for start in range(0, len(batches), at_once)]
         self._projection = Projection(self._annotator.inventory)
         pool = ThreadPoolExecutor(self._parser.model.workers)
         try:
@@ -104,21 +115,16 @@ class AnnotationTask(Task):
         ]
         return trees, encoded[0]
 
-    def _batches_of(self, examples: Sequence[Example]) -> list[_Batch]:
-        is_parsed = np.random.default_rng(0).random(len(examples)) < self._config.parsed_share
+    def _batches_of(self, batches: Sequence[Sequence[Example]]) -> list[_Batch]:
+        examples = [example for batch in batches for example in batch]
+        is_parsed = np.random.default_rng(0).random(len(examples)) < self._parsed_share
         trees, encoded = self._read(examples, is_parsed)
         vectors = self._parser.model.readers[0].program.to_numpy(encoded.vectors)
-        # Trees with like numbers of brackets go together, since the LSTM pads to the longest.
-        order = np.argsort(
-            [2 * len(e.tree.nodes) - len(e.tree.words) for e in examples], kind="stable"
-        )
-        words = sum(len(example.tree.words) for example in examples)
-        count = min(max(round(words / self._config.batch_words), 1), len(examples))
-        made = []
-        for own in np.array_split(order, count):
-            batch = [examples[index] for index in own]
+        made, own = [], slice(0)
+        for batch in batches:
+            own = slice(own.stop, own.stop + len(batch))
             rows = ranges(encoded.first_rows[own], np.array([len(e.tree.words) for e in batch]))
-            outline = Outline([trees[index] for index in own], self._annotator.inventory)
+            outline = Outline(trees[own], self._annotator.inventory)
             targets = self._projection.targets(batch, outline)
             made.append(_Batch(vectors[rows].astype(np.float16), outline.tokens(), targets))
         return made

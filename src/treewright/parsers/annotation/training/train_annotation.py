@@ -7,13 +7,15 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from treewright.errors import InputError, UsageError, require_extra
-from treewright.files import PathLike, listed
-from treewright.formats.treebank import read_trees
+import msgspec
+
+from treewright.errors import InputError, UsageError
+from treewright.files import PathLike, fingerprint, listed
 from treewright.parsers.annotation.storage import (
     ANNOTATION,
+    AnnotationSizes,
     Description,
     annotated_folder,
     parser_checksum,
@@ -26,20 +28,14 @@ from treewright.parsers.annotation.training.annotated_trees import (
     examples_of,
     sample,
 )
-from treewright.parsers.annotation.training.config import (
-    PREFIX,
-    AnnotationConfig,
-    annotation_settings,
-    configure_annotation,
-)
 from treewright.parsers.engine import Engine
 from treewright.progress import log
-from treewright.runtime.model import Runtime, thread_count
-from treewright.runtime.store.cache import digest
 from treewright.runtime.store.int8 import unpacked
 from treewright.runtime.store.manifest import Weights, read_manifest
+from treewright.runtime.store.settings import Amount, Count, Probability, Section, Size, configure
 from treewright.runtime.store.shipped import model_folder
-from treewright.training.config import TrainingConfig, merged_settings
+from treewright.training.config import RunKeywords, TrainingConfig, TrainingOptions
+from treewright.training.examples import TreeFiles
 from treewright.training.reports import last_metrics
 from treewright.training.run_folder import RunFolder
 from treewright.training.treebank import DataConfig, without_collection
@@ -48,26 +44,48 @@ from treewright.trees.conventions import Conventions
 
 RUN = "annotation-run"
 """The subfolder of a model in which its annotation is trained. It goes when that is done."""
+_PREFIX = "annotation."
 _HELD_OUT_SHARE, _MOST_DEV_WORDS = 0.1, 30_000
 _FEWEST_TO_HOLD_OUT = 100
 _FEWEST_STEPS, _STEPS_FOR_A_PARSER_STEP = 300, 3
 _STEPS_FOR_FULL_RATE, _LEAST_RATE_SHARE = 1_000, 0.1
 
 
+class AnnotationConfig(AnnotationSizes):
+    """docs/configuration.md explains each."""
+
+    enabled: bool = True
+    words: Size = 600_000
+    word_limit: Size = 6_000
+    parsed_share: Probability = 0.5
+    passes: Amount = 5.0
+    steps: Count = 0
+    minutes: Amount = 0.0
+    batch_words: Size = 600
+    rate: Amount = 4e-3
+    decay: Amount = 0.05
+    seed: Count = 1
+
+    def sizes(self) -> AnnotationSizes:
+        names = AnnotationSizes.__struct_fields__
+        return AnnotationSizes(**{name: getattr(self, name) for name in names})
+
+
+class _Settings(Section):
+    annotation: AnnotationConfig = msgspec.field(default_factory=AnnotationConfig)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Lessons:
     """What a model's annotation is learned from."""
 
-    train: Sequence[PathLike]
-    dev: PathLike | None = None
-    encoding: str = "utf-8"
-    keep_crossings: bool = False
+    files: TreeFiles
     longest: int = DataConfig().longest
     is_annotated: bool = True
     """False if the trees are known to have no annotation, which saves reading them again."""
     teacher: Path | None = None
     """A model whose annotation, if it has any, is the start, and fills in what the trees lack."""
-    is_adapting: bool = False
+    is_adapting: bool = True
     """Whether the teacher's word vectors are much like the parser's, so that little must change."""
     text: Iterable[Sequence[str]] = ()
     """Sentences for the teacher to parse and annotate, if the trees leave room."""
@@ -81,16 +99,8 @@ def train_annotation(
     model: PathLike,
     dev: PathLike | None = None,
     from_model: PathLike | None = None,
-    steps: int | None = None,
-    minutes: float | None = None,
-    seed: int | None = None,
-    config: PathLike | None = None,
-    settings: Mapping[str, Any] | None = None,
-    resume: bool = False,
-    encoding: str = "utf-8",
     keep_crossings: bool = False,
-    threads: int | None = None,
-    device: str = "cpu",
+    **keywords: Unpack[RunKeywords],
 ) -> dict[str, float]:
     """Teach the parser in the folder `model` these trees' function tags and traces.
 
@@ -98,92 +108,81 @@ def train_annotation(
     Training starts from the annotation of `from_model`, if that is given. The settings are those
     whose keys begin with "annotation.", and the other arguments are those of `train`.
     """
-    require_extra("train", "training")
+    options = TrainingOptions.of(keywords)
     folder = model_folder(model)
     if folder != Path(model):
         raise UsageError(
             f"{model} is no folder of yours; copy it with `treewright export --model {model} "
             "--out DIR`, and name the copy"
         )
-    given = merged_settings(config, settings, {}, steps, minutes, seed)
-    own = {k.replace("training.", PREFIX): v for k, v in given.items()}
-    chosen = configure_annotation(own)
+    config = _configure({k.replace("training.", _PREFIX): v for k, v in options.settings.items()})
     folder = annotated_folder(folder)
-    if (folder / ANNOTATION).exists() and not resume:
+    if (folder / ANNOTATION).exists() and not options.resume:
         raise UsageError(f"{folder} already has annotation; to replace it, delete {ANNOTATION}")
-    RunFolder(folder / RUN, resume=resume)
+    RunFolder(folder / RUN, resume=options.resume)
     teacher = None if from_model is None else model_folder(from_model)
     if teacher and not _teacher(teacher, read_manifest(folder).conventions):
         raise UsageError(
             f"{from_model} has no annotation for labels like those of {model}; leave --from out"
         )
-    lessons = Lessons(
-        train=listed(train),
-        dev=dev,
-        encoding=encoding,
-        keep_crossings=keep_crossings,
-        teacher=teacher,
-        is_adapting=True,
-    )
-    if not learn_annotation(
-        folder, lessons, chosen, Runtime(threads=thread_count(threads), device=device)
-    ):
+    files = TreeFiles(listed(train), dev, (), options.encoding, keep_crossings)
+    if not _learn_once(folder, Lessons(files=files, teacher=teacher), config, options):
         raise InputError(
-            f"{', '.join(map(str, lessons.train))}: no function tags or empty elements "
+            f"{', '.join(map(str, files.train))}: no function tags or empty elements "
             "that the model lacks; give trees that have them, such as (NP-SBJ (-NONE- *))"
         )
     return read_annotation(folder)[0].dev_scores
 
 
 def annotate_after_training(
-    folder: Path,
-    lessons: Lessons,
-    settings: Mapping[str, Any],
-    runtime: Runtime,
-    run: Path | None = None,
+    folder: Path, lessons: Lessons, options: TrainingOptions, run: Path | None = None
 ) -> None:
     """The last stage of training a parser, whose run was in `folder` unless `run` says otherwise.
 
     It is held in proportion to that run, so that a quick trial stays quick.
     """
-    own = annotation_settings(settings)
-    config = configure_annotation(own)
+    own = {key: value for key, value in options.settings.items() if key.startswith(_PREFIX)}
+    config = _configure(own)
     if spent := last_metrics(run or folder):
         config.words = own.get("annotation.words", min(config.words, spent.words))
         if "annotation.passes" not in own:
             lessons = replace(lessons, most_steps=_STEPS_FOR_A_PARSER_STEP * spent.step)
     if config.enabled:
-        learn_annotation(folder, lessons, config, runtime)
+        _learn_once(folder, lessons, config, options)
 
 
-def learn_annotation(
-    folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Runtime
+def _configure(settings: Mapping[str, Any]) -> AnnotationConfig:
+    """From dotted settings, all of which must be its own."""
+    return configure(_Settings, settings).annotation
+
+
+def _learn_once(
+    folder: Path, lessons: Lessons, config: AnnotationConfig, options: TrainingOptions
 ) -> bool:
     """Begin or resume the training, unless it is done. Returns whether there is annotation."""
     if not (folder / ANNOTATION).exists():
         with without_collection():
-            _learn(folder, lessons, config, runtime)
+            _learn(folder, lessons, config, options)
     shutil.rmtree(folder / RUN, ignore_errors=True)
     return (folder / ANNOTATION).exists()
 
 
-def _learn(folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Runtime) -> None:
+def _learn(
+    folder: Path, lessons: Lessons, config: AnnotationConfig, options: TrainingOptions
+) -> None:
     conventions = read_manifest(folder).conventions
     teacher = _teacher(lessons.teacher, conventions) if lessons.teacher else None
     if not (teacher or lessons.is_annotated):
         return
-    train, dev, data = _examples(
-        lessons, conventions, config, Engine([teacher], runtime) if teacher else None
-    )
+    labeller = Engine([teacher], options.runtime) if teacher else None
+    train, dev, data = _examples(lessons, conventions, config, labeller)
+    del labeller
     if not train:
         return
-    import torch
-
     from treewright.parsers.annotation.training.task import AnnotationTask
-    from treewright.runtime.backends.torch_ops import torch_device
     from treewright.training.loop import fit
 
-    parser = Engine([folder], runtime)
+    parser = Engine([folder], options.runtime)
     if not parser.model.readers:
         raise UsageError(
             f"a model of the kind {parser.manifest.kind!r} has no word vectors to annotate from; "
@@ -200,13 +199,11 @@ def _learn(folder: Path, lessons: Lessons, config: AnnotationConfig, runtime: Ru
     log.info("Learning function tags and traces from %s words", f"{words:,}")
     training = _schedule(config, words, lessons if teacher else replace(lessons, is_adapting=False))
     run = RunFolder(folder / RUN, resume=True)
-    identity = {"annotation": config, "annotated trees": digest(description, words, len(dev))}
+    identity = {"annotation": config, "annotated trees": fingerprint(description, words, len(dev))}
     with run.claim(identity):
-        device = torch_device(runtime.device, runtime.threads)
-        torch.manual_seed(config.seed)
-        task = AnnotationTask(parser, description, config, device)
-        task.prepare(train, dev, initial)
-        fit(task, training, run)
+        task = AnnotationTask(parser, description, training, options.device())
+        task.prepare(train, dev, initial, config.parsed_share)
+        fit(task, run)
         (run.path / ANNOTATION).replace(folder / ANNOTATION)
     scores = read_annotation(folder)[0].dev_scores
     listing = (f"{name.replace('_', ' ')} {score:.2f}" for name, score in scores.items())
@@ -230,10 +227,10 @@ def _examples(
     """Those to train on, those to choose by, and a line about each source."""
 
     def read(path: PathLike) -> list[Example]:
-        trees = read_trees(path, encoding=lessons.encoding, keep_crossings=lessons.keep_crossings)
+        trees = (found.tree for found in lessons.files.read(path))
         return examples_of(trees, conventions, lessons.longest)
 
-    parts = [(Path(path).name, read(path)) for path in lessons.train]
+    parts = [(Path(path).name, read(path)) for path in lessons.files.train]
     data = [f"{name}: {len(part):,} trees" for name, part in parts if part and part[0].teaches]
     every = [example for _, part in parts for example in part]
     train = sample([example for example in every if example.teaches], config.words)
@@ -247,7 +244,7 @@ def _examples(
         data += [f"model-labelled: {len(labelled):,} trees"] if labelled else []
     if not train:
         return [], [], []
-    dev = read(lessons.dev) if lessons.dev is not None else []
+    dev = read(lessons.files.dev) if lessons.files.dev is not None else []
     if dev and dev[0].teaches:
         return train, sample(dev, _MOST_DEV_WORDS), data
     if len(train) < _FEWEST_TO_HOLD_OUT:
@@ -278,6 +275,7 @@ def _schedule(config: AnnotationConfig, words: int, lessons: Lessons) -> Trainin
         steps=0 if config.minutes else config.steps or min(steps, lessons.most_steps or steps) or 1,
         minutes=config.minutes,
         seed=config.seed,
+        batch_words=config.batch_words,
         rate=rate,
         decay=config.decay,
         evaluations=2,
