@@ -8,7 +8,7 @@ import pytest
 import treewright
 from treewright import Tree
 from treewright.formats.outputs import render
-from treewright.formats.treebank.records import tree_fields, tree_from_record
+from treewright.formats.treebank.records import stored_fields, tree_from_record
 
 
 @pytest.mark.parametrize("format", ["penn", "pretty", "jsonl", "square"])
@@ -42,7 +42,7 @@ def test_confidence(parse):
     assert parse("--text", "Go on", "--confidence").out == "(ROOT (S=0.50 (W Go) (W on)))\n"
     record = json.loads(parse("--text", "Go on", "--confidence", "--format", "jsonl").out)
     assert record["phrases"][0]["confidence"] == 0.5
-    assert {"doc": "text", "sentence": 0} | tree_fields(tree_from_record(record)) == record
+    assert {"doc": "text", "sentence": 0} | stored_fields(tree_from_record(record)) == record
 
 
 def test_k_best(parse):

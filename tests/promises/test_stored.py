@@ -126,3 +126,9 @@ def test_saved_spacy_documents_keep_their_empty_elements():
     saved = spacy.tokens.DocBin().from_disk(STORED / "docs-2.spacy")
     found = [doc[:]._.tree for doc in saved.get_docs(spacy.blank("en").vocab)]
     assert found == list(treewright.read_trees(STORED / "annotation-1" / "annotated.mrg"))
+
+
+def test_saved_jsonl_keeps_its_scheme_and_annotation():
+    (tree,) = treewright.read_trees(STORED / "output-2.jsonl")
+    assert (tree.scheme.name, tree.annotation) == ("ancora", {"function_tags"})
+    assert [node.text for node in tree.search("sn-SUJ")] == ["El gobierno"]

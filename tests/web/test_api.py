@@ -44,8 +44,8 @@ def test_search_locates_matches_in_the_text_and_the_picture(post):
 
 def test_search_says_what_the_pattern_needs_and_the_model_lacks(post):
     assert post("search", text=TEXT, pattern="NP").json()["lacking"] == []
-    reply = post("search", text=TEXT, pattern="NP|NP-SBJ").json()
-    assert (reply["count"], reply["lacking"]) == (3, ["function_tags"])
+    reply = post("search", text=TEXT, pattern="NP|NP-SBJ")
+    assert reply.is_client_error and "learned no function tags" in reply.json()["detail"]
 
 
 def test_a_long_list_of_matches_is_cut_but_counted(post, monkeypatch):

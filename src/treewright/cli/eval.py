@@ -39,7 +39,7 @@ def add_scoring(parser: argparse.ArgumentParser) -> None:
     ):
         parser.add_argument(flag, type=_labels, action="extend", metavar=metavar, help=purpose)
     parser.add_argument("--json", action="store_true", help="print every figure as JSON")
-    add_scheme(parser, "penn")
+    add_scheme(parser)
     add_encoding(parser)
 
 

@@ -29,7 +29,8 @@ def add_keep_crossings(parser: argparse._ActionsContainer) -> None:
 
 
 def add_scheme(
-    parser: argparse.ArgumentParser, default: str = "the model's, or penn for trees from files"
+    parser: argparse.ArgumentParser,
+    default: str = "the model's, or for a treebank a guess",
 ) -> None:
     parser.add_argument(
         "--scheme",

@@ -13,7 +13,7 @@ from treewright.formats.names import Content, output_extension
 from treewright.formats.treebank.discbracket import to_discbracket
 from treewright.formats.treebank.indented import to_indented, to_psd, with_id
 from treewright.formats.treebank.negra import to_export, with_number
-from treewright.formats.treebank.records import tree_fields
+from treewright.formats.treebank.records import stored_fields
 from treewright.formats.treebank.typed import to_typed
 from treewright.trees import ROOT, Tree
 from treewright.trees.crossings import crossed
@@ -46,7 +46,7 @@ class OutputFormat(NamedTuple):
 OUTPUT_FORMATS = {
     "penn": OutputFormat(str, ".penn"),
     "pretty": OutputFormat(to_indented, ".mrg", one_line=False),
-    "jsonl": OutputFormat(lambda tree: _json(tree_fields(tree)), ".jsonl", content="JSON Lines"),
+    "jsonl": OutputFormat(lambda tree: _json(stored_fields(tree)), ".jsonl", content="JSON Lines"),
     "square": OutputFormat(to_typed, ".trees"),
     "discbracket": OutputFormat(to_discbracket, ".discbracket", may_cross=True),
     "negra": OutputFormat(

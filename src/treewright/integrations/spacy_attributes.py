@@ -14,7 +14,7 @@ from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.annotation import without_empties
 from treewright.trees.conventions import Scheme
 from treewright.trees.conventions.loading import compact, expand
-from treewright.trees.tree import inherit, set_text
+from treewright.trees.tree import UNRECORDED, inherit, set_text
 
 FORMAT = 2
 """Only a tree with empty elements needs this; any other is saved in format 1."""
@@ -37,6 +37,7 @@ class _Stored(Versioned):
     scheme: str | Scheme = "penn"
     empties: Sequence[tuple[int, str]] = ()
     """Each one's place among the leaves, which `tags` and `brackets` count, and its spelling."""
+    annotation: Sequence[str] = (UNRECORDED,)
 
 
 def store_trees(doc: Doc, parsed: Iterable[tuple[Sequence[Token], Tree]]) -> None:
@@ -56,6 +57,7 @@ def store_trees(doc: Doc, parsed: Iterable[tuple[Sequence[Token], Tree]]) -> Non
             confidences=[n.confidence and float(n.confidence) for n in tree.phrases()],
             scheme=compact(tree.scheme),
             empties=empties,
+            annotation=sorted(tree.annotation or ()),
         )
         doc.user_data[(*_KEY, origin, None)] = msgspec.json.encode(stored).decode()
 
@@ -74,7 +76,7 @@ def _parsed(saved: str, origin: int) -> Tree:
     set_text(tree, Sentence(words, char_spans, stored.text))
     for phrase, confidence in zip(tree.phrases(), stored.confidences, strict=True):
         phrase.confidence = confidence
-    tree.scheme = expand(stored.scheme)
+    tree.scheme, tree.annotation = expand(stored.scheme), stored.annotation
     return tree
 
 

@@ -22,6 +22,7 @@ from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.word_reader import EncodedWords, read_words
 from treewright.trees import Sentence, Tree
 from treewright.trees.conventions import Language
+from treewright.trees.tree import FUNCTION_TAGS
 
 if TYPE_CHECKING:
     from treewright.parsers.annotation.annotator import Annotator
@@ -110,9 +111,11 @@ class Engine:
         with no_forking(), self._slots:
             trees = iter(self._parse(full, request) if full else ())
         found = [next(trees) if s.words else Tree.from_brackets(s, (), ()) for s in chunk]
+        conventions = self.manifest.conventions
+        annotation = _asked_for(request).union([FUNCTION_TAGS] * conventions.function_tags)
         for tree in found:
             for each in (tree, *tree.alternatives):
-                each.scheme = self.manifest.conventions.scheme
+                each.scheme, each.annotation = conventions.scheme, annotation
         return found
 
     def _parse(self, sentences: list[Sentence], request: Request) -> list[Tree]:
@@ -130,6 +133,9 @@ class Engine:
             with no_forking(), self._slots:
                 (encoded,) = read_words(self.model.readers[:1], [tree.sentence for tree in trees])
                 self._annotate(trees, encoded, request)
+            for tree in trees:
+                if tree.annotation is not None:
+                    tree.annotation |= _asked_for(request)
 
     def _annotate(self, trees: Sequence[Tree], encoded: EncodedWords, request: Request) -> None:
         assert self._annotator is not None
@@ -159,3 +165,7 @@ class Engine:
                 f"this {self.manifest.kind} model does not offer {ability.replace('_', '-')}; "
                 "use a transition parser, such as 'en'"
             )
+
+
+def _asked_for(request: Request) -> frozenset[str]:
+    return frozenset(name for name in _ANNOTATION if getattr(request, name))

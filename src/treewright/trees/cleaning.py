@@ -9,7 +9,7 @@ from treewright.trees.empties import TRACE_TAG as TRACE_TAG
 from treewright.trees.empties import is_trace as is_trace
 from treewright.trees.labels import SEPARATORS, split_label
 from treewright.trees.labels import basic_label as basic_label
-from treewright.trees.tree import MISSING, ROOT, Tree, inherit
+from treewright.trees.tree import FUNCTION_TAGS, MISSING, ROOT, UNRECORDED, Tree, inherit
 
 WRAPPERS = frozenset({ROOT, "TOP", "VROOT", "S1", ""})
 """The names that treebanks and parsers give to the bracket around a whole tree."""
@@ -18,10 +18,11 @@ WRAPPERS = frozenset({ROOT, "TOP", "VROOT", "S1", ""})
 def under_root(tree: Tree) -> Tree:
     """The tree with its wrapper named ROOT, or with one added."""
     if tree.word is not None or tree.label not in WRAPPERS:
-        root = Tree(ROOT, [tree])
+        origin = inherit(Tree(ROOT), tree)  # Before it has another root.
+        root = inherit(Tree(ROOT, [tree]), origin)
         root.written_wrappers = ()
         return root
-    return tree if tree.label == ROOT else Tree(ROOT, tree.children)
+    return tree if tree.label == ROOT else inherit(Tree(ROOT, tree.children), tree)
 
 
 def rewrite(tree: Tree, relabel: Callable[[str], str], *, keep_traces: bool = False) -> Tree:
@@ -65,7 +66,10 @@ def preprocess(
         kept = parts.with_functions if keep_function_tags else parts.category
         return kept + parts.features if keep_features else kept
 
-    return rewrite(tree, relabel)
+    plain = rewrite(tree, relabel)
+    if plain.annotation:
+        plain.annotation &= {FUNCTION_TAGS, UNRECORDED} if keep_function_tags else set()
+    return plain
 
 
 def as_learned(tree: Tree, conventions: Conventions) -> Tree:

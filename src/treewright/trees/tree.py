@@ -22,6 +22,10 @@ from treewright.trees.labels import escape, split_label, unescape
 from treewright.trees.sentence import Bracket, Sentence, edited_sentence
 
 ROOT = "ROOT"
+FUNCTION_TAGS, TRACES = "function_tags", "traces"
+"""The two kinds of annotation, as a parser's keywords and abilities are named."""
+UNRECORDED = "unrecorded"
+"""The annotation of a parser's tree that was stored without saying which it has."""
 NO_TAG = "X"
 """How a missing tag or label is printed."""
 
@@ -62,6 +66,7 @@ class Tree:
     """
 
     __slots__ = (
+        "_annotation",
         "_children",
         "_end",
         "_scheme",
@@ -78,8 +83,9 @@ class Tree:
     written_wrappers: tuple[str, ...]
     """Set on a root only if its file had other outer brackets than one ROOT: their labels."""
 
-    _scheme: Scheme
-    """Set only on a root, and only if known, so that it costs other nodes nothing."""
+    # Set only on a root, and only if known, so that they cost other nodes nothing.
+    _scheme: Scheme | None
+    _annotation: frozenset[str] | None
 
     def __init__(self, label: str, children: Iterable[Tree] = (), *, word: str | None = None):
         self.label = label
@@ -226,6 +232,18 @@ class Tree:
     @scheme.setter
     def scheme(self, scheme: Scheme | str | os.PathLike[str]) -> None:
         self.root._scheme = find_scheme(scheme)
+
+    @property
+    def annotation(self) -> frozenset[str] | None:
+        """Which of "function_tags" and "traces" a parser gave this tree. None for a treebank's.
+
+        Patterns match a parser's labels by category, and a treebank's exactly.
+        """
+        return getattr(self.root, "_annotation", None)
+
+    @annotation.setter
+    def annotation(self, annotation: Iterable[str] | None) -> None:
+        self.root._annotation = None if annotation is None else frozenset(annotation)
 
     def nodes(self) -> Iterator[Tree]:
         """This node and all below it, words included, in reading order."""
@@ -424,11 +442,7 @@ class Tree:
             root._number_words()
         index = next(i for i, node in enumerate(root.nodes()) if node is self)
         parts = root._records(), root._sentence, root.score, root.alternatives, index
-        return _unpickle, (
-            *parts,
-            getattr(root, "_scheme", None),
-            getattr(root, "written_wrappers", None),
-        )
+        return _unpickle, (*parts, getattr(root, "_scheme", None), root.annotation)
 
 
 _Record = tuple[str, str | None, int, float | None]
@@ -436,10 +450,15 @@ _Record = tuple[str, str | None, int, float | None]
 
 
 def inherit(tree: Tree, original: Tree) -> Tree:
-    """Give a new root the scheme of the tree that it was made from."""
-    if (scheme := getattr(original.root, "_scheme", None)) is not None:
-        tree._scheme = scheme
+    """Give a new root the scheme and the `annotation` of the tree that it was made from."""
+    root = original.root
+    tree._scheme, tree._annotation = getattr(root, "_scheme", None), root.annotation
     return tree
+
+
+def knows_scheme(tree: Tree) -> bool:
+    """Rather than being taken for Penn's."""
+    return getattr(tree.root, "_scheme", None) is not None
 
 
 def set_text(tree: Tree, sentence: Sentence | None) -> Tree:
@@ -569,12 +588,9 @@ def _unpickle(
     alternatives: tuple[Tree, ...],
     index: int,
     scheme: Scheme | None,
-    wrappers: tuple[str, ...] | None,
+    annotation: frozenset[str] | None,
 ) -> Tree:
     root = _rebuild(records)
     root._sentence, root.score, root.alternatives = sentence, score, alternatives
-    if scheme is not None:
-        root._scheme = scheme
-    if wrappers is not None:
-        root.written_wrappers = wrappers
+    root._scheme, root._annotation = scheme, annotation
     return list(root.nodes())[index]

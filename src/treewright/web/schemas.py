@@ -83,8 +83,7 @@ class SearchReply(BaseModel):
     count: int = Field(description="Of all matches, listed or not.")
     matches: list[Match]
     lacking: list[str] = Field(
-        description="Which of `function_tags` and `traces` the pattern needs and the model has not "
-        "learned. Unless it is empty, the matches may not be the ones meant."
+        [], description="Empty: a pattern that needs what the model has not learned is an error."
     )
 
 

@@ -19,9 +19,9 @@ from treewright.parsers.script_warning import texts_of
 from treewright.runtime.model import Request
 from treewright.text.sentences import split_sentences
 from treewright.tools.draw.svg import to_svg
-from treewright.tools.search.needs import FUNCTION_TAGS, TRACES
 from treewright.tools.search.pattern import Pattern
 from treewright.trees import Sentence, Tree
+from treewright.trees.tree import FUNCTION_TAGS, TRACES
 from treewright.web.views import predicted, without_annotations
 
 SENTENCE_WORDS = 500
@@ -50,13 +50,14 @@ class Service:
     async def search(self, text: str, pattern: str, request: Request) -> dict[str, Any]:
         compiled = await self.pattern(pattern)
         needed = compiled.needs(self.scheme)
-        able = needed & self.engine.abilities
+        if self.engine.manifest.conventions.function_tags:  # Its labels always have them.
+            needed -= {FUNCTION_TAGS}
         request = Request(
-            function_tags=request.function_tags or FUNCTION_TAGS in able,
-            traces=request.traces or TRACES in able,
+            function_tags=request.function_tags or FUNCTION_TAGS in needed,
+            traces=request.traces or TRACES in needed,
         )
         found = await self.find(compiled, await self._trees_of_text(text, request))
-        return await to_thread.run_sync(summary, found) | {"lacking": sorted(needed - able)}
+        return await to_thread.run_sync(summary, found)
 
     async def pattern(self, text: str) -> Pattern:
         return await to_thread.run_sync(Pattern, text, limiter=self._quick_searches)

@@ -75,10 +75,10 @@ def test_trees_that_lack_it_get_a_warning(cli, folder):
     assert cli("search", "NP", "plain.mrg").err == ""
 
 
-def test_a_model_that_lacks_it_gets_a_warning(cli, folder):
+def test_a_model_that_lacks_it_is_an_error(cli, folder):
     Path("a.txt").write_text("Rain fell.")
     outcome = cli("search", "--count", "/-SBJ/", "a.txt", "--model", str(STORED / "transition-1"))
-    assert outcome.out == "0\n" and outcome.err.count("has not learned") == 1
+    assert (outcome.status, outcome.out) == (1, "") and outcome.err.count("has not learned") == 1
 
 
 def test_the_bare_word_mentions_the_pattern_even_when_it_is_found(cli, folder):

@@ -141,9 +141,11 @@ def test_a_scheme_without_head_rules_warns(house, caplog):
 def test_scoring_leaves_out_the_schemes_punctuation(house_file, cli, tmp_path):
     predicted = Tree.from_string(HOUSE.replace("dijual)) (PUN .)", "dijual) (PUN .))"))
     (tmp_path / "predicted.mrg").write_text(f"{predicted}\n")
-    assert treewright.evaluate(house_file, predicted).f1 < 100
+    assert treewright.evaluate(house_file, predicted, scheme="penn").f1 < 100
     files = house_file, tmp_path / "predicted.mrg"
     assert '"f1": 100.0' in cli("eval", *files, "--json", "--scheme", "icon").out
+    guessed = cli("eval", *files, "--json")
+    assert '"f1": 100.0' in guessed.out and "guessed the scheme icon" in guessed.err
     assert '"f1_b": 100.0' in cli("compare", house_file, *files, "--json", "--scheme", "icon").out
     predicted.scheme = "icon"
     assert treewright.evaluate(house_file, predicted).f1 == 100

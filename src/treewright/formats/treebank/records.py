@@ -7,15 +7,26 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+import msgspec
+
 from treewright.errors import InputError
 from treewright.formats.treebank.brackets import parse_tree
 from treewright.formats.treebank.nesting import Entry
 from treewright.trees import Sentence, Tree
+from treewright.trees.conventions import Scheme
+from treewright.trees.conventions.loading import expand, stored_form
 from treewright.trees.empties import is_trace, spoken, spoken_span
 from treewright.trees.sentence import EditedSentence, spans_in
-from treewright.trees.tree import set_text
+from treewright.trees.tree import FUNCTION_TAGS, TRACES, UNRECORDED, set_text
 
+FORMAT = 2
+"""Format 1 names neither itself, nor the scheme, nor the annotation."""
 _DECIMALS = 4
+
+
+class _Origin(msgspec.Struct):
+    scheme: str | Scheme | None = None
+    annotation: frozenset[str] = frozenset({UNRECORDED})
 
 
 def tree_fields(tree: Tree) -> dict[str, Any]:
@@ -49,6 +60,14 @@ def tree_fields(tree: Tree) -> dict[str, Any]:
     return {**fields, "score": _score(tree), "alternatives": others}
 
 
+def stored_fields(tree: Tree) -> dict[str, Any]:
+    """`tree_fields`, and all else that searching and scoring the tree must know."""
+    fields = tree_fields(tree) | {"format": FORMAT, "scheme": stored_form(tree.scheme)}
+    if tree.annotation is not None and UNRECORDED not in tree.annotation:
+        fields["annotation"] = sorted(tree.annotation & {FUNCTION_TAGS, TRACES})
+    return fields
+
+
 def _score(tree: Tree) -> float | None:
     return None if tree.score is None else round(float(tree.score), _DECIMALS)
 
@@ -79,7 +98,23 @@ def tree_from_record(record: Mapping[str, Any]) -> Tree:
     """The record's `tree`, with the original text, offsets and scores where they fit it."""
     if not isinstance(record, Mapping) or not isinstance(record.get("tree"), str):
         raise InputError('the record has no "tree" string; give the JSONL that `parse` writes')
-    bare = parse_tree(record["tree"])
+    if isinstance(version := record.get("format"), int) and version > FORMAT:
+        raise InputError(
+            f"the record has format {version}, and this release reads {FORMAT}; upgrade treewright"
+        )
+    try:
+        origin = msgspec.convert(record, _Origin) if version == FORMAT else _Origin()
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}; give the JSONL that `parse` writes") from None
+    tree = _placed(parse_tree(record["tree"]), record)
+    for each in (tree, *tree.alternatives):
+        each.annotation = origin.annotation
+        if origin.scheme is not None:
+            each.scheme = expand(origin.scheme)
+    return tree
+
+
+def _placed(bare: Tree, record: Mapping[str, Any]) -> Tree:
     try:
         words = [token["text"] for token in record["tokens"]]
         spans = [(token["start_char"], token["end_char"]) for token in record["tokens"]]

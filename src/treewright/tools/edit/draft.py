@@ -132,7 +132,13 @@ class Draft:
         self.first_nodes = _nodes_for(tree)
         """Those that it began with, in reading order."""
         self.root = self.first_nodes[0]
-        self.scheme = tree.scheme
+        self.original, self.scheme = tree, tree.scheme
+        self.annotation = tree.annotation
+        """As for a `Tree`, with the signs of what earlier rules supply; see `needs.py`."""
+        self.hidden: dict[int, DraftNode] = {}
+        """By `id`, what the present rule does not see of a parser's tree: its empty elements."""
+        self.written: set[DraftNode] = set()
+        """The nodes that the present rule has labelled. It takes these literally, so as to end."""
         self.is_edited = False
         self.matched: set[Pattern] = set()
         """The patterns of the rules that have edited it."""
@@ -150,8 +156,14 @@ class Draft:
         for node in self.first_nodes:
             node.parent = None
 
+    def seen_children(self, node: DraftNode) -> list[DraftNode]:
+        if not self.hidden:
+            return node.children
+        return [child for child in node.children if id(child) not in self.hidden]
+
     def relabel(self, node: DraftNode, label: str) -> None:
         old, node.label = node.label, label
+        self.written.add(node)
         if node.live:
             self.changed.append((node.parent, node))
             if self._highest_index is not None:
@@ -189,6 +201,9 @@ class Draft:
         copies = top.copies()
         self.added += len(copies)
         self.placed += copies.values()
+        self.written.update(copy for copy in copies.values() if copy.source is None)
+        if self.hidden:
+            self.hidden.update((id(c), c) for n, c in copies.items() if id(n) in self.hidden)
         if self._highest_index is not None:
             self._count_indices([node.label for node in copies], [])
         return copies

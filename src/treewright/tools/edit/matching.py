@@ -15,8 +15,9 @@ from typing import Any
 from treewright.tools.edit.draft import LONG_ROW, Draft, DraftNode
 from treewright.tools.search.conditions import Bindings, Label
 from treewright.tools.search.heads import HeadRules
+from treewright.tools.search.needs import unspoken
 from treewright.tools.search.pattern import Pattern
-from treewright.tools.search.view import View
+from treewright.tools.search.view import Clock, View
 from treewright.trees import Tree
 from treewright.trees.conventions import Scheme
 
@@ -27,7 +28,8 @@ class DraftView(View):
     """A draft as a pattern sees it. `reader` is the node that is being tried."""
 
     def __init__(self, draft: Draft, rules: HeadRules) -> None:
-        super().__init__(_NO_TREE, rules, None, False)
+        super().__init__(_NO_TREE, rules, Clock())
+        self.is_parsed, self.hidden = draft.annotation is not None, draft.hidden
         self._draft = draft
         self.reader = draft.root
         self._of_node: defaultdict[DraftNode, list[DraftNode]] = defaultdict(list)
@@ -42,6 +44,9 @@ class DraftView(View):
         self.reader, self._plain = reader, None
         self.verdicts.clear()
 
+    def is_literal(self, node: Any) -> bool:
+        return not (self.is_parsed and node.children) or node in self._draft.written
+
     @property
     def root(self) -> Any:
         self._of_children[None].append(self.reader)
@@ -53,9 +58,11 @@ class DraftView(View):
 
     def children(self, node: Any) -> Sequence[Any]:
         self._of_children[node].append(self.reader)
-        return node.children
+        return self.visible(node.children) if self.hidden else node.children
 
     def children_like(self, node: Any, label: Any) -> Any:
+        if self.hidden:
+            return self.children(node)
         if len(node.children) < LONG_ROW:
             self._of_children[node].append(self.reader)
             return node.children
@@ -72,6 +79,8 @@ class DraftView(View):
     def sister(self, node: Any, step: int) -> Any:
         family = () if node.parent is None else node.parent.children
         place = node.place() + step if family else -1
+        while self.hidden and 0 <= place < len(family) and id(family[place]) in self.hidden:
+            place += step
         return self._step(node, family[place] if 0 <= place < len(family) else None)
 
     def _step(self, node: DraftNode, reached: DraftNode | None) -> DraftNode | None:
@@ -82,14 +91,17 @@ class DraftView(View):
 
     def place(self, node: Any) -> tuple[Sequence[Any], int]:
         parent = self.parent(node)
-        return ((node,), 0) if parent is None else (self.children(parent), node.place())
+        if parent is None:
+            return (node,), 0
+        family = self.children(parent)
+        return family, family.index(node) if self.hidden else node.place()
 
     def head(self, node: Any) -> Any:
         children = self.children(node)
         self._of_node[node].append(self.reader)
         for child in children:
             self.children(child)  # Head rules may look at the word below a tag.
-        return children[self._rules._head_place(node.label, children)] if children else None
+        return self._rules.head_among(node.label, children)
 
     def readers_of_changes(self) -> list[DraftNode]:
         """The nodes that may match now, after the changes in the draft's log."""
@@ -119,18 +131,23 @@ class DraftView(View):
 
 def first_matches(draft: Draft, pattern: Pattern) -> Iterator[tuple[DraftNode, Bindings]]:
     """The first match in the draft as it stands, again and again until there is none."""
-    condition, label, rules, _ = pattern._compiled(draft.scheme)
+    condition, label, rules, _ = compiled = pattern.compiled(draft.scheme)
+    nodes: list[Any] = draft.root.nodes() if draft.is_edited else draft.first_nodes
+    draft.written = set()
+    draft.hidden = unspoken(nodes if draft.annotation and not compiled.sees_traces else ())
+    if draft.hidden:
+        nodes = [node for node in nodes if id(node) not in draft.hidden]
     view = DraftView(draft, rules)
 
     def could_match(node: Any) -> bool:
-        return node.live and (label is None or label.accepts(view, node))
+        is_there = node.live and id(node) not in draft.hidden
+        return is_there and (label is None or label.accepts(view, node))
 
     def first_way(node: Any) -> Bindings | None:
         view.start(node)
         return condition.first_way(view, node, {})
 
     # A stack with the next node in reading order on top. Only entries in `waiting` count.
-    nodes: list[Any] = draft.root.nodes() if draft.is_edited else draft.first_nodes
     stack = (nodes if label is None else label.accepted(view, nodes))[::-1]
     waiting = set(stack)
     while stack:

@@ -9,6 +9,7 @@ from treewright import limits
 from treewright.tools.edit.draft import Draft, DraftNode, EditError
 from treewright.tools.edit.substitution import Substitution
 from treewright.tools.search.conditions import Bindings
+from treewright.trees.labels import basic_label
 
 
 class Literal(NamedTuple):
@@ -80,12 +81,14 @@ class Surgery:
             place = sister.place() + (relation == "$-")
         else:
             parent, number = self.node(name), int(relation[1:])
-            count = len(parent.children)
+            count = len(seen := self.draft.seen_children(parent))
             place = count + 1 + number if number < 0 else max(number - 1, 0)
             if not 0 <= place <= count:
                 raise EditError(
                     f"{name} has {count} children, so there is no place {relation}; >-1 appends"
                 )
+            if place and count < len(parent.children):
+                place = seen[place].place() if place < count else len(parent.children)
         self.draft.splice(parent, place, place, [node])
         if not parent.live:
             self.draft.discard(node)
@@ -112,7 +115,7 @@ def delete(surgery: Surgery, names: Sequence[str]) -> None:
 def prune(surgery: Surgery, names: Sequence[str]) -> None:
     for name in names:
         node = surgery.in_tree(name)
-        while node.parent is not None and len(node.parent.children) == 1:
+        while node.parent is not None and len(surgery.draft.seen_children(node.parent)) == 1:
             node = node.parent
         surgery.remove(node)
 
@@ -133,7 +136,13 @@ def relabel(surgery: Surgery, name: str, label: str) -> None:
 
 
 def substitute(surgery: Surgery, name: str, substitution: Substitution) -> None:
-    relabel(surgery, name, substitution.apply(surgery.node(name).label, surgery.match))
+    node, draft = surgery.node(name), surgery.draft
+    label = substitution.apply(node.label, surgery.match)
+    if label == node.label and draft.annotation and node.children:
+        # In a parser's tree, /^NP$/ stands for the category of NP-SBJ here too.
+        category = basic_label(label, draft.scheme.separators)
+        label = substitution.apply(category, surgery.match) + label.removeprefix(category)
+    relabel(surgery, name, label)
 
 
 def insert(surgery: Surgery, source: str | Literal, position: Position) -> None:
@@ -148,7 +157,7 @@ def move(surgery: Surgery, name: str, position: Position, prunes: bool) -> None:
     surgery.draft.replace(node, ())
     surgery.attach(node, position)
     surgery.draft.placed += node.nodes()
-    while prunes and not left.children and (above := left.parent) is not None:
+    while prunes and not surgery.draft.seen_children(left) and (above := left.parent) is not None:
         surgery.remove(left)
         left = above
 

@@ -16,8 +16,11 @@ from treewright.tools.edit.matching import first_matches
 from treewright.tools.edit.operation_syntax import read_operation
 from treewright.tools.edit.operations import Operation, Surgery, never_ends
 from treewright.tools.edit.substitution import Substitution
+from treewright.tools.search.needs import require, signs_in, unmet
 from treewright.tools.search.pattern import Pattern
+from treewright.tools.search.view import TOO_LONG
 from treewright.trees import Tree
+from treewright.trees.conventions import Scheme
 from treewright.trees.tree import inherit, taken_from
 
 # Whether a rule ends cannot be decided, so these stand well above what real rules need. The last
@@ -37,6 +40,8 @@ class _Rule(NamedTuple):
     pattern: Pattern
     operations: list[Operation]
     coindexes: bool
+    signs: frozenset[str]
+    """Of the annotation that it writes, which later rules then need not find in the trees."""
 
 
 class Script:
@@ -101,12 +106,23 @@ class Script:
         draft = run_scripts(
             [self], lambda: Draft(tree), lambda: f"the tree of {excerpt(tree)}", self._warn_once
         )
-        return _to_tree(draft.root, tree)
+        edited = _to_tree(draft.root, tree)
+        edited.annotation = draft.annotation
+        return edited
 
 
 @functools.lru_cache(maxsize=64)
 def one_rule(pattern: str, operation: str) -> Script:
     return Script([(pattern, operation)])
+
+
+def needs_of(scripts: Iterable[Script], scheme: Scheme) -> frozenset[str]:
+    """The annotation that any rule needs, and that no earlier one writes."""
+    kinds, signs = frozenset[str](), frozenset[str]()
+    for rule in (rule for script in scripts for rule in script._rules):
+        kinds |= unmet(rule.pattern.compiled(scheme).needs, signs)
+        signs |= rule.signs
+    return kinds
 
 
 def excerpt(tree: Tree) -> str:
@@ -175,8 +191,11 @@ def _read_rule(
             operations.append(read_operation(text))
     except (EditError, InputError) as error:
         raise InputError(f"{place}: {error}") from None
+    except TimeoutError:
+        raise InputError(f"{place}: a macro took too long to match; simplify it") from None
     coindexes = any(coindexes for _, coindexes in operations)
-    return _Rule(name, pattern, [operation for operation, _ in operations], coindexes)
+    signs = signs_in("\n".join(text for _, text in rest))
+    return _Rule(name, pattern, [operation for operation, _ in operations], coindexes, signs)
 
 
 def run_scripts(
@@ -194,6 +213,8 @@ def run_scripts(
                 _repeat(rule, draft, changed)
             except (EditError, InputError) as error:
                 raise InputError(f"{rule.name}, on {tree_name()}: {error}") from None
+            except TimeoutError:
+                raise InputError(f"{rule.name}, on {tree_name()}: {TOO_LONG}") from None
     for node in changed:
         if node is None or not node.live:
             continue
@@ -217,6 +238,8 @@ def _rule_that_broke(scripts: Sequence[Script], draft: Draft) -> _Rule:
 
 def _repeat(rule: _Rule, draft: Draft, changed: dict[DraftNode | None, None]) -> None:
     """Edit the first match until there is none, and add to the nodes that have changed."""
+    if (has := draft.annotation) is not None:
+        require(rule.pattern.compiled(draft.scheme).needs, draft.original, has)
     surgery = Surgery(draft)
     seen: dict[tuple[Any, ...], int] = {}
     most_nodes = draft.added + _NEW_NODES + _PER_NODE * len(draft.first_nodes)
@@ -238,6 +261,8 @@ def _repeat(rule: _Rule, draft: Draft, changed: dict[DraftNode | None, None]) ->
         for parent, child in draft.changed:
             changed[parent] = changed[child] = None
         changed.update(dict.fromkeys(draft.placed))
+    if has is not None:
+        draft.annotation = has | rule.signs
 
 
 def _was_no_word(node: DraftNode) -> bool:

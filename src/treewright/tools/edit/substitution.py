@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from treewright import limits
 from treewright.tools.edit.draft import EditError
 from treewright.tools.search.conditions import Bindings
 from treewright.tools.search.expressions import BadExpression, compile_expression
@@ -67,7 +68,7 @@ class Substitution:
         def replacement(found: regex.Match[str]) -> str:
             return "".join(part if isinstance(part, str) else found[part] or "" for part in parts)
 
-        result = self._expression.sub(replacement, text)
+        result = self._expression.sub(replacement, text, timeout=limits.PATTERN_SECONDS)
         if not self._uses_match and len(self._results) < _REMEMBERED_LABELS:
             self._results[text] = result
         return result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from treewright.errors import InputError, UsageError
@@ -17,8 +17,10 @@ from treewright.text.normalize import normalize_words
 from treewright.trees import Tree
 from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
 from treewright.trees.conventions import Scheme, find_scheme, penn
+from treewright.trees.conventions.guessing import SAMPLE_TREES, guess_for
 from treewright.trees.labels import escape
 from treewright.trees.missing import missing_in
+from treewright.trees.tree import knows_scheme
 
 Trees = PathLike | Tree | Iterable[PathLike] | Iterable[Tree]
 FlatBracket = tuple[str, int, int]
@@ -77,12 +79,17 @@ def load(
     whole: bool = False,
     keep_crossings: bool = False,
 ) -> list[FlatTree]:
+    placed = _placed_trees(trees, encoding, keep_crossings)
+    first = list(islice(placed, SAMPLE_TREES))
     found = None if scheme is None else find_scheme(scheme)
+    sample = [tree for tree, _ in first if tree]
+    if found is None and sample and not knows_scheme(sample[0]):
+        found = guess_for(sample, trees if isinstance(trees, str | os.PathLike) else "the trees")
     return [
         FlatTree([], [], [], place, blank=True)
         if tree is None
         else flatten(tree, place, found)._replace(tree=tree if whole else None)
-        for tree, place in _placed_trees(trees, encoding, keep_crossings)
+        for tree, place in chain(first, placed)
     ]
 
 

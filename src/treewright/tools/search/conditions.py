@@ -6,14 +6,15 @@ Calls nest as deeply as the pattern does, which its reader limits, and never wit
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from treewright.tools.search.heads import tregex_category
+from treewright.tools.search.needs import covers, shown
 from treewright.tools.search.relations import Relation, narrowed
 from treewright.tools.search.view import Node, View
 from treewright.trees import Tree
-from treewright.trees.labels import escape
+from treewright.trees.labels import SEPARATORS, basic_label, escape
 
 if TYPE_CHECKING:
     import regex
@@ -53,29 +54,39 @@ class Condition(ABC):
 
 
 class Label(Condition):
-    """A description such as `NP|VP`, `!@/^S/` or `__`. It sees labels as they are printed."""
+    """A description such as `NP|VP`, `!@/^S/` or `__`. It sees labels as they are printed.
+
+    Where the view does not take a label literally, a literal need only cover it, and an expression
+    sees only the `kinds` of annotation that it speaks of.
+    """
 
     def __init__(
         self,
-        literals: Iterable[str],
-        expressions: Sequence[regex.Pattern[str]],
+        literals: Iterable[str] = (),
+        expressions: Sequence[regex.Pattern[str]] = (),
+        kinds: Sequence[Collection[str]] = (),
+        separators: str = SEPARATORS,
         *,
         negated: bool = False,
         basic: bool = False,
         captures: Sequence[tuple[int, str]] = (),
     ) -> None:
-        self._literals = frozenset(literals)
-        self._expressions = expressions
+        self._literals, self._separators = frozenset(literals), separators
+        self._expressions = list(zip(expressions, kinds, strict=True))
         self._negated, self._basic, self._captures = negated, basic, captures
-        self._verdicts: dict[str, bool] = {}
+        self._verdicts: dict[str, bool | tuple[bool, bool]] = {}
+        """A pair if it matters whether the label is taken literally, which is then the index."""
         self.binds = bool(captures)
 
-    def _spelling(self, label: str) -> str:
-        return tregex_category(escape(label)) if self._basic else escape(label)
+    def _spelling(self, label: str, kinds: Collection[str] | None) -> str:
+        text = escape(label) if kinds is None else shown(escape(label), kinds, self._separators)
+        return tregex_category(text) if self._basic else text
 
     def accepts(self, view: View, node: Node) -> bool:
         verdict = self._verdicts.get(node.label)
-        return self._judge(view, node.label) if verdict is None else verdict
+        if verdict is None:
+            verdict = self._judge(view, node.label)
+        return verdict if verdict is True or verdict is False else verdict[view.is_literal(node)]
 
     def accepted_below(self, view: View, tree: Tree) -> list[Node]:
         """What filtering `view.below(tree)` would give, but much faster."""
@@ -87,33 +98,39 @@ class Label(Condition):
                 found.append(node)
             if (word := node.word) is None:
                 stack += node.children[::-1]
-            elif known(word, True) and self._judge(view, word):
-                found += view.children(node)
+            elif known(word, True):
+                found += self.accepted(view, view.children(node))
         return found
 
-    def accepted(self, view: View, nodes: list[Any]) -> list[Any]:
+    def accepted(self, view: View, nodes: Iterable[Any]) -> list[Any]:
         known = self._verdicts.get
         return [node for node in nodes if known(node.label, True) and self.accepts(view, node)]
 
-    def _judge(self, view: View, label: str) -> bool:
+    def _judge(self, view: View, label: str) -> bool | tuple[bool, bool]:
         if len(self._verdicts) > _REMEMBERED_LABELS:
             self._verdicts.clear()
-        verdict = self._verdicts[label] = self._describes(view, label)
+        literally = self._describes(view, label, True)
+        loosely = literally if label.isalnum() else self._describes(view, label, False)
+        self._verdicts[label] = verdict = loosely if loosely == literally else (loosely, literally)
         return verdict
 
-    def _describes(self, view: View, label: str) -> bool:
-        text = self._spelling(label)
-        found = not self._literals.isdisjoint((text, "__")) or any(
-            each.search(text, timeout=view.seconds_left()) for each in self._expressions
-        )
+    def _describes(self, view: View, label: str, literally: bool) -> bool:
+        found = not self._literals.isdisjoint((self._spelling(label, None), "__"))
+        if not literally:
+            found |= any(covers(each, escape(label), self._separators) for each in self._literals)
+        found = found or any(self._found(view, label, literally))
         return found != self._negated
+
+    def _found(self, view: View, label: str, literally: bool) -> Iterator[regex.Match[str] | None]:
+        for expression, kinds in self._expressions:
+            text = self._spelling(label, None if literally else kinds)
+            yield expression.search(text, timeout=view.seconds_left())
 
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
         if not self.accepts(view, node):
             return ()
         if self._captures:
-            text = self._spelling(node.label)
-            found = self._expressions[0].search(text, timeout=view.seconds_left())
+            found = next(self._found(view, node.label, view.is_literal(node)))
             assert found is not None
             bound = dict(bound)
             for group, variable in self._captures:
@@ -125,17 +142,16 @@ class Label(Condition):
     def holds(self, view: View, node: Node, bound: Bindings) -> bool:
         if self.binds:
             return super().holds(view, node, bound)
-        verdict = self._verdicts.get(node.label)
-        return self._judge(view, node.label) if verdict is None else verdict
+        return self._verdicts.get(node.label) is not False and self.accepts(view, node)
 
 
 class _AnyLabel(Label):
     def __init__(self, choices: Sequence[Label]) -> None:
-        super().__init__((), ())
+        super().__init__()
         self._choices = choices
 
-    def _describes(self, view: View, label: str) -> bool:
-        return any(choice._describes(view, label) for choice in self._choices)
+    def _describes(self, view: View, label: str, literally: bool) -> bool:
+        return any(choice._describes(view, label, literally) for choice in self._choices)
 
 
 class NamedPattern(Condition):
@@ -183,7 +199,10 @@ class SameLabel(Condition):
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterable[Bindings]:
         if self._key not in bound:
             return ()
-        labels = {node.label, bound[self._key].label}
+        labels = {
+            each.label if view.is_literal(each) else basic_label(each.label, view.scheme.separators)
+            for each in (node, bound[self._key])
+        }
         if self._basic:
             labels = set(map(tregex_category, labels))
         return (bound,) if len(labels) == 1 else ()
@@ -224,10 +243,8 @@ class Related(Condition):
         return verdict
 
     def _others(self, view: View, node: Node) -> Iterable[Node]:
-        others = self._relation(view, node)
-        if view.deadline is None:
-            return others
-        return (other for other in others if view.seconds_left())
+        view.seconds_left()
+        return self._relation(view, node)
 
 
 class Not(Condition):

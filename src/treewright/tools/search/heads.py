@@ -6,7 +6,7 @@ import functools
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 import msgspec
 
@@ -34,6 +34,9 @@ class _Child(Protocol):
     def label(self) -> str: ...
     @property
     def word(self) -> str | None: ...
+
+
+_AnyChild = TypeVar("_AnyChild", bound=_Child)
 
 
 class _RulesFile(Heads, frozen=True, kw_only=True):
@@ -75,13 +78,17 @@ class HeadRules:
 
     def head_child(self, tree: Tree) -> Tree | None:
         """The child that heads this phrase; None for a word."""
-        if not tree.children:
-            return None
-        return tree.children[self._head_place(tree.label, tree.children)]
+        children: Sequence[Tree] = tree.children
+        if tree.annotation:  # A parser's tree has the same heads with traces as without.
+            children = [child for child in children if child.text] or children
+        return self.head_among(tree.label, children)
+
+    def head_among(self, parent: str, children: Sequence[_AnyChild]) -> _AnyChild | None:
+        if len(children) < 2:
+            return children[0] if children else None
+        return children[self._head_place(parent, children)]
 
     def _head_place(self, parent: str, children: Sequence[_Child]) -> int:
-        if len(children) == 1:
-            return 0
         labels = [self._category(child.label) for child in children]
         head = self._choose(self._category(parent), labels)
         before = [place for place in range(head) if labels[place] not in self._skip]

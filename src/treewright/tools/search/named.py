@@ -4,7 +4,7 @@ import difflib
 import re
 
 from treewright.trees.conventions import Scheme
-from treewright.trees.conventions.loading import built_in_scheme, scheme_names
+from treewright.trees.conventions.loading import successor
 
 BARE_NAMES = ("clause", "relative-clause", "base-noun-phrase", "passive", "coordination")
 """These also work without braces, as a whole pattern. Any other bare name finds that word."""
@@ -17,11 +17,8 @@ def hyphenated(name: str) -> str:
 
 def _sources(scheme: Scheme) -> list[Scheme]:
     """A model keeps a copy of its scheme, to which later releases may have added names."""
-    if scheme.name in scheme_names():
-        current = built_in_scheme(scheme.name)
-        if current is not scheme and current.phrases == scheme.phrases:
-            return [scheme, current]
-    return [scheme]
+    current = successor(scheme)
+    return [scheme, current] if current and current is not scheme else [scheme]
 
 
 def _names(scheme: Scheme) -> list[str]:

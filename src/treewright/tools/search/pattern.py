@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -10,10 +11,12 @@ from treewright.errors import InputError
 from treewright.files import PathLike
 from treewright.tools.search.conditions import Condition, Label, leading_label
 from treewright.tools.search.heads import HeadRules, scheme_rules
+from treewright.tools.search.needs import Need, require, unmet, unspoken
 from treewright.tools.search.pattern_syntax import read_pattern
-from treewright.tools.search.view import Node, View, Word
+from treewright.tools.search.view import TOO_LONG, Clock, Node, View, Word
 from treewright.trees import Tree
 from treewright.trees.conventions import Scheme
+from treewright.trees.tree import TRACES
 
 
 class Match(NamedTuple):
@@ -29,7 +32,11 @@ class Compiled(NamedTuple):
     label: Label | None
     """A description that every match has, to pick candidates quickly."""
     rules: HeadRules
-    needs: frozenset[str]
+    needs: frozenset[Need]
+
+    @property
+    def sees_traces(self) -> bool:
+        return any(need.kind == TRACES for need in self.needs)
 
 
 class Pattern:
@@ -37,8 +44,11 @@ class Pattern:
 
     A match on a word is reported as its tagged word. Named patterns and heads are those of each
     tree's scheme, unless `head_rules` is "content", "collins" or a file; see `HeadRules`. `timeout`
-    bounds one call, in seconds, and past it comes an `InputError`. A pattern can be shared between
-    threads.
+    bounds one call, by default to 5 seconds, and past it comes an `InputError`. A pattern can be
+    shared between threads.
+
+    On a parser's trees a plain label matches its category, and only a pattern that speaks of empty
+    elements sees them. One that needs annotation which the parser did not add is an `InputError`.
     """
 
     def __init__(self, text: str, *, head_rules: PathLike | None = None) -> None:
@@ -48,7 +58,7 @@ class Pattern:
         self._rules = None if head_rules in (None, "content") else HeadRules(head_rules)
         self._by_scheme: dict[Scheme, Compiled] = {}
 
-    def _compiled(self, scheme: Scheme) -> Compiled:
+    def compiled(self, scheme: Scheme) -> Compiled:
         if (compiled := self._by_scheme.get(scheme)) is None:
             condition, _, _, needs = read_pattern(self.text, scheme)
             rules = self._rules or scheme_rules(scheme, content=self._rules_file == "content")
@@ -58,7 +68,7 @@ class Pattern:
 
     def needs(self, scheme: Scheme) -> frozenset[str]:
         """Which of "function_tags" and "traces" it speaks of."""
-        return self._compiled(scheme).needs
+        return unmet(self.compiled(scheme).needs, ())
 
     @property
     def files(self) -> list[PathLike]:
@@ -81,8 +91,12 @@ class Pattern:
         self, tree: Tree, *, all_matches: bool = False, timeout: float | None = None
     ) -> Iterator[Match]:
         """The first way in which each node matches or, with `all_matches`, every way."""
-        condition, label, rules, _ = self._compiled(tree.scheme)
-        view = View(tree, rules, timeout, all_matches)
+        condition, label, rules, needs = compiled = self.compiled(tree.scheme)
+        view, annotation = View(tree, rules, Clock(timeout), all_matches), tree.annotation
+        require(needs if tree else (), tree, annotation)
+        view.is_parsed = annotation is not None
+        if annotation and not compiled.sees_traces:
+            view.hidden = unspoken(view.root.nodes())
         last = None
         try:
             for node in _candidates(view, tree, label):
@@ -91,19 +105,23 @@ class Pattern:
                     if all_matches or _tagged(node) is not last:
                         last = _tagged(node)
                         names = {n: _tagged(way[f"={n}"]) for n in self.names if f"={n}" in way}
+                        paused = time.process_time()
                         yield Match(last, names)
+                        view.clock.budget += time.process_time() - paused
                     if not all_matches:
                         break
         except TimeoutError:
-            raise InputError(
-                "the pattern took too long to match; simplify it, or search less text"
-            ) from None
+            raise InputError(TOO_LONG) from None
 
 
 def _candidates(view: View, tree: Tree, label: Label | None) -> Iterable[Node]:
-    if not tree:
+    if not tree or id(tree) in view.hidden:
         return ()
-    return view.below(tree) if label is None else label.accepted_below(view, tree)
+    if label is None:
+        return view.below(tree)
+    if view.hidden:
+        return label.accepted(view, view.below(tree))
+    return label.accepted_below(view, tree)
 
 
 def _tagged(node: Node) -> Tree:

@@ -13,6 +13,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 import regex
@@ -38,7 +39,7 @@ from treewright.tools.search.expressions import (
     unrolled_length,
 )
 from treewright.tools.search.named import BARE_NAMES, definition, hyphenated, lacking, nearest_name
-from treewright.tools.search.needs import needs_of
+from treewright.tools.search.needs import Need, needs_of_expression, needs_of_literal
 from treewright.tools.search.relations import RELATIONS, Relation, chain, find_relation
 from treewright.trees.conventions import Scheme, penn
 
@@ -75,7 +76,7 @@ class ReadPattern(NamedTuple):
     """Those that the pattern gives to nodes."""
     literals: tuple[str, ...]
     """The labels and words that it spells out."""
-    needs: frozenset[str]
+    needs: frozenset[Need]
     """The annotation that it speaks of; see `needs.py`."""
 
 
@@ -98,8 +99,8 @@ class _Reader:
         self.at = 0
         self.names: list[str] = []
         self.literals: list[str] = []
-        self.needs: set[str] = set()
-        self.negated_needs: set[str] = set()
+        self.needs: set[Need] = set()
+        self.negated_needs: set[Need] = set()
         self._depth = depth
         self._negations = self._unrolled = 0
         self._bare_target_end = -1
@@ -256,7 +257,7 @@ class _Reader:
                 children.append(self.pattern())
         parts = [
             Related(nth, child)
-            for number, child in enumerate([*children, Label(["__"], ())], 1)
+            for number, child in enumerate([*children, Label(["__"])], 1)
             if (nth := find_relation(f"<{number}"))
         ]
         return AllOf([Not(parts[-1]), *parts[:-1]])
@@ -272,7 +273,7 @@ class _Reader:
         elif self.take("="):
             described = Named(self.earlier_name(), sets=False)
         elif self.scan(_ROOT):
-            described = Not(Related(RELATIONS[">"], Label(["__"], ())))
+            described = Not(Related(RELATIONS[">"], Label(["__"])))
         else:
             described, negated = self.label(negated, basic), False
         if negated:
@@ -312,12 +313,17 @@ class _Reader:
                 break
             self.at += 1
         self.literals += literals
-        if self._scheme is not None:
-            needs = self.negated_needs if negated or self._negations else self.needs
-            needs.update(needs_of(literals, (each.pattern for each in expressions), self._scheme))
+        scheme = self._scheme or Scheme()
+        needs = self.negated_needs if negated or self._negations else self.needs
+        needs.update(need for literal in literals for need in needs_of_literal(literal, scheme))
+        kinds = []
+        for each in expressions:
+            needs.update(own := list(needs_of_expression(each.pattern, scheme)))
+            kinds.append({need.kind for need in own})
+        make = partial(Label, literals, expressions, kinds, scheme.separators, basic=basic)
         if patterns:
             if literals or expressions:
-                patterns.append(Label(literals, expressions, basic=basic))
+                patterns.append(make())
             return Not(AnyOf.of(patterns)) if negated else AnyOf.of(patterns)
         captures = []
         while capture := self.scan(_CAPTURE):
@@ -327,12 +333,12 @@ class _Reader:
             if group > expressions[0].groups:
                 self.fail(f"the regular expression has no group {group}; add one", start)
             captures.append((group, capture[2]))
-        return Label(literals, expressions, negated=negated, basic=basic, captures=captures)
+        return make(negated=negated, captures=captures)
 
     def named_pattern(self, written: str, start: int) -> Condition:
         name, scheme = hyphenated(written).lower(), self._scheme
         if scheme is None:
-            return Label((), ())
+            return Label()
         if name not in self._named:
             text, is_unit = definition(name, scheme)
             if text is None:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
+from treewright import limits
 from treewright.tools.search.heads import HeadRules
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
@@ -23,15 +26,38 @@ class Word:
 Node = Tree | Word
 
 
+TOO_LONG = "the pattern took too long to match; simplify it, or search less text"
+
+
+class Clock:
+    """The time for one pattern on one tree.
+
+    Unless a `timeout` is given, only processor time counts, so a busy or suspended machine does
+    not stop a run.
+    """
+
+    def __init__(self, timeout: float | None = None) -> None:
+        self._deadline = time.monotonic() + (limits.PATTERN_SECONDS if timeout is None else timeout)
+        self.budget = time.process_time() + limits.PATTERN_SECONDS if timeout is None else -math.inf
+
+    def seconds_left(self) -> float:
+        """Raises TimeoutError if there are none."""
+        left = self._deadline - time.monotonic()
+        if left <= 0:
+            left = self.budget - time.process_time()
+            if left <= 0:
+                raise TimeoutError
+            self._deadline = time.monotonic() + left
+        return left
+
+
 class View:
     """Most searches need few of these tables, so each is filled on demand.
 
     They are keyed on `id`, because trees that print alike are equal.
     """
 
-    def __init__(
-        self, tree: Tree, rules: HeadRules, timeout: float | None, every_way: bool
-    ) -> None:
+    def __init__(self, tree: Tree, rules: HeadRules, clock: Clock, every_way: bool = False) -> None:
         self._tree = tree
         self._root: Tree | None = None
         self._rules = rules
@@ -39,19 +65,20 @@ class View:
         self._places: dict[int, int] = {}
         self._heads: dict[int, Tree | None] = {}
         self._plain: tuple[View, dict[int, Tree]] | None = None
-        self.deadline = None if timeout is None else time.monotonic() + timeout
+        self.clock, self.seconds_left = clock, clock.seconds_left
         self.every_way = every_way
         self.verdicts: dict[tuple[int, int], bool] = {}
         """Whether a part of the pattern holds of a node."""
+        self.is_parsed = False
+        """Whether a parser made the tree, so that its labels go by their categories."""
+        self.hidden: Collection[int] = ()
+        """The empty elements and their phrases, if the pattern is not to see them."""
 
-    def seconds_left(self) -> float | None:
-        """None without a deadline. Raises TimeoutError past it."""
-        if self.deadline is None:
-            return None
-        left = self.deadline - time.monotonic()
-        if left <= 0:
-            raise TimeoutError
-        return left
+    def is_literal(self, node: Node) -> bool:
+        return not self.is_parsed or isinstance(node, Word)
+
+    def visible(self, nodes: Sequence[Any]) -> Sequence[Any]:
+        return [node for node in nodes if id(node) not in self.hidden] if self.hidden else nodes
 
     @property
     def root(self) -> Tree:
@@ -66,7 +93,7 @@ class View:
         if isinstance(node, Word):
             return ()
         if node.word is None:
-            return node.children
+            return self.visible(node.children) if self.hidden else node.children
         return self._words.get(id(node)) or self._words.setdefault(id(node), (Word(node),))
 
     def children_like(self, node: Node, label: object) -> Iterable[Node]:
@@ -88,7 +115,7 @@ class View:
         """The node with its sisters, and its index among them."""
         if node.parent is None or isinstance(node, Word):
             return (node,), 0
-        family = node.parent.children
+        family = self.visible(node.parent.children)
         if id(node) not in self._places:
             self._places.update((id(child), index) for index, child in enumerate(family))
         return family, self._places[id(node)]
@@ -104,7 +131,7 @@ class View:
         if node.word is not None:
             return self.children(node)[0]
         if id(node) not in self._heads:
-            self._heads[id(node)] = self._rules.head_child(node)
+            self._heads[id(node)] = self._rules.head_among(node.label, self.visible(node.children))
         return self._heads[id(node)]
 
     def plain(self, node: Node) -> tuple[View, Tree | None]:
@@ -122,8 +149,7 @@ class View:
             top = copies.get(id(self.root), Tree(ROOT))
             if top.label in WRAPPERS:
                 top.label = ROOT
-            view = View(top if top.label == ROOT else Tree(ROOT, [top]), self._rules, None, False)
-            view.deadline = self.deadline
+            view = View(top if top.label == ROOT else Tree(ROOT, [top]), self._rules, self.clock)
             self._plain = view, copies
         view, copies = self._plain
         return view, copies.get(id(node))

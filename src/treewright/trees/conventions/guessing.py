@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+from treewright.progress import log
 from treewright.trees.conventions.loading import (
     built_in_language,
     built_in_scheme,
     language_codes,
+    penn,
     scheme_names,
 )
 from treewright.trees.conventions.types import Language, Scheme
+from treewright.trees.empties import TRACE_TAG
+from treewright.trees.labels import basic_label
+from treewright.trees.tree import NO_TAG, ROOT, Tree
 
 _LEAST_COMMON_WORDS = 0.06
 _LEAST_KNOWN_PHRASES = 0.5
+_ANY_SEPARATOR = "-=;"
+SAMPLE_TREES = 100
+"""How many `guess_for` should see."""
 
 
 def guess_language(words: Counter[str]) -> Language | None:
@@ -29,6 +37,20 @@ def guess_scheme(tags: Counter[str], phrases: Counter[str], least: float = 0.9) 
     best = max(map(built_in_scheme, scheme_names()), key=lambda scheme: _share(tags, scheme.tags))
     phrases_fit = not phrases or _share(phrases, best.phrases) >= _LEAST_KNOWN_PHRASES
     return best if _share(tags, best.tags) >= least and phrases_fit else None
+
+
+def guess_for(trees: Iterable[Tree], source: object) -> Scheme:
+    """The scheme of trees that do not know theirs. Penn's if none fits."""
+    nodes = [node for tree in trees for node in tree.nodes() if node.label != NO_TAG]
+    tags = Counter(basic_label(n.label, _ANY_SEPARATOR) for n in nodes if n.word is not None)
+    phrases = Counter(basic_label(n.label, _ANY_SEPARATOR) for n in nodes if n.children)
+    del tags[TRACE_TAG], phrases[ROOT]
+    scheme = guess_scheme(tags, phrases) or penn()
+    fit, penn_fit = (_share(tags + phrases, {*s.tags, *s.phrases}) for s in (scheme, penn()))
+    if fit <= penn_fit:
+        return penn()
+    log.info("%s: guessed the scheme %s; --scheme names another", source, scheme.name)
+    return scheme
 
 
 def _share(counts: Counter[str], known: Collection[str]) -> float:

@@ -95,7 +95,21 @@ def find_scheme(name: str | os.PathLike[str] | Scheme) -> Scheme:
             f"no scheme is called {os.fspath(name)!r}; name a TOML file or one of: "
             + ", ".join(scheme_names())
         )
-    return _read_scheme(Path(name))
+    scheme = _read_scheme(Path(name))
+    # Records store a built-in scheme by its name alone, so an altered copy needs another.
+    is_altered = scheme.name in scheme_names() and scheme != built_in_scheme(scheme.name)
+    return replace(scheme, name=Path(name).name) if is_altered else scheme
+
+
+def successor(scheme: Scheme) -> Scheme | None:
+    """The built-in scheme of which this is a copy, perhaps a model's from an earlier release."""
+    current = built_in_scheme(scheme.name) if scheme.name in scheme_names() else None
+    return current if current and (current is scheme or current.phrases == scheme.phrases) else None
+
+
+def stored_form(scheme: Scheme) -> Any:
+    """For JSON: a built-in scheme's name, or the whole of any other."""
+    return scheme.name if successor(scheme) else msgspec.to_builtins(scheme)
 
 
 def compact(scheme: Scheme) -> str | Scheme:
