@@ -20,7 +20,6 @@ from benchmarks.common import command_line, print_header, print_row, published_t
 from treewright.parsers.parser import engine_of
 from treewright.runtime.model import Request
 from treewright.tools.search.named import BARE_NAMES
-from treewright.tools.search.needs import FUNCTION_TAGS, TRACES, without_annotation
 from treewright.trees import Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label, preprocess
 from treewright.trees.conventions import penn
@@ -164,6 +163,8 @@ def main() -> None:
         words = [tree.words for tree in stripped]
         parsed = list(parser.parse_tokens(words, function_tags=True, traces=True))
         ceiling = [preprocess(tree) for tree in gold]
+        for tree in ceiling:
+            tree.annotation = ()  # To be searched as a parser's.
         engine_of(parser).annotate(
             [tree for tree in ceiling if tree], Request(function_tags=True, traces=True)
         )
@@ -176,11 +177,8 @@ def main() -> None:
             expected = [spans(filter(DEFINITIONS[name], tree.phrases())) for tree in gold]
         else:  # Nothing marks these, so only a parser's agreement with the gold trees is scored.
             expected = [spans(pattern.search(tree)) for tree in stripped]
-        unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern.needs(penn())
         for side, trees in (plain if name in BARE_NAMES else whole).items():
             if name in DEFINITIONS or trees is not stripped:
-                if name not in BARE_NAMES and trees is not gold:  # As `search` asks for them.
-                    trees = [without_annotation(tree, unwanted) for tree in trees]
                 print_row(name, side, *score(expected, [spans(pattern.search(t)) for t in trees]))
 
 

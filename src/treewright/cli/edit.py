@@ -45,7 +45,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_head_rules(parser)
     options.add_scheme(parser)
     inputs.add_inputs(parser)
-    options.add_keep_crossings(parser)
+    parser.add_argument(
+        "--keep-crossings",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="read the crossing branches of discbracket, NEGRA and TIGER as traces (default: yes)",
+    )
     options.add_model(parser)
     inputs.add_run_options(parser, on_error=False)
 

@@ -2,73 +2,82 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from treewright.errors import InputError
 from treewright.progress import log
-from treewright.tools.search.needs import FUNCTION_TAGS, TRACES, annotation_of
+from treewright.tools.search.needs import annotation_of, described
 from treewright.tools.search.pattern import Pattern
 from treewright.tools.search.suggestions import Suggestions
 from treewright.trees import Tree
 from treewright.trees.conventions import Scheme
+from treewright.trees.tree import FUNCTION_TAGS, TRACES, UNRECORDED
 
 if TYPE_CHECKING:
     from treewright.parsers.engine import Engine
     from treewright.runtime.model import Request
 
 
-def needs(patterns: Iterable[Pattern], scheme: Scheme) -> set[str]:
-    return {need for pattern in patterns for need in pattern.needs(scheme)}
+_Needs = Callable[[Scheme], Iterable[tuple[Pattern | None, frozenset[str]]]]
 
 
-def request_for(patterns: Sequence[Pattern], engine: Engine, scheme: Scheme | None) -> Request:
-    """What the patterns need and the parser can add. Warns of the rest."""
+def request_for(needed: set[str], engine: Engine) -> Request:
     from treewright.runtime.model import Request
 
-    conventions = engine.manifest.conventions
-    needed = needs(patterns, scheme or conventions.scheme)
-    if conventions.function_tags:  # Its labels always have them.
-        needed.discard(FUNCTION_TAGS)
-    able = {need for need in needed if need in engine.abilities}
-    for need in sorted(needed - able):
-        log.warning(
-            "the pattern needs %s, which the model %s has not learned; choose another --model",
-            *(need.replace("_", " "), engine.folders[0].name),
+    if engine.manifest.conventions.function_tags:  # Its labels always have them.
+        needed = needed - {FUNCTION_TAGS}
+    if lacking := needed - engine.abilities:
+        raise InputError(
+            f"the pattern needs {described(lacking)[0]}, which the model "
+            f"{engine.folders[0].name} has not learned; choose another --model"
         )
-    return Request(function_tags=FUNCTION_TAGS in able, traces=TRACES in able)
+    return Request(function_tags=FUNCTION_TAGS in needed, traces=TRACES in needed)
 
 
 class Lookout:
     """Watches the trees of one job. The run joins those of all its jobs."""
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self._patterns = patterns
         literals = [literal for pattern in patterns for literal in pattern.literals]
         self._suggestions = Suggestions(literals, [pattern.text for pattern in patterns])
         self.needed: set[str] = set()
-        """The annotation that the patterns need of stored trees."""
+        """What is needed of trees that do not say which annotation they have: each kind, and
+        "kind: pattern" for each pattern that must either match or meet with it."""
         self.seen: set[str] = set()
-        """The annotation that those have."""
+        """Those of `needed` that some tree has met."""
 
-    def see(self, tree: Tree, *, is_stored: bool) -> None:
+    def see(self, tree: Tree, needs: _Needs) -> None:
         self._suggestions.see(tree)
-        if is_stored:
-            self.needed |= needs(self._patterns, tree.scheme)
-            if not self.needed <= self.seen:
-                self.seen.update(annotation_of(tree))
+        if tree.annotation is not None and UNRECORDED not in tree.annotation:
+            return  # The pattern itself refuses what it lacks.
+        for pattern, kinds in needs(tree.scheme):
+            for kind in kinds:
+                self.needed.add(kind)
+                if kind not in self.seen:
+                    self.seen.update(annotation_of(tree))
+                if pattern and (own := f"{kind}: {pattern.text}") not in self.seen:
+                    self.needed.add(own)
+                    if kind in self.seen or pattern.search(tree):
+                        self.seen.add(own)
 
     def join(self, later: Lookout) -> None:
         self._suggestions.join(later._suggestions)
         self.needed |= later.needed
         self.seen |= later.seen
 
-    def warn_of_needs(self) -> None:
-        for need in sorted(self.needed - self.seen):
-            log.warning(
-                "the pattern needs %s, but these trees have none; give their text, or parse it "
-                "with --%s",
-                *(need.replace("_", " "), need.replace("_", "-")),
+    def check_needs(self) -> None:
+        """A treebank is matched as by Tregex, so only a search that finds nothing is refused."""
+        unmet = [entry.partition(": ") for entry in self.needed - self.seen]
+        if kinds := {kind for kind, _, _ in unmet} - self.seen:
+            words, flags, _ = described(kinds)
+            message = (
+                f"the pattern needs {words}, but these trees have none; give their text, or "
+                f"parse it with {flags}"
             )
+            if any(pattern and kind in kinds for kind, _, pattern in unmet):
+                raise InputError(message)
+            log.warning("%s", message)
 
     def suggest(self, *, matched: bool) -> None:
         self._suggestions.warn(matched=matched)

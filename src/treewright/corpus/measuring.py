@@ -25,7 +25,6 @@ from treewright.tools.measure.document import (
     tree_totals,
 )
 from treewright.tools.measure.shape import Frazier
-from treewright.tools.search.needs import FUNCTION_TAGS, TRACES
 from treewright.tools.search.pattern import Pattern
 from treewright.trees import Tree
 from treewright.trees.conventions import Scheme
@@ -75,9 +74,8 @@ class _Measuring(Work):
     l2sca: bool
 
     def of_tree(self, tree: Tree) -> Counter[str]:
-        asked_for = frozenset(n for n in (FUNCTION_TAGS, TRACES) if getattr(self.request, n, False))
         patterns = dict(zip(self.names, self.patterns, strict=True))
-        return tree_totals(tree, patterns, self.frazier, with_l2sca=self.l2sca, asked_for=asked_for)
+        return tree_totals(tree, patterns, self.frazier, with_l2sca=self.l2sca)
 
 
 class Measures:

@@ -22,9 +22,9 @@ from treewright.corpus.inputs import Corpus, Part
 from treewright.corpus.jobs import read_jobs
 from treewright.corpus.meter import with_progress_bar
 from treewright.corpus.targets import file_targets, folder_targets, outside_work
-from treewright.corpus.work import Result, Work
+from treewright.corpus.work import THIS_TREE, Result, Work
 from treewright.corpus.workers import share_out
-from treewright.errors import UsageError
+from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, is_device, open_output, refuse_overwriting
 from treewright.formats.documents import Document
 from treewright.formats.tables.spreadsheet import Row, document_row, write_table
@@ -112,7 +112,7 @@ class Run:
                 self._lookout.join(lookout)
                 tally.position, tally.seconds = job.end, time.monotonic() - began
                 destination.checkpoint()
-        self._lookout.warn_of_needs()
+        self._lookout.check_needs()
 
     def _count(self, part: Part, result: Result) -> Done:
         tally, document = self.tally, part.document
@@ -129,6 +129,10 @@ class Run:
             if self._destination.report is None or tally.skipped <= _WARNINGS_BESIDE_A_REPORT:
                 log.warning("skipped %s", error)
         before, reasons = tally.open_sentences, ""
+        number = (before or 0) if part.number is None else part.number
+        if result.fault:
+            name = f"tree {number + len(result.found) + 1} of {document.name}"
+            raise InputError(result.fault.replace(THIS_TREE, name))
         tally.open_sentences = None if part.last else (before or 0) + len(result.found)
         tally.documents += part.last
         tally.sentences += len(result.found)
@@ -136,7 +140,6 @@ class Run:
         if part.last and tally.reasons:
             more = [f"and {tally.more_reasons} more"] if tally.more_reasons else []
             reasons, tally.reasons, tally.more_reasons = " | ".join(tally.reasons + more), [], 0
-        number = (before or 0) if part.number is None else part.number
         return Done(document, result.found, number, before is None, part.last, reasons)
 
     def _note_reason(self, reason: str) -> None:

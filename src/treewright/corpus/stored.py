@@ -7,7 +7,7 @@ import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence, ValuesView
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from treewright.corpus.inputs import Corpus, Part, RunOptions
 from treewright.errors import InputError, UsageError, require_several
@@ -20,7 +20,9 @@ from treewright.formats.treebank.records import read_record
 from treewright.tools.search.pattern import check_patterns
 from treewright.trees import Tree
 from treewright.trees.cleaning import under_root
-from treewright.trees.conventions import Scheme, find_scheme
+from treewright.trees.conventions import Scheme, find_scheme, penn
+from treewright.trees.conventions.guessing import SAMPLE_TREES, guess_for
+from treewright.trees.tree import knows_scheme
 
 if TYPE_CHECKING:
     from treewright.parsers.parser import Parser
@@ -39,6 +41,8 @@ class TreesOrText(Corpus):
         parser: Parser | Callable[[], Parser] | None,
         scheme: PathLike | Scheme | None,
         keep_crossings: bool,
+        *,
+        as_written: bool = False,
     ) -> None:
         several: Iterable[Any] = [sources] if isinstance(sources, str | os.PathLike) else sources
         require_several(several, "files or documents are needed", "for one tree, give [[tree]]")
@@ -58,7 +62,8 @@ class TreesOrText(Corpus):
         self._given = several if _can_be_reread(several) else itertools.chain(first, items)
         self._used_up = False
         self._kind_of = cache(self._find_kind)
-        self.keep_crossings = keep_crossings
+        self.keep_crossings, self._as_written = keep_crossings, as_written
+        self._guessed: set[str] = set()
         if scheme is not None:
             self.scheme = find_scheme(scheme)
             check_patterns(self.scheme)
@@ -80,18 +85,37 @@ class TreesOrText(Corpus):
             case "text":
                 return super().parts(source)
             case "records":
-                return _record_parts(source, self.options.input, self.skipping)
+                parts = _record_parts(source, self.options.input, self.skipping)
             case "trees":
-                return self._treebank_parts(source)
-        return self._given_parts()
+                parts = self._treebank_parts(source)
+            case _:
+                parts = self._given_parts()
+        return parts if self.scheme else self._with_schemes(parts, source)
+
+    def _with_schemes(self, parts: Iterator[Part], source: str) -> Iterator[Part]:
+        """Trees that do not know their scheme get the one that the source's first trees suggest."""
+        first = list(itertools.islice(parts, SAMPLE_TREES))
+        sample = [
+            t for part in first for t in cast(list[Tree], part.content) if not knows_scheme(t)
+        ]
+        scheme = guess_for(sample, display_name(source), self._guessed)
+        for part in itertools.chain(first, parts):
+            trees = cast(list[Tree], part.content) if scheme is not penn() else []
+            for place, tree in enumerate(trees):
+                if not knows_scheme(tree):
+                    trees[place] = tree if self.names else copy.copy(tree)
+                    trees[place].scheme = scheme
+            yield part
 
     def _treebank_parts(self, source: str) -> Iterator[Part]:
         """A broken tree keeps its number."""
         document, encoding = Document(source, source, "trees"), self.options.input.encoding
         found: Iterable[Tree | InputError | None]
         try:
-            if self.skipping:
-                entries = file_entries(source, encoding, None, self.keep_crossings)
+            if self.skipping or self._as_written:
+                entries = file_entries(
+                    source, encoding, None, self.keep_crossings, as_written=self._as_written
+                )
                 found = (under_root(e) if isinstance(e, Tree) else e for e, _ in entries)
             else:
                 found = read_trees(source, encoding=encoding, keep_crossings=self.keep_crossings)

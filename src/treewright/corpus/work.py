@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from treewright.tools.search.pattern import Pattern
 
 
+THIS_TREE = "\0"
+"""Stands in a message for the tree's number and document, which a worker does not know."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Work:
     """A command's share of a worker's job. It keeps no state, and travels by pickle.
@@ -29,7 +33,7 @@ class Work:
     """
 
     patterns: Sequence[Pattern] = ()
-    """Text is parsed with the annotation that these need, and mistakes in them draw advice."""
+    """Mistakes in these draw advice."""
     request: Request | None = None
     """What the parser was asked for. None for stored trees."""
     scheme: Scheme | None = None
@@ -39,12 +43,19 @@ class Work:
         """What the command needs of one tree: by default, its brackets."""
         return str(tree)
 
+    def needs(self, scheme: Scheme) -> list[tuple[Pattern | None, frozenset[str]]]:
+        """The annotation that is needed, with the pattern that must not find 0 for want of it."""
+        return [(pattern, pattern.needs(scheme)) for pattern in self.patterns]
+
     def files(self) -> list[PathLike]:
         """Those that it was made from."""
         return [file for pattern in self.patterns for file in pattern.files]
 
     def prepared(self, engine: Engine | None, scheme: Scheme | None) -> Work:
-        request = (self.request or request_for(self.patterns, engine, scheme)) if engine else None
+        request = self.request if engine else None
+        if engine and not request:
+            needs = self.needs(scheme or engine.manifest.conventions.scheme)
+            request = request_for({kind for _, kinds in needs for kind in kinds}, engine)
         return replace(self, request=request, scheme=scheme)
 
 
@@ -58,6 +69,8 @@ class Result:
     """How many were parsed."""
     warnings: Sequence[str] = ()
     error: str | None = None
+    fault: str = ""
+    """Why the command failed on the next tree. It ends the run, even one that skips."""
 
 
 class Outcome(NamedTuple):
@@ -109,11 +122,14 @@ def _parsed(engine: Engine, request: Request, jobs: Iterable[list[Content]]) -> 
 
 def _outcome(work: Work, job: _Trees) -> Outcome:
     lookout = Lookout(work.patterns)
-    for trees, result in job:
-        for tree in trees:
-            if work.scheme:
-                tree.scheme = work.scheme
+    for tree, result in ((tree, result) for trees, result in job for tree in trees):
+        if work.scheme:
+            tree.scheme = work.scheme
+        try:
             if work.patterns:
-                lookout.see(tree, is_stored=work.request is None)
+                lookout.see(tree, work.needs)
             result.found.append(work.of_tree(tree))
+        except InputError as error:
+            result.fault = str(error) if THIS_TREE in str(error) else f"{THIS_TREE}: {error}"
+            break
     return Outcome([result for _, result in job], lookout)

@@ -19,9 +19,7 @@ def under_root(tree: Tree) -> Tree:
     """The tree with its wrapper named ROOT, or with one added."""
     if tree.word is not None or tree.label not in WRAPPERS:
         origin = inherit(Tree(ROOT), tree)  # Before it has another root.
-        root = inherit(Tree(ROOT, [tree]), origin)
-        root.written_wrappers = ()
-        return root
+        return inherit(Tree(ROOT, [tree]), origin)
     return tree if tree.label == ROOT else inherit(Tree(ROOT, tree.children), tree)
 
 

@@ -78,10 +78,7 @@ class Tree:
         "label",
         "parent",
         "score",
-        "written_wrappers",
     )
-    written_wrappers: tuple[str, ...]
-    """Set on a root only if its file had other outer brackets than one ROOT: their labels."""
 
     # Set only on a root, and only if known, so that they cost other nodes nothing.
     _scheme: Scheme | None

@@ -7,6 +7,8 @@ import pytest
 
 import treewright
 from treewright import InputError, Script, Tree
+from treewright.formats.treebank import file_entries
+from treewright.tools.edit.draft import FileDraft
 
 TREE = "(S (A (B x)) (C y) (D z))"
 
@@ -163,11 +165,13 @@ def test_an_error_names_the_line_and_the_tree_and_writes_nothing(cli, script, me
     assert not Path("out.mrg").exists()
 
 
-def test_outer_brackets_and_escapes_are_printed_as_tsurgeon_prints_them(cli):
+def test_outer_brackets_and_escapes_stay(cli):
     trees = ["( (S (C y)))", "(TOP (C y))", "(ROOT (C y))", "( (ROOT (C y)))", "(S (C -LRB-))"]
     Path("t.mrg").write_text("\n".join([*trees, r"(S (C 1\/2) (C \*))"]))
     out = cli("edit", "--rule", "C=c", "relabel c E", "t.mrg").out
-    assert out.splitlines() == [*(t.replace("C", "E") for t in trees), "(S (E 1/2) (E *))"]
+    assert out.splitlines() == [*(t.replace("C", "E") for t in trees), r"(S (E 1\/2) (E \*))"]
+    out = cli("edit", "--rule", r"/^1\/2$/=w", "relabel w half", "t.mrg").out
+    assert out.splitlines()[-1] == r"(S (C half) (C \*))"
 
 
 def test_an_emptied_tag_that_reads_as_a_word_is_printed_with_a_warning(cli):
@@ -207,14 +211,56 @@ def test_raw_text_gets_the_function_tags_that_the_first_rule_needs(cli):
     assert Tree.from_string(out).words == ["opened", "the", "bridge", "."]
 
 
-def test_a_later_rule_that_lacks_its_function_tags_is_a_warning(cli):
-    Path("a.txt").write_text("The mayor opened the bridge.")
+def test_every_rule_gets_what_it_needs_and_means_the_same(cli):
+    Path("a.txt").write_text("The tide turned the boat yesterday.")
+    rules = ["--rule", "/-TMP/=n", "prune n", "--rule", "NP=n < DT", "relabel n DP"]
+    assert cli("edit", *rules, "a.txt").out.count("(DP (DT") == 2
     rules = ["--rule", "DT=d", "prune d", "--rule", "NP-SBJ=subject", "prune subject"]
-    assert "needs function tags" in cli("edit", *rules, "a.txt").err
-    cli("parse", "--function-tags", "a.txt", "-o", "tagged.mrg")
-    result = cli("edit", *rules, "tagged.mrg")
-    assert Tree.from_string(result.out).words == ["opened", "bridge", "."]
-    assert not result.err
+    assert Tree.from_string(cli("edit", *rules, "a.txt").out).words[:2] == ["turned", "boat"]
+    cli("parse", "a.txt", "-o", "plain.jsonl")
+    refused = cli("edit", *rules, "plain.jsonl")
+    assert refused.status == 1 and "tree 1 of a.txt" in refused.err
+    assert "--function-tags" in refused.err
+
+
+WRITTEN = {
+    "a.psd": "( (IP (ADVP (ADV early)) (NP-OB1 *T*-1) (CODE {COM:x y})) (ID tale,1.2))\n",
+    "lemmas.psd": "/* A note\n */\n( (IP (N a-a) (N b-b) (ADVP (N c-c) <dash/>)) (ID 1))\n",
+    "bare.mrg": "(S (NP the dog) (VP barks (ADVP now)))\n(S (ADVP (RB so)) (.) (B) ())\n",
+    "lower.mrg": "(pair (left 0) (ADVP 1))\n",
+    "notes.mrg": "# One\n12. (S (ADVP x))\n\n(())\n<S ID=2> (S (ADVP y)) </S>\n;; The end\n",
+    "spaces.mrg": "(S (CD 3\xa01/2) (PU \u3000) (ADVP -LRB-) (SYM a\\b))\n",
+    "icelandic.gld": "( (META (URL a)) (S0 (ADVP (ao nú (lemma nú))) (grm \\()))\n",
+}
+
+
+@pytest.mark.parametrize("name", WRITTEN)
+def test_only_what_a_rule_changes_is_changed(cli, name):
+    Path(name).write_text(WRITTEN[name], "utf-8")
+    result = cli("edit", "--rule", "ADVP=a", "relabel a Z", name)
+    assert (result.out, result.err) == (WRITTEN[name].replace("ADVP", "Z"), "")
+
+
+def test_trees_as_written_pass_between_processes(cli):
+    Path("all.mrg").write_text("".join(WRITTEN[n] for n in ("bare.mrg", "notes.mrg")))
+    trees = [tree for tree, _ in file_entries("all.mrg", "utf-8", None, as_written=True)]
+    again = pickle.loads(pickle.dumps(trees))
+    assert [str(FileDraft(t)) for t in again if t] == [str(FileDraft(t)) for t in trees if t]
+
+
+def test_untagged_words_may_be_added_where_there_are_some_but_no_phrase_emptied(cli):
+    Path("t.mrg").write_text("(S (NP the dog) (VP barks))")
+    assert (
+        "(NP the dog (Z z))"
+        in cli("edit", "--rule", "NP=n !< Z", "insert (Z z) >-1 n", "t.mrg").out
+    )
+    assert "(NP a dog)" in cli("edit", "--rule", "the=w", "relabel w a", "t.mrg").out
+    assert "leaves 'NP' empty" in cli("edit", "--rule", "the|dog=w", "delete w", "t.mrg").err
+
+
+def test_crossing_branches_are_kept(cli):
+    Path("t.discbracket").write_text("(S (VP (N 0=Tea) (V 2=drink)) (M 1=can))")
+    assert "*ICH*" in cli("edit", "--rule", "M=m", "relabel m MD", "t.discbracket").out
 
 
 def test_a_later_rule_may_use_function_tags_that_an_earlier_one_made(cli):

@@ -7,7 +7,6 @@ import pytest
 
 import treewright
 from treewright import Pattern, Tree
-from treewright.tools.search.needs import without_annotation
 from treewright.trees.conventions import penn
 
 STORED = Path(__file__).parents[2] / "promises" / "stored"
@@ -65,12 +64,15 @@ def test_what_a_pattern_needs(patterns, needs):
     )
 
 
-def test_trees_that_lack_it_get_a_warning(cli, folder):
+def test_a_treebank_that_lacks_it_never_gives_0(cli, folder):
     Path("plain.mrg").write_text(RAIN)
     Path("whole.mrg").write_text(ASKED)
     outcome = cli("search", "--count", "NP-SBJ", "plain.mrg")
-    assert outcome.out == "0\n" and "parse it with --function-tags" in outcome.err
-    assert "needs traces" in cli("measure", "--pattern", "c={control}", "plain.mrg").err
+    assert (outcome.status, outcome.out) == (1, "") and "with --function-tags" in outcome.err
+    outcome = cli("measure", "--pattern", "n=NP", "--pattern", "c={control}", "plain.mrg")
+    assert outcome.status == 1 and "needs traces" in outcome.err
+    outcome = cli("search", "--count", "NP !< -NONE-", "plain.mrg")
+    assert outcome.out == "1\n" and "needs traces" in outcome.err
     assert cli("search", "{control}", "plain.mrg", "whole.mrg").err == ""
     assert cli("search", "NP", "plain.mrg").err == ""
 
@@ -104,11 +106,11 @@ def test_a_models_older_copy_of_its_scheme_knows_newer_names():
     assert [tree.search(name)[0].text for name in ("{subject}", "{object}")] == ["owls", "What"]
 
 
-def test_either_kind_of_annotation_can_be_taken_off():
-    tree = Tree.from_string("(S (NP-SBJ-1 (NN Ice)) (VP (VBN cut) (NP (-NONE- *-1))))")
-    assert str(without_annotation(tree, frozenset({"traces"}))) == (
-        "(ROOT (S (NP-SBJ (NN Ice)) (VP (VBN cut))))"
-    )
-    assert str(without_annotation(tree, frozenset({"function_tags"}))) == (
-        "(ROOT (S (NP-1 (NN Ice)) (VP (VBN cut) (NP (-NONE- *-1)))))"
-    )
+def test_text_and_its_records_give_one_count(cli, folder):
+    Path("t.txt").write_text("The tide turned. We want to leave.")
+    cli("parse", "t.txt", "--function-tags", "--traces", "-o", "whole.jsonl")
+    cli("parse", "t.txt", "-o", "plain.jsonl")
+    for name in ("t.txt", "whole.jsonl", "plain.jsonl"):
+        assert cli("search", "--count", "S < NP < VP", name).out == "2\n"
+    outcome = cli("search", "--count", "{subject}", "plain.jsonl", "--on-error", "skip")
+    assert (outcome.status, outcome.out) == (1, "") and "--function-tags" in outcome.err

@@ -130,12 +130,24 @@ def test_a_bad_scheme_file_is_refused(content, message, house_file, cli, tmp_pat
     assert message in outcome.err
 
 
-def test_a_scheme_without_head_rules_warns(house, caplog):
+def test_a_scheme_without_head_rules_gives_no_heads(house):
     house.scheme = Scheme(name="headless")
     assert house.search("NP")
-    assert not caplog.text
-    assert house.head_word.word == "dijual"
-    assert caplog.text.count("the scheme headless has no head rules") == 1
+    with pytest.raises(treewright.UsageError, match="the scheme headless has no head rules"):
+        house.search("S <# VP")
+
+
+def test_a_treebanks_scheme_is_guessed(house_file, cli, tmp_path):
+    found = cli("search", "passive", "--format", "text", house_file)
+    assert found.out == "dijual\n" and found.err.count("guessed the scheme icon") == 1
+    edited = cli("edit", "--rule", "{passive}=p", "prune p", house_file)
+    assert "Rumah" in edited.out and "dijual" not in edited.out
+    assert "icon does not define" in cli("measure", house_file).err
+    (tree,) = treewright.read_trees(house_file)
+    assert treewright.search("passive", [[tree]]).count() == 1 and tree.scheme.name == "penn"
+    (other := tmp_path / "other.mrg").write_text("(Satz (Subjekt (Nomen Regen)) (Verb fiel))")
+    assert cli("search", "--count", "Satz < Verb", other).out == "1\n"
+    assert cli("search", "clause", other).status and cli("measure", other).status
 
 
 def test_scoring_leaves_out_the_schemes_punctuation(house_file, cli, tmp_path):

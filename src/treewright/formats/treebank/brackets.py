@@ -37,10 +37,9 @@ def parse_tree(text: str) -> Tree:
 
 
 def parse_trees(text: str, notation: Notation = nesting.ROUND) -> list[Tree]:
-    # A text this short cannot pass any limit, so the quick way need not check them.
-    if len(text) <= limits.TOKEN_CHARACTERS and not notation.escaped and (tree := _regular(text)):
-        return [tree]
-    return parse_irregular(text, notation)
+    if notation.escaped or not (tree := regular(text)):
+        return parse_irregular(text, notation)
+    return [_as_root(tree) if tree.label in WRAPPERS else tree]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -53,20 +52,18 @@ def _piece(text: str) -> tuple[str, str | None, int]:
     return (label, unescape(word), closing.count(")") - 1) if word else (label, None, 0)
 
 
-def _regular(text: str) -> Tree | None:
+def regular(text: str) -> Tree | None:
     """The quick way to read one tree with every label and tag in place. None for anything else."""
+    if len(text) > limits.TOKEN_CHARACTERS:  # A shorter text cannot pass any limit.
+        return None
     before, *pieces = text.split("(")
-    tree = None if before.strip() or len(pieces) < 2 else assembled(map(_piece, pieces))
-    return _as_root(tree) if tree is not None and tree.label in WRAPPERS else tree
+    return None if before.strip() or len(pieces) < 2 else assembled(map(_piece, pieces))
 
 
 def _as_root(wrapper: Tree) -> Tree:
     inner = wrapper.children[0] if len(wrapper.children) == 1 else wrapper
     if not wrapper.label and inner.children and inner.label in WRAPPERS:
         wrapper, inner.parent = inner, None  # Wrapped twice: ( (ROOT ...) )
-        wrapper.written_wrappers = ("", wrapper.label)
-    elif wrapper.label != ROOT:
-        wrapper.written_wrappers = (wrapper.label,)
     wrapper.label = ROOT
     return wrapper
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from treewright.errors import InputError
 from treewright.formats.treebank import nesting, typed
-from treewright.formats.treebank.nesting import Entry
+from treewright.formats.treebank.nesting import ROUND, ROUND_ESCAPED, Entry, Notation
 
 Reader = Callable[[Iterable[Any], str], Iterator[Entry]]
 """Takes a file's lines, and its name for messages."""
@@ -25,17 +25,19 @@ class TreebankFormat(NamedTuple):
     `detect` weighs them against each other."""
     may_cross: bool = False
     """Whether branches may cross. If so, the reader takes `keep_crossings`."""
+    notation: Notation | None = None
+    """That of a dialect of Penn's brackets."""
 
 
 FORMATS = {
-    "penn": TreebankFormat("brackets:read"),
-    "escaped": TreebankFormat("brackets:read_escaped"),
+    "penn": TreebankFormat("brackets:read", notation=ROUND),
+    "escaped": TreebankFormat("brackets:read_escaped", notation=ROUND_ESCAPED),
     "typed": TreebankFormat("typed:read"),
-    "corpussearch": TreebankFormat("dialects:read_corpussearch"),
-    "icepahc": TreebankFormat("dialects:read_icepahc"),
-    "greynir": TreebankFormat("dialects:read_greynir"),
-    "bracketed-words": TreebankFormat("dialects:read_bracketed_words"),
-    "lemmas": TreebankFormat("dialects:read_lemmas"),
+    "corpussearch": TreebankFormat("dialects:read_corpussearch", notation=ROUND),
+    "icepahc": TreebankFormat("dialects:read_icepahc", notation=ROUND),
+    "greynir": TreebankFormat("dialects:read_greynir", notation=ROUND_ESCAPED),
+    "bracketed-words": TreebankFormat("dialects:read_bracketed_words", notation=ROUND),
+    "lemmas": TreebankFormat("dialects:read_lemmas", notation=ROUND),
     "discbracket": TreebankFormat("discbracket:read", may_cross=True),
     "negra": TreebankFormat("negra:read", r"(?m)^#(?:BOS|BOT|FORMAT)\b", may_cross=True),
     "tiger": TreebankFormat(
@@ -91,7 +93,7 @@ def take_head(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _sample(head: list[str], notation: nesting.Notation) -> str:
+def _sample(head: list[str], notation: Notation) -> str:
     """The head without comments and IDs."""
     texts: list[str] = []
     try:
@@ -101,10 +103,10 @@ def _sample(head: list[str], notation: nesting.Notation) -> str:
     return "".join(texts)[:_HEAD_CHARACTERS]
 
 
-def brackets_of(head: list[str]) -> nesting.Notation:
+def brackets_of(head: list[str]) -> Notation:
     """Whether hand-typed brackets are round or square."""
     first = re.search(r"[(\[]", _sample(head, nesting.SQUARE))
-    return nesting.ROUND_ESCAPED if first and first[0] == "(" else nesting.SQUARE
+    return ROUND_ESCAPED if first and first[0] == "(" else nesting.SQUARE
 
 
 def is_surely_treebank(text: str) -> bool:
@@ -129,7 +131,7 @@ def detect(head: list[str], extension: str) -> str:
     for name, row in FORMATS.items():
         if row.signature and re.search(row.signature, text):
             return name
-    sample = _sample(head, nesting.ROUND)
+    sample = _sample(head, ROUND)
     if sample.lstrip().startswith("("):
         return _round_dialect(sample, extension)
     # Running text may cite [1] too, but not on every line.

@@ -44,6 +44,7 @@ class Notation:
     escaped: re.Pattern[str] | None
     """Matches a backslash and the character that it makes plain."""
     token: re.Pattern[str]
+    keeps_backslashes: bool = False
 
     @classmethod
     def of(cls, brackets: str, *, backslashes: bool = False) -> Notation:
@@ -52,8 +53,11 @@ class Notation:
         special = r"[()\[\]\\]"
         too_many = limits.TOKEN_CHARACTERS + 1  # Unbounded, `re` would keep a state for each.
         word = rf"(?:\\{special}|{plain}){{1,{too_many}}}" if backslashes else f"{plain}+"
+        # A no-break or ideographic space indents some files, but after a tag it is text.
+        wide, run = r"[^\S \t-\r]++", rf"[^\s{both}\\]++"
+        spaced = rf"(?<={plain}[ \t])(?:{run}(?:{wide}{run})++|{wide})(?=\s*+\{brackets[1]})"
         pattern = re.compile(rf"\\({special})") if backslashes else None
-        return cls(brackets[0], brackets[1], pattern, re.compile(f"[{both}]|{word}"))
+        return cls(brackets[0], brackets[1], pattern, re.compile(f"[{both}]|{spaced}|{word}"))
 
     def depth_change(self, line: str) -> int:
         if self.escaped and "\\" in line:
@@ -194,7 +198,8 @@ def fold(text: str, notation: Notation, close: Close) -> Iterator[Item]:
                 raise BrokenTree(_too_deep())
             continue
         if token != notation.closing:
-            item = notation.escaped.sub(r"\1", token) if notation.escaped else token
+            escaped = None if notation.keeps_backslashes else notation.escaped
+            item = escaped.sub(r"\1", token) if escaped else token
             check_token(item)
         elif not open_brackets:
             raise _unbalanced(-1, text, notation)

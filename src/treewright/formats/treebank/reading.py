@@ -15,7 +15,7 @@ from treewright.formats.sources import (
     read_blocks,
     read_lines,
 )
-from treewright.formats.treebank import detection, typed
+from treewright.formats.treebank import detection, typed, verbatim
 from treewright.formats.treebank.detection import FORMATS, reader_of
 from treewright.formats.treebank.nesting import Entry
 from treewright.progress import log
@@ -33,9 +33,17 @@ class LocatedTree(NamedTuple):
 
 
 def file_entries(
-    source: str, encoding: str, format: str | None, keep_crossings: bool = False
+    source: str,
+    encoding: str,
+    format: str | None,
+    keep_crossings: bool = False,
+    *,
+    as_written: bool = False,
 ) -> Iterator[Entry]:
-    """One file's trees, blank lines and errors, for a caller that reports errors itself."""
+    """One file's trees, blank lines and errors, for a caller that reports errors itself.
+
+    With `as_written`, round brackets of any dialect give `Verbatim` trees.
+    """
     name = display_name(source)
     if format in (None, "tiger") and extension(source) == ".xml" and encoding == "utf-8":
         # XML may declare another encoding.
@@ -47,13 +55,15 @@ def file_entries(
         raise InputError.at(name, None, f"holds no tree that can be read, but {foreign}; {remedy}")
     chosen = format or detection.detect(head, extension(source))
     lines = chain(head, rest)
+    notation = detection.brackets_of(head) if chosen == "typed" else FORMATS[chosen].notation
+    if as_written and notation and notation.opening == "(" and any(map(str.strip, head)):
+        return _some_tree(verbatim.read(lines, name, notation), name)
     if chosen in ("icepahc", "lemmas") and not format:
         log.info("%s: reading each word-lemma pair as its word", name)
     if chosen == "jsonl" or not any(map(str.strip, head)):
         return reader_of(chosen)(lines, name)  # A record of an empty document has no tree.
-    if chosen != "typed":
+    if chosen != "typed" or notation is None:
         return _some_tree(reader_of(chosen, keep_crossings)(lines, name), name)
-    notation = detection.brackets_of(head)
     if notation.opening == "(" and not format:
         log.warning(
             "%s: its brackets open with words, not labels; reading them as hand-typed", name

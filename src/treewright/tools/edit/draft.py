@@ -9,15 +9,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from treewright.tools.search.pattern import Pattern
-from treewright.trees import Tree
+from treewright.formats.treebank.verbatim import Verbatim
+from treewright.trees import MISSING, Tree
 from treewright.trees.labels import escape
 
 _INDEX = re.compile(r".-([0-9]{1,9})\Z")
+_OWN_SPELLING = re.compile(r"[\\\s]")
+_BARE_BRACKET = re.compile(r"(?<!\\)[()]")
 _NO_CHILDREN: list[DraftNode] = []
 """Shared by the words, and so never changed."""
 LONG_ROW = 16
 """From this many sisters on, it pays to keep tables about them."""
+
+
+class _AsWritten(str):
+    """A label that is printed without escapes."""
+
+    __slots__ = ()
 
 
 class _Printed(dict[str, str]):
@@ -27,6 +35,8 @@ class _Printed(dict[str, str]):
         self._before, self._after = before, after
 
     def __missing__(self, label: str) -> str:
+        if isinstance(label, _AsWritten):
+            return f"{self._before}{label}{self._after}"
         if len(self) > 100_000:
             self.clear()
         return self.setdefault(label, f"{self._before}{escape(label)}{self._after}")
@@ -139,9 +149,9 @@ class Draft:
         """By `id`, what the present rule does not see of a parser's tree: its empty elements."""
         self.written: set[DraftNode] = set()
         """The nodes that the present rule has labelled. It takes these literally, so as to end."""
+        self.has_bare_words = False
+        """Whether it came with words that have no tag, so that the result may have them too."""
         self.is_edited = False
-        self.matched: set[Pattern] = set()
-        """The patterns of the rules that have edited it."""
         self.added = 0
         self.changed: list[tuple[DraftNode | None, DraftNode]] = []
         """Each node that was relabelled, or came or went, with the parent under which it did."""
@@ -226,6 +236,44 @@ class Draft:
     def _count_indices(self, came: list[str], went: list[str]) -> None:
         highest = max(self._highest_index or 0, _highest_index(came))
         self._highest_index = None if highest and _highest_index(went) == highest else highest
+
+
+class FileDraft(Draft):
+    """A tree of a file as Tsurgeon reads it. What no rule changes is printed as it was written."""
+
+    def __init__(self, tree: Tree) -> None:
+        written = tree if isinstance(tree, Verbatim) else None
+        super().__init__(written.children[0] if written else tree)
+        self._around = (written.before, written.after) if written else ("", "")
+        self._restores = bool(written and written.is_odd)
+        if written and not written.is_odd:
+            return
+        for node in self.first_nodes:
+            if node.label is MISSING and node.word and node.parent:
+                self.replace(node, node.children)
+                node.live, self.has_bare_words = False, True
+            elif not node.children and node.source is not None and not node.source:
+                self.has_bare_words = True  # A bracket that holds only a label.
+            elif "\\" in node.label:
+                node.label = _without_backslashes(node.label)
+        self.first_nodes = self.root.nodes()
+
+    def __str__(self) -> str:
+        for node in self.root.nodes() if self._restores else ():
+            if (source := node.source) is None:
+                continue
+            written = source.label if node.children else source.word or source.label
+            if node.label != _without_backslashes(written):
+                continue
+            if not node.children and not source:
+                node.label = _AsWritten(f"({written})")
+            elif _OWN_SPELLING.search(written):
+                node.label = _AsWritten(_BARE_BRACKET.sub(lambda found: escape(found[0]), written))
+        return str(self.root).join(self._around)
+
+
+def _without_backslashes(label: str) -> str:
+    return label.replace("\\/", "/").replace("\\*", "*")
 
 
 def _nodes_for(tree: Tree) -> list[DraftNode]:

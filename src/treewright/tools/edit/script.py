@@ -218,7 +218,7 @@ def run_scripts(
     for node in changed:
         if node is None or not node.live:
             continue
-        if fault := _fault(node):
+        if fault := _fault(node, draft):
             rule = _rule_that_broke(scripts, new_draft())
             raise InputError(f"{rule.name}, on {tree_name()}: {fault}")
         if not node.children and _was_no_word(node):
@@ -230,7 +230,7 @@ def run_scripts(
 def _rule_that_broke(scripts: Sequence[Script], draft: Draft) -> _Rule:
     """The last rule that began with a sound tree. One rule may well mend what another leaves."""
     for rule in (rule for script in scripts for rule in script._rules):
-        if not any(map(_fault, draft.root.nodes())):
+        if not any(_fault(node, draft) for node in draft.root.nodes()):
             found = rule
         _repeat(rule, draft, {})
     return found
@@ -246,7 +246,6 @@ def _repeat(rule: _Rule, draft: Draft, changed: dict[DraftNode | None, None]) ->
     most_edits = _EDITS + _PER_NODE * len(draft.first_nodes)
     for edits, (node, match) in enumerate(first_matches(draft, rule.pattern), 1):
         surgery.match = match
-        draft.matched.add(rule.pattern)
         if rule.coindexes:
             surgery.last_index = draft.highest_index()
         for operation in rule.operations:
@@ -267,10 +266,10 @@ def _repeat(rule: _Rule, draft: Draft, changed: dict[DraftNode | None, None]) ->
 
 def _was_no_word(node: DraftNode) -> bool:
     source = node.source
-    return source is not None and node.label == source.label != source.word
+    return bool(source and node.label == source.label != source.word)
 
 
-def _fault(node: DraftNode) -> str | None:
+def _fault(node: DraftNode, draft: Draft) -> str | None:
     """Why this node, or a word among its children, has no place in a tree."""
     label, parent, children = node.label, node.parent, node.children
     if label.split() != [label] and (label or parent is not None):
@@ -282,7 +281,7 @@ def _fault(node: DraftNode) -> str | None:
     elif len(children) == 1:
         return None
     for child in children:
-        if not child.children:
+        if not child.children and (_was_no_word(child) or not draft.has_bare_words):
             return (
                 f"this leaves {child.label!r} empty, or as a word without a tag; remove it "
                 "with prune or moveprune, or give each word a tag, as in (DT the)"

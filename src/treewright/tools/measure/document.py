@@ -9,7 +9,6 @@ from typing import Any
 
 from treewright.errors import UsageError
 from treewright.tools.measure.shape import Frazier, word_leaves, word_scores
-from treewright.tools.search.needs import without_annotation
 from treewright.tools.search.pattern import Pattern
 from treewright.trees import Tree
 from treewright.trees.cleaning import preprocess
@@ -56,17 +55,11 @@ def tree_totals(
     frazier: Frazier,
     *,
     with_l2sca: bool,
-    asked_for: frozenset[str],
 ) -> Counter[str]:
-    """What one tree adds to its document's sums. They are exact, so they add up in any order.
-
-    Of the annotation that was `asked_for`, a pattern sees only what it needs itself, so that its
-    count does not depend on the other patterns.
-    """
+    """What one tree adds to its document's sums. They are exact, so they add up in any order."""
     totals = Counter(without_clauses=int(not given.scheme.clauses))
     for name, pattern in patterns.items():
-        unwanted = asked_for - pattern.needs(given.scheme)
-        totals[f"={name}"] = len(pattern.search(without_annotation(given, unwanted)))
+        totals[f"={name}"] = len(pattern.search(given))
     tree = _plain(given)
     if scores := word_scores(tree, word_leaves(tree), frazier):
         depths, yngves, fraziers = zip(*scores, strict=True)

@@ -84,7 +84,9 @@ def load(
     found = None if scheme is None else find_scheme(scheme)
     sample = [tree for tree, _ in first if tree]
     if found is None and sample and not knows_scheme(sample[0]):
-        found = guess_for(sample, trees if isinstance(trees, str | os.PathLike) else "the trees")
+        found = guess_for(
+            sample, trees if isinstance(trees, str | os.PathLike) else "the trees", set()
+        )
     return [
         FlatTree([], [], [], place, blank=True)
         if tree is None

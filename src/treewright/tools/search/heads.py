@@ -13,7 +13,6 @@ import msgspec
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
 from treewright.formats.sources import read_lines
-from treewright.progress import log
 from treewright.trees import Tree
 from treewright.trees.conventions import Heads, Scheme, penn
 from treewright.trees.labels import SEPARATORS, basic_label
@@ -122,21 +121,19 @@ class HeadRules:
 
 
 class _SchemeRules(HeadRules):
-    """A scheme's own rules. For one without any, Collins's stand in, with a warning."""
+    """A scheme's own rules. Asking one without any for a head is an error."""
 
     def __init__(self, scheme: Scheme, *, content: bool) -> None:
         self._unruled = "" if scheme.heads.rules else scheme.name
-        layers = _layers(penn() if self._unruled else scheme, content=content)
+        layers = _layers(scheme, content=content)
         self._use(layers, scheme.separators)
 
     def _head_place(self, parent: str, children: Sequence[_Child]) -> int:
         if self._unruled:
-            log.warning(
-                "the scheme %s has no head rules, so these heads follow Penn's and may be wrong; "
-                "write some in a file for --scheme (see docs/conventions.md)",
-                self._unruled,
+            raise UsageError(
+                f"the scheme {self._unruled} has no head rules; write some in a file for --scheme "
+                "(see docs/conventions.md), or ask for Penn's with --head-rules collins"
             )
-            self._unruled = ""
         return super()._head_place(parent, children)
 
 

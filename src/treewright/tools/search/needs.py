@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from treewright.errors import InputError
 from treewright.trees import Tree
-from treewright.trees.cleaning import rewrite
 from treewright.trees.conventions import Scheme
 from treewright.trees.empties import TRACE_TAG
 from treewright.trees.labels import split_label
@@ -151,15 +150,3 @@ def unspoken(nodes: Iterable[Any]) -> dict[int, Any]:
         while (node := node.parent) is not None and all(id(c) in found for c in node.children):
             found[id(node)] = node
     return found
-
-
-def without_annotation(tree: Tree, unwanted: frozenset[str]) -> Tree:
-    """The tree as the parser would have given it, had it not been asked for these."""
-
-    def relabel(label: str) -> str:
-        parts = split_label(label, tree.scheme.separators)
-        kept = parts.category if FUNCTION_TAGS in unwanted else parts.with_functions
-        has_index = parts.reference_index is not None and TRACES not in unwanted
-        return kept + parts.features + f"-{parts.reference_index}" * has_index
-
-    return rewrite(tree, relabel, keep_traces=TRACES not in unwanted) if unwanted else tree

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
 
 from treewright.progress import log
 from treewright.trees.conventions.loading import (
@@ -13,13 +16,14 @@ from treewright.trees.conventions.loading import (
     penn,
     scheme_names,
 )
-from treewright.trees.conventions.types import Language, Scheme
+from treewright.trees.conventions.types import UNKNOWN_SCHEME, Language, Scheme
 from treewright.trees.empties import TRACE_TAG
 from treewright.trees.labels import basic_label
 from treewright.trees.tree import NO_TAG, ROOT, Tree
 
 _LEAST_COMMON_WORDS = 0.06
 _LEAST_KNOWN_PHRASES = 0.5
+_LEAST_PENN_TAGS = 0.5
 _ANY_SEPARATOR = "-=;"
 SAMPLE_TREES = 100
 """How many `guess_for` should see."""
@@ -39,18 +43,27 @@ def guess_scheme(tags: Counter[str], phrases: Counter[str], least: float = 0.9) 
     return best if _share(tags, best.tags) >= least and phrases_fit else None
 
 
-def guess_for(trees: Iterable[Tree], source: object) -> Scheme:
-    """The scheme of trees that do not know theirs. Penn's if none fits."""
-    nodes = [node for tree in trees for node in tree.nodes() if node.label != NO_TAG]
+def guess_for(trees: Iterable[Tree], source: object, said: set[str]) -> Scheme:
+    """The scheme of trees that do not know theirs. Names it, unless it is Penn's or was `said`."""
+    nodes = [node for tree in trees for node in tree.nodes() if node.label not in (NO_TAG, "")]
     tags = Counter(basic_label(n.label, _ANY_SEPARATOR) for n in nodes if n.word is not None)
     phrases = Counter(basic_label(n.label, _ANY_SEPARATOR) for n in nodes if n.children)
-    del tags[TRACE_TAG], phrases[ROOT]
+    del tags[TRACE_TAG], tags["ID"], phrases[ROOT]
     scheme = guess_scheme(tags, phrases) or penn()
     fit, penn_fit = (_share(tags + phrases, {*s.tags, *s.phrases}) for s in (scheme, penn()))
     if fit <= penn_fit:
-        return penn()
-    log.info("%s: guessed the scheme %s; --scheme names another", source, scheme.name)
+        is_foreign = tags and _share(tags, {*penn().tags, *penn().phrases}) < _LEAST_PENN_TAGS
+        return _foreign() if is_foreign else penn()
+    if scheme.name not in said:
+        said.add(scheme.name)
+        log.info("%s: guessed the scheme %s; --scheme names another", source, scheme.name)
     return scheme
+
+
+@functools.cache
+def _foreign() -> Scheme:
+    """Tregex works on any labels, but Penn's named patterns and measures would find nothing."""
+    return replace(penn(), name=UNKNOWN_SCHEME, patterns={}, units={}, clauses=())
 
 
 def _share(counts: Counter[str], known: Collection[str]) -> float:
