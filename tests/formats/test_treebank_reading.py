@@ -2,7 +2,7 @@ import json
 
 import nltk
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from treewright import InputError, Tree, UsageError, limits, read_trees
@@ -58,6 +58,8 @@ def test_the_quick_reader_sets_all_that_the_constructor_does():
 @settings(max_examples=60)
 @given(trees)
 def test_typed_brackets_keep_every_word_label_and_span(tree):
+    # A phrase called -NONE- over one word is typed just as an empty element is.
+    assume(not any(n.label == "-NONE-" and len(n.children) == 1 for n in tree.nodes()))
     again = Tree.from_string(typed.to_typed(tree))
     tags = [tag if tag == "-NONE-" else "X" for tag in tree.tags]
     assert again == Tree.from_brackets(tree.sentence, tags, tree.brackets())

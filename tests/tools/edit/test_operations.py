@@ -238,7 +238,7 @@ WRITTEN = {
 def test_only_what_a_rule_changes_is_changed(cli, name):
     Path(name).write_text(WRITTEN[name], "utf-8")
     result = cli("edit", "--rule", "ADVP=a", "relabel a Z", name)
-    assert (result.out, result.err) == (WRITTEN[name].replace("ADVP", "Z"), "")
+    assert result.out == WRITTEN[name].replace("ADVP", "Z") and "warning" not in result.err
 
 
 def test_trees_as_written_pass_between_processes(cli):

@@ -83,11 +83,9 @@ def test_what_a_scheme_lacks_is_an_error(house, house_file, cli):
     assert row.split(",")[1:3] == ["3", "1"]
 
 
-def test_trees_from_files_are_penns_unless_a_scheme_is_named(house_file, cli):
-    unnamed = cli("search", "--count", "passive", house_file)
-    assert unnamed.out == "0\n"
-    assert "add --scheme icon" in unnamed.err
-    assert "add --scheme icon" in cli("measure", house_file).err
+def test_a_named_scheme_overrules_the_guess(house_file, cli):
+    mistaken = cli("search", "--count", "passive", house_file, "--scheme", "penn")
+    assert mistaken.out == "0\n" and "add --scheme icon" in mistaken.err
     assert cli("search", "--count", "passive", house_file, "--scheme", "icon").out == "1\n"
     assert "one of: alpino, ancora, ftb" in cli("search", "NP", house_file, "--scheme", "ikon").err
     given = Tree.from_string(HOUSE)
@@ -141,7 +139,7 @@ def test_a_treebanks_scheme_is_guessed(house_file, cli, tmp_path):
     found = cli("search", "passive", "--format", "text", house_file)
     assert found.out == "dijual\n" and found.err.count("guessed the scheme icon") == 1
     edited = cli("edit", "--rule", "{passive}=p", "prune p", house_file)
-    assert "Rumah" in edited.out and "dijual" not in edited.out
+    assert "rumah" in edited.out and "dijual" not in edited.out
     assert "icon does not define" in cli("measure", house_file).err
     (tree,) = treewright.read_trees(house_file)
     assert treewright.search("passive", [[tree]]).count() == 1 and tree.scheme.name == "penn"

@@ -144,7 +144,7 @@ def shown(label: str, kinds: Collection[str], separators: str) -> str:
 
 def unspoken(nodes: Iterable[Any]) -> dict[int, Any]:
     """By `id`, the empty elements among a tree's nodes, and the phrases that hold nothing else."""
-    found = {}
+    found: dict[int, Any] = {}
     for node in [node for node in nodes if node.label == TRACE_TAG]:
         found.update((id(each), each) for each in node.nodes())
         while (node := node.parent) is not None and all(id(c) in found for c in node.children):
