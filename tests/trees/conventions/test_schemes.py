@@ -143,8 +143,8 @@ def test_a_treebanks_scheme_is_guessed(house_file, cli, tmp_path):
     assert "icon does not define" in cli("measure", house_file).err
     (tree,) = treewright.read_trees(house_file)
     assert treewright.search("passive", [[tree]]).count() == 1 and tree.scheme.name == "penn"
-    (other := tmp_path / "other.mrg").write_text("(Satz (Subjekt (Nomen Regen)) (Verb fiel))")
-    assert cli("search", "--count", "Satz < Verb", other).out == "1\n"
+    (other := tmp_path / "other.mrg").write_text("(SATZ (SUBJ (NOMEN Regen)) (VERB fiel))")
+    assert cli("search", "--count", "SATZ < VERB", other).out == "1\n"
     assert cli("search", "clause", other).status and cli("measure", other).status
 
 
