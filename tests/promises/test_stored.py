@@ -132,3 +132,9 @@ def test_saved_jsonl_keeps_its_scheme_and_annotation():
     (tree,) = treewright.read_trees(STORED / "output-2.jsonl")
     assert (tree.scheme.name, tree.annotation) == ("ancora", {"function_tags"})
     assert [node.text for node in tree.search("sn-SUJ")] == ["El gobierno"]
+
+
+def test_saved_unary_chains_still_bound_the_trees():
+    (best,) = treewright.load(STORED / "chains-4").parse_tokens([["Row"]], k_best=20)
+    chains = {tuple(b.label for b in tree.brackets()) for tree in (best, *best.alternatives)}
+    assert {chain for chain in chains if len(chain) > 1} == {("S", "VP")}

@@ -114,8 +114,8 @@ class _JuryModel(Model):
             state = State(np.array([len(sentences[row].words) for row in rows]))
             ends = decode(model.system, state, model.scorer(own))
             return [
-                build_tree(sentences[row], tags[row], state.phrases(node), model.labels)
-                for row, node in zip(rows, ends, strict=True)
+                build_tree(sentences[row], tags[row], model.system.shown(spans), model.labels)
+                for row, spans in zip(rows, map(state.phrases, ends), strict=True)
             ]
 
         first, second = (trees(members, range(len(sentences))) for members in self._ensembles)

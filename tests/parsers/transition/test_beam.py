@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treewright.parsers.transition.beam import Beam, search, visible_phrases
+from treewright.parsers.transition.beam import Beam, search
 from treewright.parsers.transition.constraints import ANY_LABEL, constrain, satisfies
 from treewright.parsers.transition.evidence import gather_evidence
 from treewright.parsers.transition.greedy import decode
@@ -29,7 +29,7 @@ def noisy(system, seed, favourite=None):
     def scorer(state):
         now = state.now
         return table[
-            (now.position * 131 + now.action * 17 + now.open_count * 7 + now.chain * 53) % 997
+            (now.position * 131 + now.action * 17 + now.open_count * 7 + now.child_count * 53) % 997
         ]
 
     return scorer
@@ -46,7 +46,7 @@ def every_parse(system, length, scorer):
         system.apply(state, actions)
         scores, finished = totals[rows, actions], state.finished()
         for node, score in zip(state.top[finished].tolist(), scores[finished], strict=True):
-            yield visible_phrases(state, node), score
+            yield system.shown(state.phrases(node)), score
         state.select(~finished)
         scores = scores[~finished]
 
@@ -94,7 +94,7 @@ def test_constraints_always_hold(kind, cases, limit, width, seed, favourite):
     state, found = constrained(system, scorer, Beam(width, trees=width), cases)
     for (length, required), trees, greedy in zip(cases, found.ranked, found.greedy, strict=True):
         assert trees
-        for phrases in (*trees, visible_phrases(state, greedy)):
+        for phrases in (*trees, [p for p in state.phrases(greedy) if p[0] > HIDDEN_LABEL]):
             assert holds(phrases, length, required)
             assert satisfies(phrases, required)
 

@@ -104,7 +104,9 @@ def test_confidence_leaves_the_tree_alone(parser):
 def test_alternatives_are_distinct_and_ranked(parser, count):
     for words, tree in zip(SENTENCES, parser.parse_tokens(SENTENCES, k_best=count), strict=True):
         scores = [other.score for other in ranked(tree)]
-        assert len({str(other) for other in ranked(tree)}) == len(scores) == count
+        # The toy grammar has four labels and no chains, so a lone word has five trees.
+        expected = count if len(words) > 1 else min(count, 5)
+        assert len({str(other) for other in ranked(tree)}) == len(scores) == expected
         assert scores == sorted(scores, reverse=True)
         assert 0 < sum(map(math.exp, scores)) <= 1
         assert all(other.words == words for other in ranked(tree))

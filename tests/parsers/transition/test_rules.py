@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from treewright.parsers.transition.chains import chains_in
 from treewright.parsers.transition.greedy import decode
 from treewright.parsers.transition.oracle import DynamicOracle
 from treewright.parsers.transition.rollout import Exploration, OracleConfig, roll_out
@@ -32,6 +33,16 @@ def random_tree(rng, words):
 
 def spans_of(tree):
     return tree_spans(tree.brackets(), len(tree.words), IDS)
+
+
+def chains_of(spans):
+    return chains_in(span for span in spans if span[0] != IDS["ROOT"])
+
+
+def with_any_chain(kind, limit):
+    system = kind(len(LABELS), limit)
+    system.chains.allows = lambda chain: True
+    return system
 
 
 def errors(built, gold):
@@ -62,7 +73,8 @@ def test_the_two_orders_of_actions():
 def test_any_tree_survives_its_actions_which_are_all_legal(kind, rng, words):
     tree = random_tree(rng, words)
     spans = spans_of(tree)
-    system, state, node = kind(len(LABELS), kind.limit_for(spans)), State(np.array([words])), 0
+    system = kind(len(LABELS), kind.limit_for(spans), chains_of(spans))
+    state, node = State(np.array([words])), 0
     for action in system.actions(spans):
         assert action in legal_actions(system, state, node)
         node = step(system, state, node, action)
@@ -113,7 +125,7 @@ def best_outcomes(system, state, node, gold, bound):
             is_marker = pool.action[below] >= FIRST_OPEN
             stack.append((pool.label[below] if is_marker else -1, pool.start[below]))
             below = pool.below[below]
-        key = (tuple(sorted(built)), tuple(stack), pool.position[node])
+        key = (tuple(built), tuple(stack), pool.position[node])
         wrong = Counter(built) - Counter(gold)
         unbuilt = Counter(span[:2] for span in (Counter(gold) - Counter(built)).elements())
         hopeless = Counter(item for item in stack if item[0] >= 0) - unbuilt
@@ -122,8 +134,9 @@ def best_outcomes(system, state, node, gold, bound):
             continue
         seen.add(key)
         actions = legal_actions(system, state, node)
-        if not actions and errors(built, gold) <= bound:
-            found.add(key[0])
+        is_tree = not actions and all(map(system.chains.allows, chains_of(built)))
+        if is_tree and errors(built, gold) <= bound:
+            found.add(tuple(sorted(built)))
         useful = [a for a in actions if a < FIRST_OPEN or a - FIRST_OPEN in labels]
         frontier += [step(system, state, node, action) for action in useful]
     return found
@@ -133,9 +146,9 @@ def best_outcomes(system, state, node, gold, bound):
 def test_the_oracle_agrees_with_exhaustive_search(kind):
     rng = random.Random(0)
     checked = Counter()
-    for _ in range(70):
+    for _ in range(120):
         gold = spans_of(random_tree(rng, rng.randint(1, 4)))
-        system, state, node = kind(len(LABELS), 99), State(np.array([gold[0][2]])), 0
+        system, state, node = with_any_chain(kind, 99), State(np.array([gold[0][2]])), 0
         while actions := legal_actions(system, state, node):
             oracle = DynamicOracle(system, state, node, gold)
             if oracle.cost > 2:
@@ -156,10 +169,32 @@ def test_the_oracle_agrees_with_exhaustive_search(kind):
 
 
 @each_system
+def test_no_search_beats_the_oracle_when_chains_are_few(kind):
+    rng, checked = random.Random(0), 0
+    for _ in range(40):
+        gold = spans_of(random_tree(rng, rng.randint(1, 4)))
+        system, state, node = (
+            kind(len(LABELS), 99, chains_of(gold)),
+            State(np.array([gold[0][2]])),
+            0,
+        )
+        while actions := legal_actions(system, state, node):
+            oracle = DynamicOracle(system, state, node, gold)
+            if oracle.cost > 2:
+                break
+            if oracle.cost:
+                assert not best_outcomes(system, state, node, gold, oracle.cost - 1)
+                checked += 1
+            action = rng.choice(actions) if rng.random() < 0.25 else oracle.plan(min)[0]
+            node = step(system, state, node, action)
+    assert checked > 30
+
+
+@each_system
 @given(st.randoms(use_true_random=False), st.integers(1, 12))
 def test_every_plan_is_legal_and_keeps_its_promise(kind, rng, words):
     gold = spans_of(random_tree(rng, words))
-    system, state, node = kind(len(LABELS), 99), State(np.array([words])), 0
+    system, state, node = with_any_chain(kind, 99), State(np.array([words])), 0
     for _ in range(rng.randint(0, 3 * words)):
         actions = legal_actions(system, state, node)
         following = step(system, state, node, rng.choice([*actions, actions[0], actions[0]]))
@@ -176,7 +211,7 @@ def test_every_plan_is_legal_and_keeps_its_promise(kind, rng, words):
 def test_rollouts_leave_the_gold_path_and_learn_only_costless_actions(kind, policy):
     rng, noise = random.Random(1), np.random.default_rng(1)
     golds = [spans_of(random_tree(rng, rng.randint(2, 8))) for _ in range(12)]
-    system = kind(len(LABELS), 8)
+    system = with_any_chain(kind, 8)
     exploration = Exploration(
         OracleConfig(ambiguous=policy),
         lambda state: noise.normal(size=(len(state.top), system.action_count)),

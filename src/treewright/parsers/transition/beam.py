@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from treewright.parsers.transition.constraints import Constraints
-from treewright.parsers.transition.state import HIDDEN_LABEL, LabelledSpan, Scorer, State
+from treewright.parsers.transition.state import Phrases, Scorer, State
 from treewright.parsers.transition.systems import TransitionSystem
-
-Phrases = tuple[LabelledSpan, ...]
-"""A tree as it is printed: its visible phrases, in reverse order of closing."""
 
 
 class Beam(NamedTuple):
@@ -32,14 +28,6 @@ class SearchResult(NamedTuple):
     """Each sentence's trees and their log-probabilities, best first."""
     scores: np.ndarray
     """For each node of the pool, the log-probability of the actions that led to it."""
-
-
-def visible(spans: Iterable[LabelledSpan]) -> Phrases:
-    return tuple([span for span in spans if span[0] > HIDDEN_LABEL])
-
-
-def visible_phrases(state: State, node: int) -> Phrases:
-    return visible(state.phrases(node))
 
 
 def search(
@@ -86,7 +74,8 @@ def search(
         greedy[state.now.sentence[finished & is_greedy]] = state.top[finished & is_greedy]
         for row in np.flatnonzero(finished).tolist() if beam.trees else ():
             sentence = state.now.sentence[row]
-            trees, phrases = ranked[sentence], visible_phrases(state, int(state.top[row]))
+            trees, spans = ranked[sentence], state.phrases(int(state.top[row]))
+            phrases = constraints.shown(sentence, spans) if constraints else system.shown(spans)
             # Hidden phrases let several action sequences print alike. The likeliest counts.
             trees[phrases] = max(float(scores[row]), trees.get(phrases, -np.inf))
             if len(trees) >= beam.trees:

@@ -1,8 +1,8 @@
 """Masks that leave only the actions after which every required phrase can still be built.
 
 Required phrases do not cross, so they close in a known order, and one counter tells how far a
-parse has come. They overrule the system's limit, but only with actions that bring one of them
-nearer, so every parse still ends.
+parse has come. They overrule the system's limit and its chains, but only with actions that bring
+one of them nearer, so every parse still ends.
 """
 
 from __future__ import annotations
@@ -19,9 +19,10 @@ from treewright.parsers.transition.state import (
     ROOT_LABEL,
     SHIFT,
     LabelledSpan,
+    Phrases,
     State,
 )
-from treewright.parsers.transition.systems import TransitionSystem
+from treewright.parsers.transition.systems import InOrder, TransitionSystem
 
 ANY_LABEL = -1
 """Stands for every visible label."""
@@ -38,11 +39,17 @@ class Moves(NamedTuple):
 
 def satisfies(phrases: Sequence[LabelledSpan], required: Sequence[LabelledSpan]) -> bool:
     """Whether visible phrases, in reverse order of closing, hold the required ones."""
-    left = iter(phrases)
-    return all(
-        any(span[1:] == (start, end) and label in (span[0], ANY_LABEL) for span in left)
-        for label, start, end in _last_to_close_first(required)
-    )
+    return sum(_meeting(phrases, required)) == len(required)
+
+
+def _meeting(phrases: Sequence[LabelledSpan], required: Sequence[LabelledSpan]) -> list[bool]:
+    """For each phrase, whether it is the first to close that meets the next required one."""
+    left, meets = _last_to_close_first(required), []
+    for label, *span in reversed(phrases):
+        meets.append(bool(left) and left[-1] in ((label, *span), (ANY_LABEL, *span)))
+        if meets[-1]:
+            left.pop()
+    return meets[::-1]
 
 
 def _last_to_close_first(required: Sequence[LabelledSpan]) -> list[LabelledSpan]:
@@ -90,9 +97,14 @@ class Constraints:
     def __init__(
         self, system: TransitionSystem, state: State, required: Sequence[Sequence[LabelledSpan]]
     ):
-        self._system = system
+        self._system, self._required = system, required
         self._labels = np.arange(system.action_count - FIRST_OPEN)
         self._closing = _SpanQueue(_last_to_close_first(spans)[::-1] for spans in required)
+
+    def shown(self, sentence: int, spans: Iterable[LabelledSpan]) -> Phrases:
+        """The phrases to print. A required one displaces those that it cannot be chained to."""
+        phrases = [span for span in spans if span[0] > HIDDEN_LABEL]
+        return self._system.chains.pruned(phrases, _meeting(phrases, self._required[sentence]))
 
     def moves(self, state: State) -> Moves:
         now, closing = state.now, self._closing
@@ -122,6 +134,8 @@ class Constraints:
 class _InOrder(Constraints):
     """A phrase can be wrapped around the top item, until something buries that item."""
 
+    _system: InOrder
+
     def __init__(
         self, system: TransitionSystem, state: State, required: Sequence[Sequence[LabelledSpan]]
     ):
@@ -144,15 +158,14 @@ class _InOrder(Constraints):
         starts_here, innermost = found // stride == word, found % stride
         label_fits = closing.accepts(innermost[:, None], self._labels)
 
-        on_marker, at_limit = now.action >= FIRST_OPEN, now.chain >= self._system.limit
+        on_marker = now.action >= FIRST_OPEN
         # Anything but an open would bury the first child of that span.
         must_wrap = starts_here & ~on_marker & (now.position > 0)
         legal[must_wrap] = False
         legal[must_wrap, FIRST_OPEN:] = self._labels != ROOT_LABEL
-        # Past the limit, a phrase may open only if it meets the span, and must then grow to it.
-        forced_label = must_wrap & ends_here & at_limit
-        legal[forced_label, FIRST_OPEN:] = label_fits[forced_label]
-        legal[on_marker & starts_here & at_limit, CLOSE] = False
+        # Where a span ends, a new phrase is unary. It must fit the chain, or else meet the span.
+        self._system.keep_unary_opens(legal, state, ends_here)
+        legal[must_wrap, FIRST_OPEN:] |= label_fits[must_wrap]
         legal[on_marker & ends_here, CLOSE] = True
 
         # An open marker that can become a required phrase counts as progress.
@@ -191,9 +204,10 @@ class _TopDown(Constraints):
         # A span that starts at the next word needs its marker before that word is shifted.
         must_open = opening.start[to_open] == now.position
         legal[must_open, SHIFT] = False
-        forced_label = must_open & (now.chain >= self._system.limit)
+        forced_label = must_open & (now.opens >= self._system.limit)
         legal[forced_label, FIRST_OPEN:] = label_fits[forced_label]
         legal[ends_here, FIRST_OPEN:] = False
+        legal[ends_here, CLOSE] = True
 
         # A marker that is reserved for a span not yet met may close only where that span ends.
         reserved_for = opening.next[state.pool.previous[now.marker]]

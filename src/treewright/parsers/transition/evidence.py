@@ -8,13 +8,14 @@ from itertools import islice
 
 import numpy as np
 
-from treewright.parsers.transition.beam import Beam, Phrases, SearchResult
+from treewright.parsers.transition.beam import Beam, SearchResult
 from treewright.parsers.transition.state import (
     CLOSE,
     HIDDEN_LABEL,
     SHIFT,
     LabelledSpan,
     Nodes,
+    Phrases,
     State,
 )
 

@@ -9,14 +9,8 @@ from typing import cast
 import numpy as np
 
 from treewright.errors import ModelError
-from treewright.parsers.transition.beam import (
-    Beam,
-    Phrases,
-    SearchResult,
-    search,
-    visible,
-    visible_phrases,
-)
+from treewright.parsers.transition.beam import Beam, SearchResult, search
+from treewright.parsers.transition.chains import Chain
 from treewright.parsers.transition.confidence import (
     UNCALIBRATED,
     Calibration,
@@ -31,7 +25,7 @@ from treewright.parsers.transition.lone import decode_alone
 from treewright.parsers.transition.scorer import NetworkScorer
 from treewright.parsers.transition.spans import tree_parts
 from treewright.parsers.transition.stack_network import StackNetwork
-from treewright.parsers.transition.state import LabelledSpan, Scorer, State
+from treewright.parsers.transition.state import LabelledSpan, Phrases, Scorer, State
 from treewright.parsers.transition.systems import SYSTEMS
 from treewright.progress import log
 from treewright.runtime.loading import load_readers, loading
@@ -66,7 +60,8 @@ class TransitionModel(Model):
         limit = max(reader.manifest.fitted["limit"] for reader in readers)
         if not 2 <= limit <= _HIGHEST_LIMIT:
             raise ValueError(f"the limit {limit} is out of range")
-        self.system = SYSTEMS[configs[0].system](len(self.labels), limit)
+        chains = _chains([reader.manifest for reader in readers], self.labels)
+        self.system = SYSTEMS[configs[0].system](len(self.labels), limit, chains)
         self.networks = [StackNetwork(config, self.system.action_count) for config in configs]
         self._plain_width = max(config.beam for config in configs)
         self.phrase_labels = frozenset(self.labels) - set(RESERVED_LABELS)
@@ -117,24 +112,24 @@ class TransitionModel(Model):
     ) -> list[Phrases]:
         """Each sentence's parse without constraints. `evidence` may be empty."""
         if self._plain_width == 1:
-            return [own.greedy for own in evidence] or self._greedy_phrases(sentences, encoded)
+            greedy = [own.greedy for own in evidence] or self._greedy_spans(sentences, encoded)
+            return list(map(self.system.shown, greedy))
         beam = Beam(self._plain_width, trees=1, margin=_PLAIN_MARGIN)
         ranked = self._ranked(sentences, encoded, range(len(sentences)), beam, constrained=False)
         return [next(iter(trees)) for trees in ranked]
 
-    def _greedy_phrases(
+    def _greedy_spans(
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
-    ) -> list[Phrases]:
+    ) -> list[list[LabelledSpan]]:
         if len(sentences) <= _MOST_ALONE and len(self.readers) == 1:
             program, network, (words,) = self.readers[0].program, self.networks[0], encoded
             own = (
                 words.vectors[first - 1 : first + len(sentence.words) + 1]
                 for sentence, first in zip(sentences, words.first_rows, strict=True)
             )
-            return [visible(decode_alone(self.system, program, network, rows)) for rows in own]
+            return [decode_alone(self.system, program, network, rows) for rows in own]
         state = _initial_state(sentences)
-        last_nodes = decode(self.system, state, self.scorer(encoded))
-        return [visible_phrases(state, node) for node in last_nodes]
+        return list(map(state.phrases, decode(self.system, state, self.scorer(encoded))))
 
     def _meeting_constraints(
         self,
@@ -247,6 +242,18 @@ def _search_batches(lengths: Sequence[int], words: int) -> Iterator[list[int]]:
 
 def _initial_state(sentences: Sequence[Sentence], width: int = 1) -> State:
     return State(np.array([len(sentence.words) for sentence in sentences]), width)
+
+
+def _chains(members: Sequence[Manifest], labels: Sequence[str]) -> list[Chain] | None:
+    """The unary chains that any member was trained on, unless one of them did not record its."""
+    if not all("chains" in member.fitted for member in members):
+        return None
+    numbers = {label: number for number, label in enumerate(labels)}
+    return [
+        tuple(numbers[label] for label in chain)
+        for member in members
+        for chain in member.fitted["chains"]
+    ]
 
 
 def _calibrations(manifest: Manifest, members: Sequence[Manifest]) -> list[Calibration]:

@@ -111,6 +111,8 @@ class Exploration:
             sentence = state.now.sentence[row]
             gold = golds[sentence]
             oracle = DynamicOracle(system, state, after, gold)
+            if oracle.cost == np.inf:
+                continue
             if maybe_tie[row] and oracle.cost == DynamicOracle(system, state, before, gold).cost:
                 targets[row] = CLOSE
             elif not may_follow[row] or (config.ambiguous == "skip" and oracle.ambiguous()):

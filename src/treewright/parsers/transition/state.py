@@ -19,16 +19,20 @@ SHIFT, CLOSE, FIRST_OPEN = 0, 1, 2
 """Actions. Opening label number L is the action FIRST_OPEN + L."""
 ROOT_LABEL, HIDDEN_LABEL = 0, 1
 """A hidden phrase gives the root its single child, and is left out of the finished tree."""
+UNSEEN_CHAIN, NO_CHAIN = -1, 0
+"""The numbers of any unary chain that the rules forbid, and of a bare word's. See chains.py."""
 
 LabelledSpan = tuple[int, int, int]
 """A label's number, the first word, and one past the last."""
+Phrases = tuple[LabelledSpan, ...]
+"""A tree as it is printed: its visible phrases, in reverse order of closing."""
 
 
 class Nodes(NamedTuple):
     """Nodes, as an array for each field. A node also describes the whole parse that it tops.
 
     Each sentence starts from a bottom node, its empty stack, whose number is the sentence's.
-    The first five fields decide which actions are legal.
+    The first six fields decide which actions are legal.
     """
 
     remaining: np.ndarray
@@ -39,8 +43,10 @@ class Nodes(NamedTuple):
     """The action that pushed this node, or -1 for a bottom node."""
     open_count: np.ndarray
     """How many phrases are open."""
-    chain: np.ndarray
-    """What the system's limit bounds: nested unary phrases, or top-down, opens in a row."""
+    opens: np.ndarray
+    """How many phrases were opened in a row."""
+    closed_chain: np.ndarray
+    """The `chain` that a close would leave."""
     sentence: np.ndarray
     previous: np.ndarray
     """The top node before this action."""
@@ -58,8 +64,10 @@ class Nodes(NamedTuple):
     """The first word of this item, or of this marker's phrase."""
     item: np.ndarray
     """The highest item on the stack: this node, unless it is a marker."""
-    closed_chain: np.ndarray
-    """The `chain` that a close would leave."""
+    chain: np.ndarray
+    """The number of the unary chain that `item` tops."""
+    open_label: np.ndarray
+    """The label of `marker`."""
 
 
 PlainNode = Any

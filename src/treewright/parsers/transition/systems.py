@@ -13,18 +13,26 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from treewright.parsers.transition.chains import Chain, Chains
 from treewright.parsers.transition.state import (
     CLOSE,
     FIRST_OPEN,
+    HIDDEN_LABEL,
+    NO_CHAIN,
     SHIFT,
+    UNSEEN_CHAIN,
     LabelledSpan,
     Nodes,
+    Phrases,
     PlainNode,
     State,
 )
 
 _FIELDS = len(Nodes._fields)
-_MARKER, _BELOW_PHRASE = map(Nodes._fields.index, ("marker", "below_phrase"))
+_MARKER, _BELOW_PHRASE, _CHILD_COUNT, _OPEN_LABEL, _CHAIN, _CLOSED_CHAIN = map(
+    Nodes._fields.index,
+    ("marker", "below_phrase", "child_count", "open_label", "chain", "closed_chain"),
+)
 _SOURCE = 2**24
 """An action makes each field of its node by adding a constant to one source: zero, a node's number,
 or a field of an older node. Source S is written S * _SOURCE, so that `top.position + 1` is one
@@ -44,16 +52,18 @@ class LegalMasks(NamedTuple):
 class TransitionSystem:
     """Shift, open and close over unbinarised trees.
 
-    `limit` bounds how many phrases can pile up without a shift, so every parse ends.
+    Only so many phrases can pile up without a shift, so every parse ends: `chains` are the unary
+    chains of the training trees, and `limit` bounds the rest.
     """
 
     opens_after_first_child: ClassVar[bool]
 
-    def __init__(self, labels: int, limit: int):
+    def __init__(self, labels: int, limit: int, chains: Iterable[Chain] | None = None):
         self.action_count = FIRST_OPEN + labels
-        self.limit = limit
-        # The rules tell apart only these values of a node's first five fields.
+        self.limit, self.chains = limit, Chains(labels, limit, chains)
+        # The rules tell apart only these values of a node's first six fields.
         cases = [(0, 1), (0, 1), (-1, SHIFT, CLOSE, FIRST_OPEN), (0, 1, 2, 3), (0, limit)]
+        cases.append((UNSEEN_CHAIN, NO_CHAIN))
         self._caps = np.array([values[-1] for values in cases])[:, None]
         self._units = np.array([values[1] - values[0] for values in cases])[:, None]
         self._strides = np.cumprod([1, *map(len, cases[:-1])])
@@ -94,23 +104,28 @@ class TransitionSystem:
         raise NotImplementedError
 
     def _effect(self, action: int) -> Nodes:
-        """The node that an action pushes, in terms of the sources in `successors`."""
+        """The node that an action pushes, in terms of the sources in `successors`.
+
+        Its `closed_chain` is no sum, and is looked up afterwards.
+        """
         sources: list[Any] = (np.arange(3 + 3 * _FIELDS) * _SOURCE).tolist()
         _, new, old_top, *older = sources
         top, under, marker = (Nodes(*older[n * _FIELDS :][:_FIELDS]) for n in range(3))
         fields: dict[str, Any] = {"action": action, "previous": old_top, "below": old_top}
-        fields |= {"label": action - FIRST_OPEN, "item": new, "chain": 0, "closed_chain": 0}
+        fields |= {"label": action - FIRST_OPEN, "item": new, "opens": 0}
         if action == SHIFT:
             fields |= {
                 "remaining": top.remaining - 1,
                 "position": top.position + 1,
                 "child_count": top.child_count + 1,
                 "start": top.position,
+                "chain": NO_CHAIN,
             }
         elif action == CLOSE:
             fields |= {
                 "below": top.below_phrase,
                 "marker": under.marker,
+                "open_label": under.open_label,
                 "below_phrase": under.below_phrase,
                 "child_count": under.child_count + 1,
                 "open_count": top.open_count - 1,
@@ -120,6 +135,7 @@ class TransitionSystem:
             }
         else:
             fields |= {"marker": new, "open_count": top.open_count + 1, "item": top.item}
+            fields |= {"open_label": action - FIRST_OPEN, "opens": top.opens + 1}
             fields |= self._opening(top, old_top)
         return top._replace(**fields)
 
@@ -141,21 +157,31 @@ class TransitionSystem:
         numbers[1], numbers[2] = rows + state.size, top
         under, marker = table.take(now[_BELOW_PHRASE], 1), table.take(now[_MARKER], 1)
         sources = np.concatenate((numbers, now, under, marker))
-        return sources[self._sources.take(actions, 1), rows] + self._constants.take(actions, 1)
+        columns = sources[self._sources.take(actions, 1), rows] + self._constants.take(actions, 1)
+        only_child = columns[_CHAIN] * (columns[_CHILD_COUNT] == 1)
+        columns[_CLOSED_CHAIN] = self.chains.each_wrapped(columns[_OPEN_LABEL], only_child)
+        return columns
 
     def legal_actions(self, node: PlainNode) -> list[int]:
         """`legal`, for one node."""
-        remaining, position, action, open_count, chain = node[:5]
-        at_limit = self.limit if chain >= self.limit else 0
+        remaining, position, action, open_count, opens, closed_chain = node[:6]
+        at_limit = self.limit if opens >= self.limit else 0
         case = remaining > 0, position > 0, min(action, FIRST_OPEN), min(open_count, 3), at_limit
-        return self._legal_actions[case]
+        return self._legal_actions[*case, min(closed_chain, NO_CHAIN)]
 
     def successor(self, nodes: Sequence[PlainNode], action: int) -> PlainNode:
         """`successors`, for the last of one parse's nodes."""
         now, (pick, constants) = nodes[-1], self._effects[action]
         older = *now, *nodes[now.below_phrase], *nodes[now.marker]
         sources = pick((0, len(nodes), len(nodes) - 1, *older))
-        return Nodes._make(map(operator.add, sources, constants))
+        fields = list(map(operator.add, sources, constants))
+        only_child = fields[_CHAIN] if fields[_CHILD_COUNT] == 1 else NO_CHAIN
+        fields[_CLOSED_CHAIN] = self.chains.wrapped(fields[_OPEN_LABEL], only_child)
+        return Nodes._make(fields)
+
+    def shown(self, spans: Iterable[LabelledSpan]) -> Phrases:
+        """The phrases to print, of those that a parse closed."""
+        return tuple([span for span in spans if span[0] > HIDDEN_LABEL])
 
     def actions(self, spans: Sequence[LabelledSpan]) -> list[int]:
         """The actions that build a tree from its spans, outer before inner."""
@@ -203,7 +229,7 @@ class TransitionSystem:
 
 
 class InOrder(TransitionSystem):
-    """A phrase opens after its first child. The limit is on unary chains."""
+    """A phrase opens after its first child. The limit is on unary chains, if none were recorded."""
 
     opens_after_first_child = True
 
@@ -213,30 +239,47 @@ class InOrder(TransitionSystem):
 
     def _legal_masks(self, now: Nodes) -> LegalMasks:
         has_words, in_phrase = now.remaining > 0, now.open_count > 0
-        on_marker, at_limit = now.action >= FIRST_OPEN, now.chain >= self.limit
-        stack_empty = now.position == 0
-        # With words left and nothing open, only a new phrase can join them to the top item.
-        must_open = has_words & ~in_phrase
-        # A unary close of the only open phrase would force another open, and so on for ever.
-        would_loop = on_marker & at_limit & has_words & (now.open_count == 1)
+        on_marker, stack_empty = now.action >= FIRST_OPEN, now.position == 0
         return LegalMasks(
             # Every word but the first needs an open phrase to go into.
             shift=has_words & (in_phrase | stack_empty),
-            close=in_phrase & ~would_loop,
+            close=in_phrase & (now.closed_chain != UNSEEN_CHAIN),
             # The root comes last, over the one item that covers the sentence.
             open_root=~(has_words | in_phrase),
             # A phrase needs a word or a finished phrase on top, as its first child.
-            open_other=~(stack_empty | on_marker) & (must_open | ~at_limit),
+            open_other=~(stack_empty | on_marker),
         )
 
+    def legal(self, state: State) -> np.ndarray:
+        legal = super().legal(state)
+        self.keep_unary_opens(legal, state, state.now.remaining == 0)
+        return legal
+
+    def keep_unary_opens(self, legal: np.ndarray, state: State, cannot_grow: np.ndarray) -> None:
+        """Where a new phrase could take no further word, only a label that fits may open."""
+        (rows,) = cannot_grow.nonzero()
+        if len(rows):
+            chains = state.now.chain[rows].tolist()
+            legal[rows, FIRST_OPEN:] &= np.array(list(map(self.chains.wrappers, chains)))
+
+    def legal_actions(self, node: PlainNode) -> list[int]:
+        actions = super().legal_actions(node)
+        if node.remaining:
+            return actions
+        fits = self.chains.wrappers(node.chain).tolist()
+        return [action for action in actions if action < FIRST_OPEN or fits[action - FIRST_OPEN]]
+
     def _opening(self, top: Nodes, old_top: int) -> dict[str, Any]:
-        # The top item is the first child. An open keeps the chain, and a unary close adds one.
-        first_child = {"below_phrase": top.below, "child_count": 1, "start": top.start}
-        return first_child | {"chain": top.chain, "closed_chain": top.chain + 1}
+        # The top item is the first child.
+        return {"below_phrase": top.below, "child_count": 1, "start": top.start}
 
 
 class TopDown(TransitionSystem):
-    """A phrase opens before its first word. The limit is on phrases that open in a row."""
+    """A phrase opens before its first word. The limit is on phrases that open in a row.
+
+    A phrase that would close an unseen chain must take another child. Once the words have run
+    out it cannot, so it closes and is not shown.
+    """
 
     opens_after_first_child = False
 
@@ -246,20 +289,23 @@ class TopDown(TransitionSystem):
 
     def _legal_masks(self, now: Nodes) -> LegalMasks:
         has_words, stack_empty = now.remaining > 0, now.open_count == 0
+        may_end = (now.open_count >= 3) & (now.closed_chain != UNSEEN_CHAIN)
         # The first two open phrases are the root and its only child.
         return LegalMasks(
             # A word goes inside that child, never directly under the root.
             shift=has_words & (now.open_count >= 2),
             # No phrase is empty, and those two stay open until the last word.
-            close=(now.action < FIRST_OPEN) & ((now.open_count >= 3) | ~has_words),
+            close=(now.action < FIRST_OPEN) & (may_end | ~has_words),
             open_root=stack_empty,
             # A new phrase needs a word to hold.
-            open_other=has_words & ~stack_empty & (now.chain < self.limit),
+            open_other=has_words & ~stack_empty & (now.opens < self.limit),
         )
 
     def _opening(self, top: Nodes, old_top: int) -> dict[str, Any]:
-        no_child = {"below_phrase": old_top, "child_count": 0, "start": top.position}
-        return no_child | {"chain": top.chain + 1}
+        return {"below_phrase": old_top, "child_count": 0, "start": top.position}
+
+    def shown(self, spans: Iterable[LabelledSpan]) -> Phrases:
+        return self.chains.pruned(super().shown(spans))
 
 
 def _longest_run(keys: Iterable[object]) -> int:

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from treewright.parsers.transition.calibration import calibrate
+from treewright.parsers.transition.chains import chains_in
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.model import TransitionModel
 from treewright.parsers.transition.rollout import FIRST_VISIBLE_OPEN, Exploration, roll_out
@@ -26,6 +27,7 @@ from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.training.examples import TrainingTree
 from treewright.training.task import ANY_LABEL, Step, label_loss
 from treewright.training.word_task import WordTask
+from treewright.trees import ROOT
 
 _NO_LABEL = " "
 """Stands for a missing label; no real one has a space."""
@@ -42,6 +44,12 @@ class TransitionTask(WordTask):
         limit_for, fitted = SYSTEMS[self.config.system].limit_for, self.manifest.fitted
         limits = (limit_for(self._spans(example)) for example in self.treebank.examples())
         fitted["limit"] = max(max(limits), fitted.get("limit", 0))
+        # The few trees that adapt an older model would forbid most of the chains that it knows.
+        if self._origin is None or "chains" in fitted:
+            chains = set(map(tuple, fitted.get("chains", ())))
+            for example in self.treebank.examples():
+                chains |= chains_in(span for span in example.brackets if span[0] != ROOT)
+            fitted["chains"] = sorted(map(list, chains))
         self._model = TransitionModel(self.manifest, [self.reader])
 
     def _spans(self, example: TrainingTree) -> list[LabelledSpan]:

@@ -19,7 +19,7 @@ from treewright.runtime.store.older_manifests import derive_conventions, has_con
 from treewright.trees import ROOT
 from treewright.trees.conventions import Conventions
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"
@@ -55,8 +55,9 @@ class Fitted(TypedDict, total=False):
     """How many phrases may pile up without a shift."""
     calibration: dict[str, object] | None
     """It has a version of its own, and is read only if that is the present one."""
-    # Chart and distance parsers.
+    # Transition, chart and distance parsers.
     chains: list[list[str]]
+    """The unary chains of the training trees. Transition parsers have them from format 4."""
     # Classifiers.
     trees: str
     """Where their trees come from."""
