@@ -68,17 +68,23 @@ def fingerprint_files(paths: Iterable[Path]) -> str:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[bool]:
-    """Yield whether the lock was free. A killed process frees its own, though the file stays."""
+def _locked(path: Path) -> Iterator[bool | None]:
+    """Yield whether the lock was free, or None on a disk that has no locks.
+
+    A killed process frees its own, though the file stays.
+    """
     import filelock
 
     lock = filelock.FileLock(path, timeout=0)
-    with suppress(filelock.Timeout):
-        lock.acquire()
+    is_free: bool | None = True
     try:
-        yield lock.is_locked
+        lock.acquire()
+    except (filelock.Timeout, NotImplementedError) as error:
+        is_free = False if isinstance(error, filelock.Timeout) else None
+    try:
+        yield is_free
     finally:
-        if lock.is_locked:
+        if is_free is not False:
             # Unix must delete it while it is held; Windows cannot, and does so on release.
             with suppress(OSError):
                 path.unlink()
@@ -91,8 +97,8 @@ def sole_writer(folder: Path) -> Iterator[None]:
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with _locked(folder / LOCK) as is_ours:
-            if not is_ours:
+        with _locked(folder / LOCK) as is_free:
+            if is_free is False:
                 raise UsageError(
                     f"another run is writing to {folder}; wait for it, or choose another output"
                 )
@@ -156,24 +162,28 @@ def replacing(path: PathLike, *, keep: bool = True) -> Iterator[Path]:
     """
     target = output_file(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    mark = uuid.uuid4().hex[:8]
-    scratch = target.with_name(f".{target.name[:50]}.{mark}.partial")
-    try:
-        yield scratch
-        sync(scratch)
-        inherit_permissions(scratch, target)
-    except BaseException:
+    mark, stem = uuid.uuid4().hex[:8], f".{target.name[:50]}"
+    with _locked(target.with_name(f"{stem}.lock.partial")) as is_ours:
+        # With the lock it is always the same name, which clears what a killed run left.
+        scratch = target.with_name(f"{stem}.partial" if is_ours else f"{stem}.{mark}.partial")
         scratch.unlink(missing_ok=True)
-        raise
-    try:
-        scratch.replace(target)
-    except OSError as error:
-        if not keep:
+        try:
+            yield scratch
+            sync(scratch)
+            inherit_permissions(scratch, target)
+        except BaseException:
             scratch.unlink(missing_ok=True)
             raise
-        with suppress(OSError):  # To a name that is not hidden, and that opens as the target would.
-            scratch = scratch.rename(target.with_name(f"new-{mark}-{target.name}"))
-        raise not_replaced(path, error, scratch, "rename the result") from error
+        try:
+            scratch.replace(target)
+        except OSError as error:
+            if not keep:
+                scratch.unlink(missing_ok=True)
+                raise
+            # To a name that is not hidden, and that opens as the target would.
+            with suppress(OSError):
+                scratch = scratch.rename(target.with_name(f"new-{mark}-{target.name}"))
+            raise not_replaced(path, error, scratch, "rename the result") from error
     sync(target.parent)
 
 

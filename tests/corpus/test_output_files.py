@@ -5,12 +5,14 @@ import gzip
 import lzma
 import os
 import re
+import shutil
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 
 import treewright
+from treewright.files import open_output
 from treewright.runtime.store.cache import cached_file
 
 TREE = "(S (NP (NN Ice)) (VP (VBZ melts)))\n"
@@ -19,6 +21,7 @@ COMMANDS = {
     "convert": ("convert", "a.mrg"),
     "search": ("search", "NP", "a.mrg"),
     "measure": ("measure", "a.mrg"),
+    "edit": ("edit", "a.mrg", "--rule", "NP=n", "relabel n DP"),
     "draw": ("draw", "a.mrg", "--format", "text"),
 }
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs Unix permissions or links")
@@ -43,20 +46,92 @@ def test_an_address_is_refused(write):
     assert [path.name for path in Path().iterdir()] == ["a.mrg"]
 
 
-@pytest.mark.parametrize("name", ["b.xml", "b.conllu.gz", "b.docx", "b.XLS", "b.zip", "b.tar.gz"])
-def test_a_name_that_promises_something_else_gets_a_warning(write, name):
+@pytest.mark.parametrize(
+    "name", ["b.xml", "b.conllu.gz", "b.docx", "b.XLS", "b.zip", "b.tar.gz", "b.json", "b.md"]
+)
+def test_a_name_that_promises_something_else_is_refused(write, name):
+    Path(name).write_text("mine")
     outcome = write(name)
-    assert outcome.status == 0
-    assert f"warning: {name} will hold" in outcome.err
-    assert Path(name).stat().st_size
+    assert (outcome.status, Path(name).read_text()) == (2, "mine")
+    assert f"{name} would hold" in outcome.err
+    assert {path.name for path in Path().iterdir()} == {"a.mrg", name}
 
 
-def test_parse_honours_or_questions_the_name(parse):
-    assert "name a .mrg" in parse("--text", "Hi", "-o", "c.xlsx", "--format", "penn").err
-    assert "not a table" in parse("--text", "Hi", "-o", "c.csv").err
-    assert "not JSON Lines" in parse("--text", "Hi", "-o", "c.jsonl", "--format", "penn").err
-    assert "will hold JSON Lines" in parse("--text", "Hi", "-o", "c.json").err
-    assert Path("c.json").read_text().startswith('{"doc"')
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        *[("c.xlsx", ["--format", "penn"]), ("c.csv", ["--confidence"])],
+        *[("c.jsonl", ["--format", "penn"]), ("c.mrg", ["--format", "discbracket"])],
+        *[("c.dbr", ["--format", "penn"]), ("c.mrg", ["--format", "square"])],
+    ],
+)
+def test_a_format_that_contradicts_the_name_is_refused(parse, name, flags):
+    assert parse("--text", "Hi", "-o", name, *flags).status == 2
+    assert not list(Path().iterdir())
+
+
+def test_parse_writes_what_the_name_says(parse):
+    parse("--text", "Hi", "-o", "c.tsv")
+    table = "doc\tsentence\ttext\ttree\ntext\t0\tHi\t(ROOT (S (W Hi)))\n"
+    assert Path("c.tsv").read_text(encoding="utf-8-sig") == table
+    parse("--text", "Hi", "-o", "c.mrg", "--least-confident", 1)
+    assert Path("c.mrg").read_text() == "(ROOT (S (W Hi)))\n"
+
+
+def test_edit_and_extract_refuse_a_format_that_they_do_not_write(cli, parse):
+    Path("a.mrg").write_text(TREE)
+    Path("a.md").write_text("Ice melts.")
+    assert "convert" in cli(*COMMANDS["edit"], "--keep-crossings", "-o", "o.discbracket").err
+    assert cli("extract", "a.md", "-o", "essay.docx").status == 2
+    assert {path.name for path in Path().iterdir()} == {"a.mrg", "a.md"}
+
+
+@pytest.mark.parametrize(
+    ("words", "content"),
+    [
+        ([*COMMANDS["edit"], "--macros"], "NOUN\tNN\n"),
+        ([*COMMANDS["edit"], "--script"], "NP=n\n\nrelabel n DP\n"),
+        ([*COMMANDS["edit"], "--head-rules"], "version = 1\n"),
+        ([*COMMANDS["search"], "--head-rules"], "version = 1\n"),
+        *(
+            ([*COMMANDS[name], "--scheme"], 'version = 1\nextends = "penn"\n')
+            for name in ("search", "measure", "edit")
+        ),
+    ],
+)
+def test_no_output_replaces_the_file_of_an_option(cli, parse, words, content):
+    Path("a.mrg").write_text(TREE)
+    Path("mine.txt").write_text(content)
+    assert "also an input" in cli(*words, "mine.txt", "-o", "mine.txt").err
+    assert Path("mine.txt").read_text() == content
+
+
+def test_no_output_replaces_a_file_of_the_model(parse):
+    (vocabulary := parse.model_folder / "vocab.txt").write_text("ice")
+    assert "also an input" in parse("--text", "Hi", "-o", vocabulary).err
+
+
+def test_the_next_run_clears_what_a_killed_one_left(write, monkeypatch):
+    def keep_a_copy(source, target, replace=os.replace):
+        if Path(target).name == "b.txt":
+            shutil.copytree("out", "killed")
+        replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", keep_a_copy)
+        write("out/b.txt")
+    assert list(Path("killed").rglob("*.partial"))
+    assert write("killed/b.txt").status == 0
+    assert [path.name for path in Path("killed").iterdir()] == ["b.txt"]
+
+
+def test_two_writers_of_one_file_do_not_mix(tmp_path):
+    with open_output(tmp_path / "a.txt") as first:
+        first.write("first")
+        with open_output(tmp_path / "a.txt") as second:
+            second.write("the second")
+        assert (tmp_path / "a.txt").read_text() == "the second"
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["first"]
 
 
 @posix_only

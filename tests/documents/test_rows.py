@@ -21,7 +21,7 @@ def save_workbook(name, **sheets):
     book.save(name)
 
 
-def test_a_workbook_is_a_table(parser, caplog):
+def test_a_workbook_is_a_table(parser):
     day = datetime.date(2020, 1, 2)
     rows = [
         ["Essays"],
@@ -31,12 +31,14 @@ def test_a_workbook_is_a_table(parser, caplog):
         [],
         [8, 0.1 + 0.2],
     ]
-    save_workbook("a.xlsx", notes=[["about"]], essays=rows, more=[["text"], ["Lost."]])
+    save_workbook("a.xlsx", notes=[["about"]], essays=rows, more=[["text"], ["Found."]])
     assert [row[:2] for row in read_table("a.xlsx", ["text"])] == [
         (4, {"id": "7", "text": 'Ice, "hard"\nice.', "day": "2020-01-02"}),
         (6, {"id": "8", "text": "0.3", "day": ""}),
+        (2, {"text": "Found."}),
     ]
-    assert "read the sheet 'essays', but not 'more'" in caplog.text
+    names = [row["doc"] for row in treewright.measure("a.xlsx", parser=parser)]
+    assert names == ["a.xlsx[essays]:4", "a.xlsx[essays]:6", "a.xlsx[more]:2"]
     measured = treewright.measure("a.xlsx", parser=parser, id_field="id")
     assert [(row["doc"], row["W"]) for row in measured] == [("7", 3), ("8", 1)]
     with pytest.raises(treewright.InputError, match="no column is named 'essay'"):

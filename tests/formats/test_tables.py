@@ -91,9 +91,11 @@ def test_quotes_that_may_be_text_or_quoting_are_refused():
         read('id\ttext\na\tHe said "hi"\nb\t"Hello."\n')
 
 
-def test_a_cell_that_looks_like_several_rows_draws_a_warning(caplog):
-    assert texts('id\ttext\na\t"so it begins\nb\tand ends"\n') == ["so it begins\nb\tand ends"]
-    assert "look like rows" in caplog.text
+def test_a_cell_that_may_be_several_rows_is_refused():
+    rows = 'a\t"so it begins\nb\tand ends"\n'
+    with pytest.raises(InputError, match=r"line 2: .* may be rows of their own"):
+        read(f"id\ttext\n{rows}")
+    assert texts(f'"id"\t"text"\n{rows}') == ["so it begins\nb\tand ends"]
 
 
 def test_the_first_quote_may_come_late():

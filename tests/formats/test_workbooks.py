@@ -39,12 +39,23 @@ def test_search_and_measure_write_workbooks(cli):
             for text in ["007", "1.50", "1e5", "-0", "12345678901234567", "#N/A", "=A1"]
         ),
         *[("12", 12), ("-0.5", -0.5), (10**17, str(10**17)), ([1], "[1]"), ("", None)],
-        *[("a\x01", "a_x0001_"), ("_x0041_", "_x005F_x0041_"), ("\ud83d", "?")],
+        *[("a\x01", "a_x0001_"), ("_x0041_", "_x005F_x0041_"), ("\ud83d", "\\ud83d")],
     ],
 )
 def test_a_cell_loses_nothing(given, stored):
     write_table([{"doc": "a", "=own": given, "rate": 1 / 3}], ["rate"], "t.xlsx")
     assert sheets("t.xlsx") == [[("doc", "=own", "rate"), ("a", stored, 0.3333)]]
+
+
+@pytest.mark.parametrize("unit", ["x", "🎈", "\x01"])
+def test_a_long_field_goes_on_in_further_columns(unit):
+    write_table(
+        [{"doc": "a", "own": "b", "n": 1}, {"doc": "c", "own": unit * 40_000}], ["n"], "t.xlsx"
+    )
+    [[header, short, long]] = sheets("t.xlsx")
+    assert header[:3] == ("doc", "own", "own (2)") and (short[1], short[-1]) == ("b", 1)
+    assert all(len(cell.encode("utf-16-le")) <= 2 * 32_767 for cell in filter(None, long))
+    assert "".join(filter(None, long[1:])).replace("_x0001_", "\x01") == unit * 40_000
 
 
 @pytest.mark.parametrize(("count", "lengths"), [(0, [1]), (2, [3]), (5, [3, 3, 2])])

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument(
         "--format",
         choices=EXTENSIONS,
-        help="default: penn, or what OUT names by ending in .jsonl, .discbracket, .export or .psd",
+        help="default: penn, or what OUT's extension names; .csv, .tsv and .xlsx are tables",
     )
     output.add_argument(
         "--function-tags", action="store_true", help="mark subjects and the like, as in NP-SBJ"

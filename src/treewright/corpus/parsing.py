@@ -23,7 +23,7 @@ from treewright.formats.outputs import (
     sentence_line,
 )
 from treewright.formats.sources import Paths
-from treewright.formats.tables.spreadsheet import document_row
+from treewright.formats.tables import spreadsheet
 from treewright.formats.treebank import OnError
 from treewright.parsers.engine import Engine
 from treewright.parsers.parser import Parser, engine_of
@@ -31,6 +31,7 @@ from treewright.progress import counted, log
 from treewright.runtime.model import Request
 from treewright.trees import Tree
 
+_SCORES = "--confidence, --k-best or --least-confident"
 _TABLE = "table"
 _COLUMNS = ("sentence", "text", "tree")
 
@@ -115,19 +116,18 @@ def parse_files(
 def _format(
     named: str | None, output: PathLike | None, to_folder: bool, has_scores: bool, default: str
 ) -> str:
-    # A table has a column for the tree, and none for scores.
-    if not (named or to_folder or has_scores) and output_extension(output) == ".xlsx":
-        check_name(output, "an Excel workbook")
+    end = "" if to_folder else output_extension(output)
+    if end in spreadsheet.EXTENSIONS and not named:
+        if has_scores:
+            raise UsageError(f"a table has no place for {_SCORES}; name a .jsonl")
+        spreadsheet.check_table_name(output)
         return _TABLE
     is_json = output_extension(output) in (".jsonl", ".ndjson", ".json")
     format = named or ("jsonl" if is_json else format_named_by(output) or default)
     if format not in OUTPUT_FORMATS:
         raise UsageError(f"the format must be one of {', '.join(OUTPUT_FORMATS)}")
     if OUTPUT_FORMATS[format].number and has_scores:
-        raise UsageError(
-            f"the format {format} has no place for --confidence, --k-best or --least-confident; "
-            "choose another --format"
-        )
+        raise UsageError(f"the format {format} has no place for {_SCORES}; choose another --format")
     check_name(output, None if to_folder else OUTPUT_FORMATS[format].content)
     return format
 
@@ -181,7 +181,7 @@ def _write_rows(run: Run) -> None:
     for document, found, first, *_ in run:
         for number, cells in enumerate(found, first):
             results = dict(zip(_COLUMNS, (number, *cells), strict=True))
-            run.write_row(document_row(document.name, document.fields or {}, results))
+            run.write_row(spreadsheet.document_row(document.name, document.fields or {}, results))
 
 
 def _write_least_confident(run: Run, format: str, count: int) -> None:

@@ -176,14 +176,14 @@ def running(
             output = None if output == "/dev/stdout" else output
             destination = stack.enter_context(_streaming(output, columns))
         else:
-            models = corpus.engine.folders if corpus.engine else []
-            option_files = [*corpus.option_files, *work.files()]
-            read = [*option_files, *(f for m in models for f in model_files(m).values())]
             if mirrored_as:
                 targets = folder_targets(output, corpus.names, corpus.sources, mirrored_as)
             else:
                 targets = file_targets(output)._replace(columns=columns)
                 corpus.sources = outside_work(corpus.sources, targets)
+            models = corpus.engine.folders if corpus.engine else []
+            option_files = [*corpus.option_files, *work.files()]
+            read = [*option_files, *(f for m in models for f in model_files(m).values())]
             for target in [targets.report] if mirrored_as else [output, targets.report]:
                 refuse_overwriting(target, [*corpus.files, *read])
             known_as = identity(corpus, option_files, [work, columns])

@@ -9,10 +9,11 @@ from typing import Literal
 from treewright.errors import UsageError
 from treewright.files import COMPRESSORS, PathLike
 from treewright.formats.sources import is_url
-from treewright.progress import log
 
 Content = Literal[
     "brackets",
+    "square brackets",
+    "discbracket",
     "JSON Lines",
     "a table",
     "an Excel workbook",
@@ -23,17 +24,21 @@ Content = Literal[
 ]
 
 _EXTENSIONS = {
-    "brackets": ".mrg .penn .ptb .psd .tree .trees .discbracket .dbr",
+    "square brackets": ".trees .tree",
+    "brackets": ".mrg .penn .ptb .psd .tbf .fid .tree .trees",
+    "discbracket": ".discbracket .dbr",
     "NEGRA export": ".export",
     "JSON Lines": ".jsonl .ndjson",
     "a table": ".csv .tsv",
     "an Excel workbook": ".xlsx",
-    "plain text": ".txt",
+    "plain text": ".txt .tok .tokens",
     "SVG": ".svg",
     "LaTeX": ".tex",
     "one JSON value": ".json",
     "XML": ".xml .tei",
-    "a web page": ".html .htm",
+    "a web page": ".html .htm .xhtml",
+    "Markdown": ".md .markdown",
+    "TOML": ".toml",
     "columns of tokens": ".conll .conllu .conllx",
     "YAML": ".yaml .yml",
     "Graphviz": ".dot .gv",
@@ -41,9 +46,10 @@ _EXTENSIONS = {
 _PROMISED = {end: content for content, ends in _EXTENSIONS.items() for end in ends.split()}
 _ARCHIVES = ".zip .7z .rar .tar .tgz .tbz2 .txz .zst .zstd .lz4 .lzma .lz .br .bz .gzip .z .svgz"
 _NOT_TEXT = (
-    ".xlsm .xlsb .xls .ods .numbers .docx .doc .odt .rtf .pages .pptx .pdf .epub .eps .ps "
-    ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .parquet .feather .arrow .avro .orc .h5 .hdf5 "
-    ".npy .npz .pkl .pickle .spacy .db .sqlite .sqlite3 .rds .rdata .sav .dta"
+    ".xlsm .xlsb .xls .ods .numbers .docx .docm .dotx .dotm .doc .odt .fodt .ott .rtf .pages .pptx "
+    ".ppt .odp .pdf .epub .eps .ps .png .jpg .jpeg .gif .webp .tif .tiff .bmp .parquet .feather "
+    ".arrow .avro .orc .h5 .hdf5 .npy .npz .pkl .pickle .safetensors .spacy .db .sqlite .sqlite3 "
+    ".rds .rdata .sav .dta"
 )
 
 
@@ -54,21 +60,24 @@ def output_extension(output: PathLike | None) -> str:
 
 
 def check_name(output: PathLike | None, content: Content | None) -> None:
-    """Warn if the name promises something other than `content`, which is None for a folder."""
-    if output is None:
-        return
-    if is_url(os.fspath(output)):
+    """Refuse a name that promises something other than `content`, which is None for a folder.
+
+    Anything may go by `.txt`, or by an extension that means nothing to us.
+    """
+    if is_url(os.fspath(output or "")):
         raise UsageError(f"{output}: the output must be local; copy it there afterwards")
-    if content is None:
+    end = output_extension(output)
+    if content is None or end in (".txt", *(fitting := _EXTENSIONS[content].split())):
         return
-    end, fitting = output_extension(output), _EXTENSIONS[content].split()[0]
-    promised, remedy = _PROMISED.get(end, content), ", or choose another format"
+    promised, remedy = _PROMISED.get(end), ""
     if end in _ARCHIVES.split():
         promised, remedy = f"a {end} file", f", and add {' or '.join(COMPRESSORS)} to compress it"
     elif end in _NOT_TEXT.split():
-        promised, remedy = f"a {end} file", ""
-    if promised not in (content, "plain text"):
-        log.warning(
-            "%s will hold %s, not %s as its name says; name a %s%s",
-            *(output, content, promised, fitting, remedy),
+        promised = f"a {end} file"
+    elif promised in ("discbracket", "NEGRA export") and content == "brackets":
+        remedy = ", which `treewright convert` can rewrite"
+    if promised:
+        raise UsageError(
+            f"{output} would hold {content}, not {promised} as its name says; "
+            f"name a {fitting[0]}{remedy}"
         )

@@ -47,8 +47,10 @@ OUTPUT_FORMATS = {
     "penn": OutputFormat(str, ".penn"),
     "pretty": OutputFormat(to_indented, ".mrg", one_line=False),
     "jsonl": OutputFormat(lambda tree: _json(stored_fields(tree)), ".jsonl", content="JSON Lines"),
-    "square": OutputFormat(to_typed, ".trees"),
-    "discbracket": OutputFormat(to_discbracket, ".discbracket", may_cross=True),
+    "square": OutputFormat(to_typed, ".trees", content="square brackets"),
+    "discbracket": OutputFormat(
+        to_discbracket, ".discbracket", may_cross=True, content="discbracket"
+    ),
     "negra": OutputFormat(
         to_export, ".export", may_cross=True, number=with_number, content="NEGRA export"
     ),
@@ -56,6 +58,9 @@ OUTPUT_FORMATS = {
 }
 EXTENSIONS = {name: row.extension for name, row in OUTPUT_FORMATS.items()}
 _NAMED_BY = {
+    ".mrg": "penn",
+    ".penn": "penn",
+    ".ptb": "penn",
     ".discbracket": "discbracket",
     ".dbr": "discbracket",
     ".export": "negra",

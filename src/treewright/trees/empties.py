@@ -50,7 +50,7 @@ class SentenceWithEmpties(Sentence):
 
 def with_empties(spoken: Sentence, words: Sequence[str], empties: dict[int, bool]) -> Sentence:
     """`empties` has each one's place in `words`, and whether it leans on the word before it."""
-    before = [0, *accumulate(place not in empties for place in range(len(words)))]
+    before = list(accumulate((place not in empties for place in range(len(words))), initial=0))
     spans = spoken.char_spans or [(0, 0)]
     char_spans = []
     for place, count in enumerate(before[:-1]):

@@ -204,8 +204,8 @@ def test_tables_with_different_columns_are_merged(cli, parser, table):
     write("b.jsonl", json.dumps({"text": "Rain fell.", "town": "x" * 40_000, "odd": "\ud800"}))
     result = cli("measure", "a.csv", "b.jsonl", "-o", "out.tsv")
     first, second = table("out.tsv", "\t")
-    assert (first["age"], first["town"], second["age"], second["odd"]) == ("9", "", "", "?")
-    assert len(second["town"]) == 32_767 and "cut the cell" in result.err
+    assert (first["age"], first["town"], second["age"], second["odd"]) == ("9", "", "", "\\ud800")
+    assert second["town"] == "x" * 40_000 and "than Excel can show" in result.err
 
 
 @pytest.mark.parametrize(

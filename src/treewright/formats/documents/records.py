@@ -33,8 +33,9 @@ def read_csv(whole: Document, lines: Lines, options: InputOptions) -> Iterator[P
 
 
 def read_xlsx(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece]:
-    for number, cells in read_workbook(lines.as_bytes(), lines.name, _columns(options)):
-        yield from _record(whole, number, cells, options)
+    for title, number, cells in read_workbook(lines.as_bytes(), lines.name, _columns(options)):
+        sheet = whole._replace(source=f"{whole.source}[{title}]") if title else whole
+        yield from _record(sheet, number, cells, options)
 
 
 def _columns(options: InputOptions) -> list[str]:

@@ -16,7 +16,6 @@ from treewright.formats.sources import display_name, extension, read_lines
 from treewright.formats.sources.archives import read_whole
 from treewright.formats.tables.header import ONE_COLUMN, SEARCHED_LINES, Header, find_header
 from treewright.formats.tables.workbook import read_workbook
-from treewright.progress import log
 
 _SAMPLE_CHARACTERS = 1_000_000
 _REMEDY = 'quote the whole cell, and write " in it as ""'
@@ -38,7 +37,7 @@ def read_table(
     """The rows under the header that has these columns, whatever their case."""
     if extension(source) == ".xlsx":
         rows = read_workbook(read_whole(str(source)), display_name(source), columns)
-        return (Row(*row) for row in rows)
+        return (Row(number, cells) for _, number, cells in rows)
     return parse_table(read_lines(source, encoding), display_name(source), columns)
 
 
@@ -101,14 +100,26 @@ def _quoting(text: str, first_line: int, header: Header, name: str) -> dict[str,
     if header.quoted or any('""' in cell[1] for cell in quoted) or (quoted and ragged):
         return {}
     if '"' not in rest:  # Just what a program that quotes would have written.
-        if width > 1 and any(re.search(r"\n[^\t\n]+\t", cell[1]) for cell in quoted):
-            log.warning("%s: a quoted cell holds lines that look like rows; read as one", name)
-        return {}
-    if not quoted or re.search(rf'(?<!{edge})"', rest):
+        quoted = [cell for cell in quoted if _could_be_rows(cell, width)]
+        if not quoted:
+            return {}
+        cause = "a quoted cell holds lines that may be rows of their own"
+        remedy = "if they are not, put quotes around the header's names; otherwise"
+    elif not quoted or re.search(rf'(?<!{edge})"', rest):
         return {"quoting": csv.QUOTE_NONE}
-    cause = "the quotes around a cell may be text or quoting, as other cells hold quotes unquoted"
+    else:
+        cause = (
+            "the quotes around a cell may be text or quoting, as other cells hold quotes unquoted"
+        )
+        remedy = "so"
     number = first_line + text.count("\n", 0, quoted[0].start())
-    raise InputError.at(name, number, f"{cause}; wherever a cell holds a quote, {_REMEDY}")
+    raise InputError.at(name, number, f"{cause}; {remedy} wherever a cell holds a quote, {_REMEDY}")
+
+
+def _could_be_rows(cell: re.Match[str], width: int) -> bool:
+    inner_lines = cell[1].split("\n")[1:-1]
+    starts_row = width > 1 and re.search(r"\n[^\t\n]+\t", cell[1])
+    return bool(starts_row) and all(line.count("\t") == width - 1 for line in inner_lines)
 
 
 def _records(lines: _Lines, dialect: dict[str, Any]) -> _Records:

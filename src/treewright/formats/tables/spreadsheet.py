@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import itertools
 import json
 import math
 import re
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from treewright.files import PathLike, open_binary_output, open_output
+from treewright.files import UNENCODABLE, PathLike, open_binary_output, open_output
 from treewright.formats.names import check_name, output_extension
 from treewright.formats.tables import workbook
 from treewright.progress import log
@@ -19,7 +20,6 @@ from treewright.progress import log
 Row = dict[str, Any]
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx")
-_CELL_UNITS = 32_767  # Excel spills a longer cell, counted in UTF-16, into new rows.
 _DECIMALS = 4
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"\s*[+-]\d+([.,]\d+)*([eE][+-]?\d+)?%?\s*", re.ASCII)
@@ -47,61 +47,73 @@ def write_table(rows: Iterable[Row], results: Sequence[str], output: PathLike | 
     if output is not None and output_extension(output) == ".xlsx":
         with (
             open_binary_output(output) as binary,
-            _in_columns(rows, results, _workbook_cell) as (header, body, _),
+            _in_columns(rows, results, _workbook_cells) as table,
         ):
-            workbook.write_workbook(list(map(_fitted, header)), body, binary)
+            workbook.write_workbook(table, binary)
         return
     tabs = output_extension(output) == ".tsv"
-    to_file = output not in (None, "-")
+    to_file, is_too_big = output not in (None, "-"), False
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
     with (
         open_output(output, encoding="utf-8-sig") as stream,
-        _in_columns(rows, results, _csv_cell) as (header, body, count),
+        _in_columns(rows, results, lambda *cell: [_csv_cell(*cell)]) as table,
     ):
         writer = csv.writer(
             stream, delimiter="\t" if tabs else ",", lineterminator="\r\n" if to_file else "\n"
         )
-        writer.writerow(_csv_cell(column, False) for column in header)
-        writer.writerows(body)
-    if count >= workbook.SHEET_ROWS and to_file:
-        shown = workbook.SHEET_ROWS - 1
-        log.warning("%s has %d rows, and Excel shows only the first %d", output, count, shown)
+        writer.writerow(_csv_cell(column, False) for column in next(table))
+        for count, cells in enumerate(table, 2):
+            writer.writerow(cells)
+            longest = max(len(cell or "") for cell in cells)
+            is_too_big |= count > workbook.SHEET_ROWS or longest > workbook.CELL_CHARACTERS
+    if is_too_big and to_file:
+        log.warning(
+            "%s is whole, but has more rows or a longer cell than Excel can show; "
+            "to open it there, write a .xlsx file instead",
+            output,
+        )
 
 
 @contextmanager
 def _in_columns(
-    rows: Iterable[Row], results: Sequence[str], cell: Callable[[Any, bool], Any]
-) -> Iterator[tuple[list[str], Iterator[list[Any]], int]]:
-    """The header, each row's cells, and the number of rows."""
+    rows: Iterable[Row], results: Sequence[str], cells_of: Callable[[Any, bool], list[Any]]
+) -> Iterator[Iterator[list[Any]]]:
+    """The header, and then each row's cells. A value that takes several has as many columns."""
+
+    def lined_up(row: dict[str, list[Any]]) -> list[Any]:
+        return [row[key][n] if n < len(row.get(key, ())) else None for key, n in columns]
+
     # The rows wait on disk, since any of them may bring a new column.
     with tempfile.TemporaryFile("w+", encoding="ascii") as held:
-        seen, count = {"doc": None}, 0
+        widths = {"doc": 1}
         for row in rows:
-            seen.update(dict.fromkeys(row))
-            held.write(json.dumps({key: cell(row[key], key in results) for key in row}) + "\n")
-            count += 1
-        header = [*(column for column in seen if column not in results), *results]
+            own = {key: cells_of(value, key in results) for key, value in row.items()}
+            widths |= {key: len(c) for key, c in own.items() if len(c) > widths.get(key, 0)}
+            held.write(json.dumps(own) + "\n")
+        keys = [*(key for key in widths if key not in results), *results]
+        columns = [(key, n) for key in keys for n in range(widths.get(key, 1))]
+        header = [_text(f"{key} ({n + 1})" if n else key, False) for key, n in columns]
         held.seek(0)
-        yield header, (list(map(cells.get, header)) for cells in map(json.loads, held)), count
+        yield itertools.chain([header], map(lined_up, map(json.loads, held)))
 
 
 def _csv_cell(value: Any, is_result: bool) -> str:
     text = _text(value, is_result)
     # A number in the user's own column stays a number; a phrase such as "-5" stays text.
     if _FORMULA.match(text) and (is_result or not _SIGNED_NUMBER.fullmatch(text)):
-        text = f"'{text}"
-    return _fitted(text)
+        return f"'{text}"
+    return text
 
 
-def _workbook_cell(value: Any, is_result: bool) -> str | float | None:
+def _workbook_cells(value: Any, is_result: bool) -> list[Any]:
     text = _text(value, is_result)
     if isinstance(value, float) and math.isfinite(value):
-        return float(text)
+        return [float(text)]
     # A CSV file's "12" becomes a number, but not "007", "1.50" or an id that Excel would round.
     may_be_number = not (is_result and isinstance(value, str))
     if may_be_number and len(text) <= _EXACT_DIGITS and _PLAIN_NUMBER.fullmatch(text):
-        return float(text)
-    return _fitted(text) or None
+        return [float(text)]
+    return list(workbook.in_cells(text)) or [None]
 
 
 def _text(value: Any, is_result: bool) -> str:
@@ -109,14 +121,5 @@ def _text(value: Any, is_result: bool) -> str:
         return ""
     if isinstance(value, float) and is_result:
         value = round(value, _DECIMALS)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _fitted(text: str) -> str:
-    units = re.sub(r"\r\n?", "\n", text).encode("utf-16-le", errors="replace")
-    if len(units) > 2 * _CELL_UNITS:
-        log.warning(
-            "cut the cell %r... to the %d characters that Excel holds", text[:30], _CELL_UNITS
-        )
-        return units[: 2 * (_CELL_UNITS - 1)].decode("utf-16-le", errors="ignore") + "…"
-    return units.decode("utf-16-le")
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return re.sub(r"\r\n?", "\n", text).encode(errors=UNENCODABLE).decode()

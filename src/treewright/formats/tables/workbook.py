@@ -6,11 +6,12 @@ import csv
 import datetime
 import io
 import itertools
+import math
 import re
 import shutil
 import tempfile
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 from treewright.errors import InputError
@@ -18,7 +19,8 @@ from treewright.formats.sources.archives import Archive, blaming_the_file, zippe
 from treewright.formats.tables.header import SEARCHED_LINES, Header, find_header
 from treewright.progress import log
 
-SHEET_ROWS = 1_048_576
+SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+CELL_CHARACTERS = 32_767
 
 # XML cannot hold these characters, so a workbook spells them _x0001_, and must protect that form.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
@@ -27,19 +29,21 @@ _NEEDS_ESCAPE = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_
 
 def read_workbook(
     content: bytes, name: str, columns: Sequence[str]
-) -> list[tuple[int, dict[str, str]]]:
-    """Each row's number and cells, from the first visible sheet that has these columns."""
+) -> list[tuple[str, int, dict[str, str]]]:
+    """The rows of each visible sheet that has these columns: its title, their number and cells.
+
+    If there is only one such sheet, its title is "".
+    """
     import openpyxl
 
     with blaming_the_file(name, "an Excel workbook"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They are about what saving it again would lose.
         parts = zipped(Archive(content, name).checked_parts())
         book = openpyxl.load_workbook(parts, read_only=True, data_only=True, keep_links=False)
-        if (found := _sheet_with(book, name, columns)) is None:
-            return []
-        sheet, header = found
+        sheets = _sheets_with(book, name, columns)
         return [
-            (number, _by_column(header.names, cells))
+            (sheet.title if len(sheets) > 1 else "", number, _by_column(header.names, cells))
+            for sheet, header in sheets
             for number, cells in _rows(sheet)
             if cells and number > header.last_line
         ]
@@ -52,7 +56,7 @@ def _by_column(names: list[str], cells: list[str]) -> dict[str, str]:
     return {column: cell for column, cell in pairs if column or cell} | beyond
 
 
-def _sheet_with(book: Any, name: str, columns: Sequence[str]) -> tuple[Any, Header] | None:
+def _sheets_with(book: Any, name: str, columns: Sequence[str]) -> list[tuple[Any, Header]]:
     fitting, faults = [], []
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         head = [_as_csv(cells) for _, cells in itertools.islice(_rows(sheet), SEARCHED_LINES)]
@@ -64,10 +68,8 @@ def _sheet_with(book: Any, name: str, columns: Sequence[str]) -> tuple[Any, Head
     if faults and not fitting:
         raise faults[0]
     if len(fitting) > 1:
-        read, *others = (repr(sheet.title) for sheet, _ in fitting)
-        remedy = "move their rows to it, or save each as a file"
-        log.warning("%s: read the sheet %s, but not %s; %s", name, read, ", ".join(others), remedy)
-    return fitting[0] if fitting else None
+        log.info("%s: reading the sheets %s", name, ", ".join(repr(s.title) for s, _ in fitting))
+    return fitting
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
@@ -99,27 +101,48 @@ def _as_csv(cells: list[str]) -> str:
     return line.getvalue()
 
 
-def write_workbook(header: Sequence[str], rows: Iterable[Iterable[Any]], stream: IO[bytes]) -> None:
-    """Rows that one sheet cannot hold go on to the next, under the same header."""
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def _excess(text: str) -> int:
+    """By how much it overfills a cell. Excel counts in UTF-16, and openpyxl counts our escapes."""
+    return len(_escaped(text).encode("utf-16-le")) // 2 - CELL_CHARACTERS
+
+
+def in_cells(text: str) -> Iterator[str]:
+    """The text, in as many parts as it takes for a cell to hold each."""
+    start = 0
+    while part := text[start : start + CELL_CHARACTERS]:
+        while (excess := _excess(part)) > 0:
+            part = part[: -math.ceil(excess / len("_x0000_"))]
+        yield part
+        start += len(part)
+
+
+def write_workbook(table: Iterator[Sequence[Any]], stream: IO[bytes]) -> None:
+    """The header comes first. Rows that one sheet cannot hold go on to the next, under it again."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, _NEEDS_ESCAPE.sub(lambda c: f"_x{ord(c[0]):04X}_", value))
+        text = WriteOnlyCell(sheet, _escaped(value))
         text.data_type = "s"  # Or openpyxl takes "=1+1" for a formula, and "#N/A" for an error.
         return text
 
+    header = next(table)
+    if len(header) > _SHEET_COLUMNS or max(map(_excess, header)) > 0:
+        raise InputError("a workbook cannot hold so many columns, or so long a name; write a .csv")
     book = openpyxl.Workbook(write_only=True)
-    rest = iter(rows)
-    first = list(itertools.islice(rest, 1))
+    first = list(itertools.islice(table, 1))
     while first or not book.worksheets:
         sheet = book.create_sheet()
         sheet.freeze_panes = "A2"
-        for row in itertools.chain([header], first, itertools.islice(rest, SHEET_ROWS - 2)):
+        for row in itertools.chain([header], first, itertools.islice(table, SHEET_ROWS - 2)):
             sheet.append(list(map(cell, row)))
-        first = list(itertools.islice(rest, 1))
+        first = list(itertools.islice(table, 1))
     if len(book.worksheets) > 1:
         log.warning("one sheet cannot hold the rows, so they fill %d", len(book.worksheets))
     with tempfile.TemporaryFile() as zipped:  # Zipping goes back, which a compressed stream cannot.
