@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import random
+import zipfile
 from pathlib import Path
 
 import fsspec
@@ -27,17 +28,39 @@ def records(outcome):
     return [json.loads(line) for line in outcome.out.split("\n")[:-1]]
 
 
-def test_a_title_is_its_own_sentence_only_in_paragraphs(parse):
-    write("a.txt", "Our Trip\nIt snowed.\n")
-    assert words(parse("a.txt")) == ["Our Trip It snowed ."]
-    assert words(parse("a.txt", "--input", "paragraphs")) == ["Our Trip", "It snowed ."]
+TOWN = [
+    "Our Village",
+    "We moved here in the spring last year, when the river was still too cold for anyone to swim",
+    "The school is small. " * 11,
+    "my brother likes it",
+]
 
 
-def test_unwrapped_text_suggests_paragraphs(parse):
-    long_line = "It snowed again. " * 20
-    outcome = parse(write("a.txt", f"Our Trip\n{long_line}\n"), "a.txt")
-    assert outcome.err.count("--input paragraphs") == 1
-    assert "paragraphs" not in parse(write("b.txt", f"Our Trip\n\n{long_line}\n")).err
+@pytest.mark.parametrize("flags", [[], ["--line-breaks", "end"], ["--input", "paragraphs"]])
+def test_a_text_file_and_its_formatted_twin_measure_alike(cli, parse, flags):
+    write("in/a.txt", "\r\n".join(TOWN))
+    write("in/b.html", "".join(f"<p>{line}</p>" for line in TOWN))
+    with zipfile.ZipFile("in/c.odt", "w") as twin:
+        space = "urn:oasis:names:tc:opendocument:xmlns"
+        body = "".join(f"<text:p>{line}</text:p>" for line in TOWN)
+        twin.writestr(
+            "content.xml",
+            f'<o:document-content xmlns:o="{space}:office:1.0" xmlns:text="{space}:text:1.0">'
+            f"<o:body><o:text>{body}</o:text></o:body></o:document-content>",
+        )
+    outcome = cli("measure", "in", "--model", parse.model_folder, *flags)
+    rows = [line.split(",")[1:] for line in outcome.out.splitlines()[1:]]
+    assert rows == [rows[0]] * 3 and rows[0][1] == "14"
+
+
+@pytest.mark.parametrize(("line_breaks", "count"), [("auto", 1), ("space", 1), ("end", 2)])
+def test_line_breaks_mean_the_same_in_a_file_a_record_and_a_string(parse, line_breaks, count):
+    text, parser = "Our Trip\nIt snowed.", treewright.load(parse.model_folder)
+    files = write("a.txt", text), write("b.jsonl", json.dumps({"text": text}))
+    assert len(words(parse(*files, "--line-breaks", line_breaks))) == 2 * count
+    assert len(parser.parse(text, line_breaks=line_breaks)) == count
+    trees = parser.parse("Our Trip\n" + "Snow fell all day. " * 12, line_breaks=line_breaks)
+    assert len(trees) == (12 if line_breaks == "space" else 13)
 
 
 def test_lines_stay_aligned(parse):

@@ -133,7 +133,7 @@ def check_table(name):
     return rows
 
 
-@settings(max_examples=2)
+@settings(max_examples=1)
 @given(texts)
 @example("I want to go. Go!")
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx"])

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any
+from typing import Any, get_args
 
 from treewright.cli.options import add_encoding, positive
 from treewright.formats.documents import FORMS
+from treewright.text.line_breaks import LineBreaks
 
 
 def add_form(parser: argparse._ActionsContainer, default: str = "text") -> None:
@@ -31,6 +32,13 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def add_run_options(parser: argparse.ArgumentParser, *, on_error: bool = True) -> None:
+    """The further flags of `parse`, `search`, `measure` and `edit`."""
+    parser.add_argument(
+        "--line-breaks",
+        choices=get_args(LineBreaks),
+        default="auto",
+        help="whether a single one is a space or ends a sentence (default: auto, by the text)",
+    )
     corpus = parser.add_argument_group("large corpora")
     corpus.add_argument("--resume", action="store_true", help="continue an unfinished run into OUT")
     if on_error:
@@ -50,9 +58,9 @@ def add_run_options(parser: argparse.ArgumentParser, *, on_error: bool = True) -
 
 
 def run_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those of `input_options`, and who shares the work."""
+    """The keyword arguments that `add_inputs` and `add_run_options` give to all four commands."""
     sharing = {"workers": arguments.workers or "auto", "scheduler": arguments.scheduler}
-    return input_options(arguments) | sharing
+    return input_options(arguments) | sharing | {"line_breaks": arguments.line_breaks}
 
 
 def input_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from treewright.formats.documents import InputOptions
 from treewright.formats.names import check_name
 from treewright.formats.treebank.verbatim import Verbatim
 from treewright.progress import log
+from treewright.text.line_breaks import LineBreaks
 from treewright.tools.edit.draft import FileDraft
 from treewright.tools.edit.script import Script, excerpt, needs_of, run_scripts
 from treewright.tools.search.pattern import Pattern
@@ -38,6 +39,7 @@ def edit(
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
+    line_breaks: LineBreaks = "auto",
     keep_crossings: bool = True,
     resume: bool = False,
     workers: Workers = 1,
@@ -52,7 +54,13 @@ def edit(
     if not all(isinstance(script, Script) for script in scripts):
         raise UsageError("edit takes scripts; make one with Script(text) or Script.from_file(name)")
     check_name(output, "brackets")
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(
+        input=input,
+        text_field=text_field,
+        id_field=id_field,
+        encoding=encoding,
+        line_breaks=line_breaks,
+    )
     options = RunOptions(reading, "stop", workers, scheduler)
     corpus = TreesOrText(sources, options, parser, scheme, keep_crossings, as_written=True)
     patterns = [pattern for script in scripts for pattern in script.patterns]

@@ -17,6 +17,7 @@ from treewright.formats.documents import InputOptions
 from treewright.formats.tables.spreadsheet import Row, check_table_name
 from treewright.formats.treebank import OnError
 from treewright.progress import log
+from treewright.text.line_breaks import LineBreaks
 from treewright.tools.measure.document import (
     COLUMNS,
     COLUMNS_WITHOUT_L2SCA,
@@ -45,6 +46,7 @@ def measure(
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
+    line_breaks: LineBreaks = "auto",
     on_error: OnError = "stop",
     keep_crossings: bool = False,
     workers: Workers = 1,
@@ -60,7 +62,13 @@ def measure(
         raise UsageError(f'frazier must be "standard" or "roark", not {frazier!r}')
     patterns = patterns or {}
     compiled = [Pattern(each) if isinstance(each, str) else each for each in patterns.values()]
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(
+        input=input,
+        text_field=text_field,
+        id_field=id_field,
+        encoding=encoding,
+        line_breaks=line_breaks,
+    )
     options = RunOptions(reading, on_error, workers, scheduler)
     work = _Measuring(list(patterns), frazier, l2sca, patterns=compiled)
     return Measures(TreesOrText(sources, options, parser, scheme, keep_crossings), work)

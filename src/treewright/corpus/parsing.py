@@ -29,6 +29,7 @@ from treewright.parsers.engine import Engine
 from treewright.parsers.parser import Parser, engine_of
 from treewright.progress import counted, log
 from treewright.runtime.model import Request
+from treewright.text.line_breaks import LineBreaks
 from treewright.trees import Tree
 
 _SCORES = "--confidence, --k-best or --least-confident"
@@ -58,6 +59,7 @@ def parse_files(
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
+    line_breaks: LineBreaks = "auto",
     format: str | None = None,
     confidence: bool = False,
     k_best: int = 1,
@@ -76,7 +78,13 @@ def parse_files(
     the same bytes, whatever the number of workers and however often the run is resumed.
     Only the command has `workers="auto"` by default, which starts processes if they would pay.
     """
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(
+        input=input,
+        text_field=text_field,
+        id_field=id_field,
+        encoding=encoding,
+        line_breaks=line_breaks,
+    )
     corpus = Corpus(paths, RunOptions(reading, on_error, workers, scheduler), parser, text)
     if least_confident is not None and least_confident < 1:
         raise UsageError("least_confident must be at least 1")

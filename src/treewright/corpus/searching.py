@@ -18,6 +18,7 @@ from treewright.formats.tables import spreadsheet
 from treewright.formats.tables.spreadsheet import Row
 from treewright.formats.treebank import OnError
 from treewright.progress import log
+from treewright.text.line_breaks import LineBreaks
 from treewright.tools.measure.document import count_words, per_1000_words
 from treewright.tools.search.pattern import Match, Pattern
 from treewright.trees import Tree
@@ -49,6 +50,7 @@ def search(
     text_field: str = "text",
     id_field: str | None = None,
     encoding: str = "utf-8",
+    line_breaks: LineBreaks = "auto",
     on_error: OnError = "stop",
     keep_crossings: bool = False,
     workers: Workers = 1,
@@ -68,7 +70,13 @@ def search(
     if per_document and concordance:
         raise UsageError("a concordance has a row for each match; leave out it or --per-document")
     compiled = Pattern(pattern) if isinstance(pattern, str) else pattern
-    reading = InputOptions(input=input, text_field=text_field, id_field=id_field, encoding=encoding)
+    reading = InputOptions(
+        input=input,
+        text_field=text_field,
+        id_field=id_field,
+        encoding=encoding,
+        line_breaks=line_breaks,
+    )
     options = RunOptions(reading, on_error, workers, scheduler)
     gives: _Gives = "counts" if per_document else "concordance" if concordance else "rows"
     work = _Searching(gives, all_matches, patterns=[compiled])

@@ -15,6 +15,7 @@ from treewright.formats.documents.strings import StringForm, sentences_of
 from treewright.parsers.engine import Engine
 from treewright.runtime.model import Request, Runtime, thread_count
 from treewright.runtime.store.shipped import model_folder
+from treewright.text.line_breaks import LineBreaks, check_line_breaks
 from treewright.text.sentences import sentence_from_tokens
 from treewright.trees import Bracket, Sentence, Tree
 from treewright.trees.constraints import required_brackets
@@ -58,6 +59,7 @@ class Parser:
         text: str | None,
         *,
         input: StringForm = "text",
+        line_breaks: LineBreaks = "auto",
         confidence: bool = False,
         k_best: int = 1,
         function_tags: bool = False,
@@ -66,7 +68,9 @@ class Parser:
         """The trees of one document's sentences.
 
         `input` is "paragraphs" if every line break ends a sentence, "lines" if each line is one,
-        or "markdown" or "html". Offsets point into `text` in every case.
+        or "markdown" or "html". Offsets point into `text` in every case. In plain text, a single
+        line break ends a sentence if the text plainly has a paragraph a line, unless `line_breaks`
+        is "space" or "end".
         """
         if isinstance(text, os.PathLike):
             raise InputError("parse takes text, not a path; read the file, or use parse_files")
@@ -78,6 +82,7 @@ class Parser:
         documents = self.parse_many(
             [text],
             input=input,
+            line_breaks=line_breaks,
             confidence=confidence,
             k_best=k_best,
             function_tags=function_tags,
@@ -90,6 +95,7 @@ class Parser:
         texts: Iterable[str | None],
         *,
         input: StringForm = "text",
+        line_breaks: LineBreaks = "auto",
         confidence: bool = False,
         k_best: int = 1,
         function_tags: bool = False,
@@ -102,8 +108,9 @@ class Parser:
                 f"input must be one of {', '.join(get_args(StringForm))}, not {input!r}; "
                 "for a file of another form, use parse_files"
             )
+        check_line_breaks(line_breaks)
         language = self._engine.language
-        documents = (sentences_of(text, input, language) for text in texts)
+        documents = (sentences_of(text, input, language, line_breaks) for text in texts)
         request = Request(
             confidence=confidence, k_best=k_best, function_tags=function_tags, traces=traces
         )

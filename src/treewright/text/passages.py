@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from treewright.text.shapes import shape
+from treewright.text.line_breaks import LineBreaks, is_blank, with_ends
 
 _USUAL_CHARACTERS = 20_000
 _MOST_CHARACTERS = 100_000
@@ -27,13 +27,13 @@ def lines_of(text: str) -> Iterator[str]:
     return map(re.Match.group, _LINE.finditer(text))
 
 
-def passages(lines: Iterable[str], *, line_is_paragraph: bool = False) -> Iterator[tuple[int, str]]:
+def passages(lines: Iterable[str], line_breaks: LineBreaks = "space") -> Iterator[tuple[int, str]]:
     """Each paragraph, or part of a huge one, and its offset. `lines` must keep their ends."""
     held: list[str] = []
     start = end = 0
-    for line in lines:
+    for line, ends_paragraph in with_ends(lines, line_breaks):
         end += len(line)
-        blank = _is_blank(line)
+        blank = is_blank(line)
         if not blank:
             held.append(line)
         if end - start > _MOST_CHARACTERS and not blank:
@@ -43,17 +43,12 @@ def passages(lines: Iterable[str], *, line_is_paragraph: bool = False) -> Iterat
                 yield start + done, text[done:cut]
                 done = cut
             held, start = [text[done:]], start + done
-        if blank or line_is_paragraph:
+        if blank or ends_paragraph:
             if held:
                 yield start, "".join(held)
             held, start = [], end
     if held:
         yield start, "".join(held)
-
-
-def _is_blank(line: str) -> bool:
-    content = line.strip()
-    return not content or (not content[0].isprintable() and shape(content).isspace())
 
 
 def _cut(text: str, start: int) -> int:

@@ -12,6 +12,7 @@ from treewright.errors import InputError
 from treewright.progress import log
 from treewright.text.boundaries import sentence_ends
 from treewright.text.hyphenation import joined_tokens
+from treewright.text.line_breaks import LineBreaks
 from treewright.text.lists import find_lists
 from treewright.text.normalize import restore_brackets
 from treewright.text.passages import lines_of, passages
@@ -25,10 +26,12 @@ _LINE_END = re.compile(r"[\r\n]")
 _SPACED_TOKEN = re.compile(r"[^ \t\r\n\f\v]+")
 
 
-def split_sentences(text: object, language: Language) -> Iterator[Sentence]:
+def split_sentences(
+    text: object, language: Language, line_breaks: LineBreaks = "auto"
+) -> Iterator[Sentence]:
     """The sentences of one document. A missing value, such as None or NaN, has none."""
     if isinstance(text, str):
-        for offset, passage in passages(map(_within_limit, lines_of(text))):
+        for offset, passage in passages(map(_within_limit, lines_of(text)), line_breaks):
             yield from split_passage(passage, offset, language)
     elif not _is_missing(text):
         raise InputError(f"a document must be a string, not {type(text).__name__}; convert it")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from treewright.errors import UsageError
 from treewright.formats.sources import extension, read_start
+from treewright.text.line_breaks import LineBreaks, check_line_breaks
 
 
 class Form(NamedTuple):
@@ -65,17 +66,23 @@ class InputOptions:
     text_field: str = "text"
     id_field: str | None = None
     encoding: str = "utf-8"
-    unwrapped: list[str] = field(default_factory=list, init=False, repr=False, compare=False)
-    """The file that drew the hint about `paragraphs`, which one run gives only once."""
+    line_breaks: LineBreaks = "auto"
+    """In plain text and in the text of records. A formatted document has its own paragraphs."""
 
     def __post_init__(self) -> None:
+        check_line_breaks(self.line_breaks)
         if self.input is not None and self.input not in FORMS:
             raise UsageError(f"unknown input form {self.input!r}; choose from {', '.join(FORMS)}")
 
 
 def form_of(source: str, options: InputOptions) -> str:
-    if options.input:
-        return options.input
+    if options.input == "paragraphs":  # Which a Word file in the same folder has already.
+        own = _own_form(source)
+        return own if FORMS[own].is_formatted else options.input
+    return options.input or _own_form(source)
+
+
+def _own_form(source: str) -> str:
     end = extension(source)
     for form, pattern in _FORM_BY_START.get(end, {}).items():
         if re.match(pattern, read_start(source)):

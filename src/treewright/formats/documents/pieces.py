@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from treewright.errors import InputError
 from treewright.formats.sources import display_name
 from treewright.progress import log
+from treewright.text.line_breaks import LineBreaks
 from treewright.text.passages import passages
 from treewright.text.sentences import (
     sentence_from_line,
@@ -124,7 +125,9 @@ class Piece(NamedTuple):
             raise self.document.error(error) from None
 
 
-def passage_pieces(document: Document, lines: Iterable[str]) -> Iterator[Piece]:
+def passage_pieces(
+    document: Document, lines: Iterable[str], line_breaks: LineBreaks
+) -> Iterator[Piece]:
     """Running text, in which a blank line ends a sentence. None of the pieces is the last."""
-    for offset, text in passages(lines, line_is_paragraph=document.form == "paragraphs"):
+    for offset, text in passages(lines, line_breaks):
         yield Piece(document, Content("passage", text, offset), last=False)

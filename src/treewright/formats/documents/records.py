@@ -87,7 +87,8 @@ def _record(
         cause = f"no field is named {missing[0]!r}; {choices('fields', fields)}"
         yield Piece(document, error=document.error(cause))
     elif text is None or isinstance(text, str):
-        *parts, final = list(passage_pieces(document, lines_of(text or ""))) or [Piece(document)]
+        pieces = passage_pieces(document, lines_of(text or ""), options.line_breaks)
+        *parts, final = list(pieces) or [Piece(document)]
         yield from [*parts, final._replace(last=True)]
     else:
         cause = f"the field {options.text_field!r} is not a string; mend it or change --text-field"

@@ -8,6 +8,7 @@ from typing import Literal
 from treewright.formats.documents.forms import InputOptions
 from treewright.formats.documents.pieces import NO_PROSE
 from treewright.formats.documents.reading import read_pieces
+from treewright.text.line_breaks import LineBreaks
 from treewright.text.passages import lines_of
 from treewright.text.sentences import sentence_from_line, split_sentences
 from treewright.trees import Sentence
@@ -16,10 +17,12 @@ from treewright.trees.conventions import Language
 StringForm = Literal["text", "paragraphs", "lines", "markdown", "html"]
 
 
-def sentences_of(text: object, form: StringForm, language: Language) -> Iterator[Sentence]:
+def sentences_of(
+    text: object, form: StringForm, language: Language, line_breaks: LineBreaks = "auto"
+) -> Iterator[Sentence]:
     """Their offsets point into `text`, whatever its form."""
     if form == "text" or not isinstance(text, str):
-        yield from split_sentences(text, language)
+        yield from split_sentences(text, language, line_breaks)
     elif form == "lines":
         yield from _line_by_line(text, language)
     else:
