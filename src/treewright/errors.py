@@ -58,7 +58,7 @@ def _is_iterable(items: object) -> bool:
 
 _EXTRA_MODULES = {
     "train": ("torch", "transformers", "numba", "matplotlib", "scipy"),
-    "documents": ("mammoth", "pypdfium2", "striprtf"),
+    "documents": ("psutil", "pypdfium2"),
     "spacy": ("spacy",),
     "pictures": ("typst",),
     "web": ("fastapi", "uvicorn"),

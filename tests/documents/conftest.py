@@ -1,10 +1,10 @@
-import io
-import zipfile
 from pathlib import Path
 
 import pytest
 
 import treewright
+
+from .writers import zipped
 
 
 @pytest.fixture(autouse=True)
@@ -18,10 +18,7 @@ def paragraphs():
 
     def read(name, content):
         if isinstance(content, dict):
-            with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-                for member, text in content.items():
-                    archive.writestr(member, text)
-            content = stream.getvalue()
+            content = zipped(content)
         Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
         return [" ".join(part.split()) for part in treewright.extract(name).split("\n\n") if part]
 

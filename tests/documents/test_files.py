@@ -8,37 +8,9 @@ import pytest
 import treewright
 from treewright import InputError, limits
 
-W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-ODF = " ".join(
-    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for name in ("office", "text", "style")
-)
+from .writers import ODF, docx, epub, run
+
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(100)
-
-
-def run(text, properties=""):
-    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-
-def docx(body, prologue=""):
-    return {
-        "word/document.xml": f"{prologue}<w:document {W}><w:body>{body}</w:body></w:document>",
-        "word/header1.xml": f"<w:hdr {W}><w:p>{run('Header')}</w:p></w:hdr>",
-        "word/footnotes.xml": f'<w:footnotes {W}><w:footnote w:id="2"><w:p>{run("A note")}</w:p>'
-        "</w:footnote></w:footnotes>",
-        "word/styles.xml": f'<w:styles {W}><w:style w:type="paragraph" w:styleId="C">'
-        '<w:name w:val="Source Code"/></w:style></w:styles>',
-    }
-
-
-def epub(**pages):
-    items = "".join(f'<item id="{name}" href="t/{name}%201.xhtml"/>' for name in sorted(pages))
-    spine = "".join(f'<itemref idref="{name}"/>' for name in pages)
-    return {
-        "META-INF/container.xml": '<container><rootfile full-path="b/c.opf"/></container>',
-        "b/c.opf": f"<package><manifest>{items}</manifest><spine>{spine}</spine></package>",
-        **{f"b/t/{name} 1.xhtml": page for name, page in pages.items()},
-    }
 
 
 SAME_PROSE = {
@@ -110,7 +82,7 @@ def test_trees_stay_trees_whatever_the_name():
 
 
 def test_no_reader_is_imported_until_a_file_needs_it():
-    libraries = {"mammoth", "openpyxl", "pypdfium2", "pyromark", "striprtf"}
+    libraries = {"openpyxl", "pypdfium2", "pyromark", "w3lib"}
     program = (
         "import sys, treewright as t; t.parse_files, t.search, t.measure, t.extract; "
         f"sys.exit(len({libraries} & set(sys.modules)))"
@@ -141,6 +113,9 @@ LOCKED_PAGE = '<encryption><CipherReference URI="b/t/a%201.xhtml"/></encryption>
         ("a.epub", epub(a=" " * 30_000, b=" " * 30_000), "over the limit of 50,000"),
         ("a.html", "a\n" * 30_000, "over the limit of 50,000"),
         ("a.rtf", r"{\rtf1 half", "cut short"),
+        ("a.rtf", r"{\rtf1 Short.} The rest is longer.}", "most of it is unread"),
+        ("a.html", "<p>Kept.<!-- " + "Never closed. " * 50, "most of it is unread"),
+        ("a.tei", '<!DOCTYPE TEI SYSTEM "a"><TEI><text>&eacute;</text></TEI>', "entity 'eacute'"),
         ("a.docx", {"other.txt": ""}, "is not a Word file"),
         *((f"a.{end}", "words", "is damaged, or") for end in ["docx", "odt", "rtf", "epub", "pdf"]),
     ],
@@ -148,5 +123,42 @@ LOCKED_PAGE = '<encryption><CipherReference URI="b/t/a%201.xhtml"/></encryption>
 )
 def test_a_file_that_cannot_be_read_says_why(paragraphs, monkeypatch, name, content, message):
     monkeypatch.setattr(limits, "MARKUP_BYTES", 50_000)
-    with pytest.raises(InputError, match=f"^{name}: .*{message}"):
+    with pytest.raises(InputError, match=f"^{name}(, line 1)?: .*{message}"):
         paragraphs(name, content)
+
+
+def test_explain_lists_what_is_left_out(cli):
+    Path("a.html").write_text("<nav>Home</nav><p>It <del>never </del>fell.<pre>x = 1</pre>")
+    out = cli("extract", "a.html", "--explain").out
+    assert out == "navigation: Home\ndeleted: never\ncode: x = 1\n"
+
+
+@pytest.mark.parametrize("command", ["parse", "measure", "extract"])
+@pytest.mark.parametrize(
+    ("name", "start", "message"),
+    [
+        (
+            "a.pptx",
+            b"PK\x03\x04",
+            "is a PowerPoint presentation, which is not read",
+        ),
+        ("a.parquet", b"PAR1\x15\x04", "is a Parquet table"),
+        ("a.sav", b"$FL2\0", "is a statistics program's data"),
+        ("a.txt", b"%PDF-1.7\n", "is a PDF; name it .pdf"),
+        ("a", b"\x89PNG\r\n", "is a picture"),
+    ],
+)
+def test_a_binary_file_is_named(cli, command, name, start, message):
+    Path(name).write_bytes(start + b"\xff\0" * 50)
+    outcome = cli(command, name, *["--model", "en-mini"] * (command != "extract"))
+    assert outcome.status == 1 and f"{name}: {message}" in outcome.err
+    assert "--encoding" not in outcome.err
+
+
+def test_text_under_a_binary_format_s_extension_is_still_text(parser):
+    Path("a.key").write_text("PAR1 is a gene.")
+    assert [row["W"] for row in treewright.measure("a.key", parser=parser)] == [4]
+
+
+def test_a_word_template_is_a_word_file(paragraphs):
+    assert paragraphs("a.dotx", docx(f"<w:p>{run('Dear all')}</w:p>")) == ["Dear all"]

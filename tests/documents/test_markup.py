@@ -10,6 +10,8 @@ import treewright
 from treewright.formats.documents.strings import sentences_of
 from treewright.trees.conventions import find_language
 
+from .writers import epub
+
 
 @pytest.mark.parametrize(
     ("page", "expected"),
@@ -23,6 +25,13 @@ from treewright.trees.conventions import find_language
         ("AT&T &amp; caf&eacute; &#8212; 1 < 2 hy&shy;phen&", "AT&T & café — 1 < 2 hyphen&"),
         ('m<sup>2</sup> fell.<sup><a href="#c">[1]</a></sup> See <a href="#t">2</a>', "m2 fell. See 2"),
         ('<p>a <aside role="doc-footnote"><p>n</p></aside>b</p><p>c', "a b|c|n"),
+        ('The law of <a href="#notes-1999">1999</a>, note <a href="#fn3">3</a><a href="#fn4">4</a>', "The law of 1999, note 3"),
+        ("<nav><ul><li>Home</ul><p>It held.", "It held."),
+        ("<nav><p>Home</p></nav>a <s>b<p>It held.", "a|It held."),
+        ("The <![CDATA[tide <]]> turned<img src=a>and fell", "The tide < turned and fell"),
+        ("<pre>It rained\nall day.\n\nThe end</pre>", "It rained all day.|The end"),
+        ("<style>.a,p>i{display:none}.b{display:none}.b.on{display:block}</style><p class=a>x<p class=b>y", "y"),
+        ("Let <math><mfrac><mn>1</mn><mn>2</mn></mfrac><annotation>x</annotation></math> be", "Let 1/2 be"),
         ("<![if !x]>a<![endif]></b></div> b<![?", "a b"),
     ],
 )  # fmt: skip
@@ -37,7 +46,14 @@ def test_html(paragraphs, page, expected):
         ("- one\n- [x] two\n  1. three\n\n| a | b |\n|-|-|\n| c | d |", "one|two|three|a|b|c|d"),
         ("---\ntitle: T\n---\n- so\n  ```\n  x\n  ```\n  and `y`\n\n<!-- c\n\nd -->\n\n    z", "so|and y"),
         ("a ~~old~~ <del>old</del> new[^1] \\* &amp; $5-$10\n\n[^1]: Note", "a new * & $5-$10|Note"),
-        ("> <div>\n> a\n> b</div>\n\nan open <s> tag\n\nends here", "a b|an open|ends here"),
+        ("> <div>\n> a\n> b</div>\n\nan open <s> tag\n\nends here", "a b|an open <s> tag|ends here"),
+        ("---\nThe tide turned.\n\nIt rained.\n\n---\n\nThen it cleared.", "The tide turned.|It rained.|Then it cleared."),
+        ("+++\ntitle = 'T'\n[a]\nb = 1\n+++\nText", "Text"),
+        ("Use the <script> tag. It runs.\n\n`</script>`", "Use the <script> tag. It runs.|</script>"),
+        ("<style> tags hold rules.\n\nSo they say.", "<style> tags hold rules.|So they say."),
+        ("One is $$ and the other is $$$ so we left.", "One is $$ and the other is $$$ so we left."),
+        ("Let $x$ be\n$$x^2$$\nhere", "Let x be here"),
+        ("\tIt rained all day.\n\n\tThen it cleared.", "It rained all day.|Then it cleared."),
         ("one\n\n---\ntwo\n\n---\n", "one|two"),
     ],
 )  # fmt: skip
@@ -104,3 +120,54 @@ def test_markup_can_still_be_read_as_plain_text(cli):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
 def test_a_byte_order_mark_names_the_encoding(paragraphs, encoding):
     assert paragraphs("a.md", "\ufeff# Café\r\n".encode(encoding)) == ["Café"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "encoding", "text"),
+    [
+        ('<meta charset="Shift_JIS">', "shift_jis", "私は東京に行く。"),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=koi8-r">', "koi8-r", "Мир"),
+        ('<?xml version="1.0" encoding="iso-8859-1"?>', "cp1252", "The café’s open."),
+        ('<meta charset="iso-8859-1">', "utf-8", "Saved again, the café’s open."),
+    ],
+)
+def test_a_page_is_read_in_the_encoding_that_it_declares(paragraphs, declaration, encoding, text):
+    page = f"{declaration}<p>{text}".encode(encoding)
+    assert paragraphs("a.html", page) == paragraphs("a.epub", epub(a=page)) == [text]
+
+
+def test_a_page_that_declares_no_encoding_must_be_utf_8(paragraphs):
+    with pytest.raises(treewright.InputError, match=r"a\.html, line 2: .*<meta charset"):
+        paragraphs("a.html", b"\ncaf\xe9")
+    assert treewright.extract("a.html", encoding="cp1252") == "café\n"
+
+
+def test_a_book_s_style_sheet_hides_text_and_a_missing_page_is_reported(paragraphs):
+    page = (
+        '<link rel="stylesheet" href="../s.css"/>The tide <span class="key">SECRET </span>turned.'
+    )
+    book = epub(a=page, b="word " * 3000, c="") | {"b/s.css": "span.key { display: none }"}
+    del book["b/t/c 1.xhtml"]
+    assert paragraphs("a.epub", book)[0] == "The tide turned."
+    assert "missing" in treewright.extract("a.epub").skipped_or_cut
+
+
+@pytest.mark.parametrize(
+    ("block", "is_prose"),
+    [
+        ("I pasted this from a translator.", True),
+        ("i went to the shop and bought some bread", True),
+        ("Roses are red\nViolets are blue", True),
+        ("“Well,” said Dr. Li (aged 40), “it's $5.50—or 10% more!”", True),
+        ("私は東京に行く。", True),
+        ("ฉันไปโรงเรียนทุกวัน", True),
+        ("pip install treewright", False),
+        ("SELECT name FROM users", False),
+        ("# Count the words of a file.\nwords = len(text.split())\nprint(words)", False),
+        ("for word in words:\n    yield word", False),
+        ('print("私は東京に行く。")', False),
+        ("(S (NP (DT The) (NN cat)) (VP (VBD sat)) (. .))", False),
+    ],
+)
+def test_a_block_is_code_only_if_it_does_not_read_as_prose(paragraphs, block, is_prose):
+    assert paragraphs("a.md", f"```\n{block}\n```") == [" ".join(block.split())] * is_prose

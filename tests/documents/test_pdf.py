@@ -1,37 +1,13 @@
+import textwrap
+
 import pytest
 
-from treewright import InputError
+import treewright
+from treewright import InputError, limits
+
+from .writers import column, line, pdf, wide
 
 FULL = "the river rose over its banks and the ferry carried bread to"
-
-
-def line(text, y, x=72, size=12, font="R"):
-    return f"BT /{font} {size} Tf {x} {y} Td ({text}) Tj ET\n"
-
-
-def column(*texts, y=700, **options):
-    return "".join(line(text, y - 14 * row, **options) for row, text in enumerate(texts))
-
-
-def pdf(*pages, trailer=""):
-    """PDFium finds the objects without a table of their places."""
-    fonts = "".join(
-        f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >>"
-        for key, name in {"R": "Times-Roman", "C": "Courier"}.items()
-    )
-    kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = ["<< /Type /Catalog /Pages 2 0 R >>"]
-    objects.append(f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>")
-    for page in pages:
-        objects.append(
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
-            f" /Resources << /Font << {fonts} >> >> >>"
-        )
-        objects.append(f"<< /Length {len(page)} >>\nstream\n{page}\nendstream")
-    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R {trailer} >>\n%%EOF".encode("cp1252")
-
-
 SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n"
 
 
@@ -90,7 +66,7 @@ def test_a_scan_is_an_error_and_scanned_pages_get_a_warning(paragraphs, caplog):
     with pytest.raises(InputError, match=r"a scan; run OCR"):
         paragraphs("a.pdf", pdf(SCAN, SCAN + line("Scanned by an app", 20)))
     assert paragraphs("a.pdf", pdf(column(FULL), SCAN)) == [FULL]
-    assert "1 of its 2 pages, first page 2" in caplog.text
+    assert "1 of its 2 pages (page 2) are scans" in caplog.text
 
 
 def test_a_locked_file_says_so(paragraphs):
@@ -98,3 +74,158 @@ def test_a_locked_file_says_so(paragraphs):
     lock = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O {key} /U {key} >>"
     with pytest.raises(InputError, match="is locked"):
         paragraphs("a.pdf", pdf(column(FULL), trailer=lock))
+
+
+STORY = (
+    "The ferry left at dawn with Mr. Lund at the wheel, and nobody on the quay expected to see it "
+    "again before the flood had gone down. It carried bread, medicine and letters to Upper Arle, "
+    "where forty families had been cut off since Monday. The crew came back on Friday, and the "
+    "Harbour Office thanked them in a letter that still hangs in the waiting room by the slipway."
+)
+
+
+def left_out():
+    return [(part.reason, part.text) for part in treewright.extract("a.pdf").left_out]
+
+
+def test_narrow_justified_columns_are_not_tables(paragraphs):
+    rows, page = textwrap.wrap(STORY, 17), ""
+    for at, row in enumerate(rows):
+        room = 6 * (17 - len(row)) / max(row.count(" "), 1) * (at < len(rows) - 1)
+        page += f"{room} Tw " + line(row, 700 - 12 * (at % 9), 72 + 130 * (at // 9), 10, "C")
+    assert paragraphs("a.pdf", pdf(page)) == [STORY]
+
+
+@pytest.mark.parametrize("order", ["by row", "right first"])
+def test_columns_are_read_from_the_left_however_they_are_drawn(paragraphs, order):
+    rows = textwrap.wrap(STORY, 40)
+    places = [(at % 5, at // 5) for at in range(len(rows))]
+    places.sort(key=None if order == "by row" else lambda place: -place[1])
+    page = "".join(line(rows[5 * x + y], 700 - 14 * y, 72 + 240 * x) for y, x in places)
+    assert paragraphs("a.pdf", pdf(page)) == [STORY]
+
+
+def test_a_table_is_read_by_rows_and_keeps_its_numbers(paragraphs):
+    rows = [(str(n), name, f"{n}0.5") for n, name in enumerate(["Lund", "Li", "Ames", "Roy"], 1)]
+    page = "".join(
+        line(cell, 700 - 14 * y, 72 + 90 * x)
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    )
+    assert paragraphs("a.pdf", pdf(page)) == [cell for row in rows for cell in row]
+
+
+@pytest.mark.parametrize(("step", "x"), [(1, 50), (1, 400), (5, 50)])
+def test_line_numbers_are_left_out(paragraphs, step, x):
+    rows, pages = textwrap.wrap(f"{STORY} {STORY}", 42), ["", ""]
+    for at, row in enumerate(rows):
+        y = 700 - 14 * (at % 17)
+        number = line(at + 11, y, x) if (at + 11) % step == 0 else ""
+        pages[at // 17] += number + line(row, y)
+    assert paragraphs("a.pdf", pdf(*pages)) == [f"{STORY} {STORY}"]
+    assert {reason for reason, _ in left_out()} == {"line number"}
+
+
+@pytest.mark.parametrize(
+    ("rest", "x", "opening"), [("fter", 103, "After"), ("flood", 107, "A flood")]
+)
+def test_a_drop_cap_joins_its_word(paragraphs, rest, x, opening):
+    beside = line(f"{rest} {FULL}", 700, x) + column(FULL, FULL, y=686, x=103)
+    page = beside + line("A", 672, size=42) + line("them.", 658)
+    assert paragraphs("a.pdf", pdf(page)) == [f"{opening} {FULL} {FULL} {FULL} them."]
+
+
+def test_heads_that_change_are_left_out_but_numbered_headings_stay(paragraphs):
+    rows = textwrap.wrap(STORY, 65)
+    heads = enumerate(["Origins", "The Flood", "Afterwards"])
+    pages = [line(head, 710, 250) + column(*rows[2 * n : 2 * n + 2], y=670) for n, head in heads]
+    assert paragraphs("a.pdf", pdf(*pages)) == [STORY]
+    pages = [line(f"Question {n}", 710) + column(*rows, y=670) for n in (1, 2)]
+    assert paragraphs("a.pdf", pdf(*pages)) == ["Question 1", STORY, "Question 2", STORY]
+
+
+def test_a_footnote_that_is_drawn_first_is_read_last(paragraphs):
+    second = line("1 A note.", 90, size=9) + line("them.", 700)
+    assert paragraphs("a.pdf", pdf(column(FULL, FULL), second)) == [
+        f"{FULL} {FULL} them.",
+        "A note.",
+    ]
+
+
+def test_a_sentence_goes_on_after_a_table_at_the_top_of_a_page(paragraphs):
+    table = line("Table 1: Fares.", 700) + line("Adult", 680) + line("Two pounds", 680, 200)
+    found = paragraphs("a.pdf", pdf(column(FULL, FULL), table + column(FULL, "them.", y=640)))
+    assert found == [f"{FULL} {FULL} {FULL} them.", "Table 1: Fares.", "Adult", "Two pounds"]
+
+
+def test_prose_in_a_typewriter_s_font_is_read(paragraphs):
+    page = column(FULL, "them.") + line("We were glad of it.", 650, font="C")
+    assert paragraphs("a.pdf", pdf(page)) == [f"{FULL} them.", "We were glad of it."]
+
+
+def test_bullets_in_a_dingbat_font_are_left_out_whenever_they_are_drawn(paragraphs):
+    page = column("!", "!", font="D") + column("bread and milk", "letters", x=90)
+    assert paragraphs("a.pdf", pdf(page)) == ["bread and milk", "letters"]
+
+
+@pytest.mark.parametrize("way", ["across", "down", "down, one by one"])
+def test_japanese_is_running_text(paragraphs, way):
+    rows = [
+        "私は毎朝、川を渡る船に乗って学校",
+        "へ行く。今日は雨だと母が言ったの",
+        "で、傘を持った。",
+    ]
+    if way == "across":
+        page = "".join(wide(row, 700 - 20 * at) for at, row in enumerate(rows))
+        page += wide("わたし", 712, size=6)
+    elif way == "down":
+        page = "".join(wide(row, 700, 500 - 20 * at, font="V") for at, row in enumerate(rows))
+    else:
+        places = ((c, x, y) for x, row in enumerate(rows) for y, c in enumerate(row))
+        page = "".join(wide(c, 700 - 12 * y, 500 - 20 * x) for c, x, y in places)
+    assert paragraphs("a.pdf", pdf(page)) == ["".join(rows)]
+
+
+def test_a_stamp_does_not_hide_that_a_page_is_a_scan(paragraphs):
+    stamp = line(
+        "This was downloaded from the library on 3 March. All use is subject to its terms.", 30
+    )
+    text = column(FULL, "them.") + stamp
+    assert paragraphs("a.pdf", pdf(text, SCAN + stamp, text)) == [f"{FULL} them."] * 2
+    assert "(page 2) are scans" in treewright.extract("a.pdf").skipped_or_cut
+    with pytest.raises(InputError, match=r"most of it is unread: 2 of its 3 pages \(pages 2-3\)"):
+        paragraphs("a.pdf", pdf(text, SCAN + stamp, SCAN + stamp))
+
+
+def test_a_scan_with_a_layer_of_text_is_read(paragraphs):
+    page = f"{SCAN}3 Tr {column(*textwrap.wrap(STORY, 65))}"
+    assert paragraphs("a.pdf", pdf(page)) == [STORY]
+
+
+def test_a_font_that_does_not_name_its_letters_is_refused(paragraphs):
+    codes = wide("".join(chr(ord(c) - 29) for c in "The tide turned at last"), 600, font="U")
+    with pytest.raises(InputError, match=r"does not say which letters.*OCR"):
+        paragraphs("a.pdf", pdf(codes))
+    assert paragraphs("a.pdf", pdf(column(FULL, "them.") + codes)) == [f"{FULL} them."]
+    assert "text on page 1" in treewright.extract("a.pdf").skipped_or_cut
+
+
+def test_explain_lists_the_scans_of_a_file_that_is_refused(cli, paragraphs):
+    with pytest.raises(InputError):
+        paragraphs("a.pdf", pdf(column(FULL), SCAN, SCAN))
+    outcome = cli("extract", "a.pdf", "--explain")
+    assert (outcome.status, outcome.out) == (1, "scan, page 2\nscan, page 3\n")
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "deflated", "message"),
+    [
+        ("PDF_PAGES", 1, 0, "has 2 pages, over the limit of 1"),
+        ("MARKUP_BYTES", 1_000_000, 1, "over the limit of 1,000,000 bytes"),
+        ("PDF_MEMORY_BYTES", 50_000_000, 2, "50,000,000 bytes of memory"),
+    ],
+)
+def test_limits(paragraphs, monkeypatch, limit, most, deflated, message):
+    monkeypatch.setattr(limits, limit, most)
+    with pytest.raises(InputError, match=message):
+        paragraphs("a.pdf", pdf(line(FULL, 700) * 100_000, "", deflated=deflated))

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import unquote
 
 from treewright.formats.documents.forms import InputOptions
-from treewright.formats.documents.html import HtmlReader
+from treewright.formats.documents.html import HtmlReader, decoded_page
+from treewright.formats.documents.html_styles import StyleSheet
 from treewright.formats.documents.lines import Lines
 from treewright.formats.documents.pieces import Document, Piece
 from treewright.formats.documents.prose import Prose
 from treewright.formats.sources.archives import Archive, blaming_the_file
-from treewright.formats.sources.streams import marked_encoding
 
 _ENCRYPTION = "META-INF/encryption.xml"
+_PAGE_CHARACTERS = 10_000
+"""About what a missing page, which is mostly a chapter, would have held."""
 
 
 def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece]:
@@ -24,24 +27,48 @@ def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece
         pages = _pages(archive)
         if not _encrypted(archive).isdisjoint(pages):
             raise whole.error("is locked by its publisher (DRM); get a copy that is not")
-        for page in map(archive.read, pages):
+        sheets: dict[str, StyleSheet] = {}
+        for page, kind in pages.items():
+            if page not in archive.members or (kind.startswith("image/") and "svg" not in kind):
+                _pass_over(prose, page, is_missing=page not in archive.members)
+                continue
+            text = decoded_page(archive.read(page), f"{lines.name} ({page})")
+            reader = HtmlReader(prose, text)
+            reader.linked_sheet = partial(_sheet, archive, sheets, page)
             prose.open("Page", "block")
-            HtmlReader(prose).read(page.decode(marked_encoding(page) or "utf-8"))
+            reader.read()
             prose.close("Page")
     return prose.pieces(whole)
 
 
-def _pages(archive: Archive) -> list[str]:
+def _pass_over(prose: Prose, page: str, *, is_missing: bool) -> None:
+    prose.leave_out("unreadable" if is_missing else "scan", page, apart=True)
+    if is_missing:
+        prose.warn("pages that it lists are missing; get another copy", unread=_PAGE_CHARACTERS)
+    else:
+        prose.warn("some pages are pictures; if they hold text, run OCR on them", unread=1)
+
+
+def _sheet(archive: Archive, sheets: dict[str, StyleSheet], page: str, address: str) -> StyleSheet:
+    path = _beside(page, address)
+    if path not in sheets:
+        content = archive.read(path) if path in archive.members else b""
+        sheets[path] = StyleSheet(content.decode(errors="replace"))
+    return sheets[path]
+
+
+def _beside(path: str, address: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(address)))
+
+
+def _pages(archive: Archive) -> dict[str, str]:
+    """Each one's path and media type."""
     roots = archive.xml("META-INF/container.xml").findall(".//{*}rootfile")
     path = roots[0].attrib["full-path"]
     package = archive.xml(path)
     items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
     spine = (items[entry.get("idref")] for entry in package.iterfind("{*}spine/{*}itemref"))
-    return [
-        posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.attrib["href"])))
-        for item in dict.fromkeys(spine)
-        if "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "")
-    ]
+    return {_beside(path, item.attrib["href"]): item.get("media-type", "") for item in spine}
 
 
 def _encrypted(archive: Archive) -> set[str]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from treewright.errors import InputError
+from treewright.formats.documents.left_out import LeftOut
 from treewright.formats.sources import display_name
 from treewright.progress import log
 from treewright.text.line_breaks import LineBreaks
@@ -72,7 +73,7 @@ class Content(NamedTuple):
     words: tuple[str, ...] = ()
     origins: Origins | None = None
     warning: str = ""
-    """What the reader had to leave out."""
+    """Why the document is not all there."""
 
     def sentences(self, language: Language, warn: Callable[[str], object]) -> list[Sentence]:
         if self.warning:
@@ -105,6 +106,8 @@ class Piece(NamedTuple):
     """Why it could not be read. Whoever reads the pieces decides whether to go on."""
     bytes_read: int = 0
     """About how far into its file it ends."""
+    left_out: tuple[LeftOut, ...] = ()
+    """In a formatted document's last piece: all of its text that is not read, and why."""
 
     def sentences(
         self, language: Language, *, quiet: bool = False, warnings: list[str] | None = None

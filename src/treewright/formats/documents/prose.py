@@ -1,84 +1,66 @@
-"""The prose among a document's markup: what every reader of a formatted document collects."""
+"""The prose among a document's markup: what every reader of a formatted document collects.
+
+A reader gives all of the text. Whatever it does not leave out, for a reason, is read.
+"""
 
 from __future__ import annotations
 
-import re
-from array import array
+import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import Literal, NamedTuple
-from xml.etree.ElementTree import Element
+from collections.abc import Iterator
+from typing import Literal, get_args
 
-from treewright.formats.documents.pieces import NO_PROSE, Content, Document, Origins, Piece
+from treewright.formats.documents.code import are_prose
+from treewright.formats.documents.drafts import Draft, Paragraph
+from treewright.formats.documents.left_out import LeftOut, Reason
+from treewright.formats.documents.pieces import NO_PROSE, Content, Document, Piece
 from treewright.text.passages import lines_of, passages
 
-Role = Literal["inline", "block", "hidden", "note", "space", "line break"]
-"""What an element is to the prose. A note is a block that waits until the document's end."""
+Role = Literal["inline", "block", "preformatted", "note", "space", "gap", "line break"] | Reason
+"""What an element is to the prose, or why it is left out.
 
-STYLES_WITHOUT_PROSE = frozenset(
-    ["preformatted text", "html preformatted", "source code", "code", "code block"]
-    + [f"{name} {level}" for name in ("toc", "contents") for level in range(1, 10)]
-)
-"""What word processors call the paragraph styles of code and of a table of contents."""
+A preformatted block is code unless it reads as prose. A note is a block that waits until the
+document's end. A gap is a space only where two words would otherwise touch.
+"""
 
+REASONS: frozenset[str] = frozenset(get_args(Reason))
+
+_STYLES: dict[str, Role] = {
+    **dict.fromkeys(
+        ("preformatted text", "html preformatted", "source code", "code", "code block"),
+        "preformatted",
+    ),
+    **dict.fromkeys(("toc heading", "contents heading", "table of figures"), "contents"),
+    **{f"{name} {n}": "contents" for name in ("toc", "contents", "index") for n in range(1, 10)},
+}
+_TAKE_ROOM = frozenset(["note's mark", "list's mark", "form", "picture", "unreadable"])
 _AS_SPACES = str.maketrans("\t\n\r\f\v", "     ")
-_UP_TO_A_BLANK_LINE = re.compile(r"\S++(?:[^\S\n]*+\n?[^\S\n]*+\S++)*+")
-_UNSEEN = re.compile(r"(?<=[ \n]) +| +(?=\n)|[\xad\u2060\ufeff]")
 
 
-class Paragraph(NamedTuple):
-    text: str
-    origins: Origins | None = None
-
-
-class Draft:
-    """A paragraph in the making, with each character's place in the source if that is known."""
-
-    def __init__(self) -> None:
-        self.parts: list[str] = []
-        self._origins = Origins(array("q"), array("q"))
-
-    def add(self, text: str, span: tuple[int, int] | None) -> None:
-        self.parts.append(text)
-        if span is None:
-            return
-        (start, end), (starts, ends) = span, self._origins
-        if end - start == len(text):
-            starts.extend(range(start, end))
-            ends.extend(range(start + 1, end + 1))
-        else:  # Such as "&eacute;".
-            starts.extend([start] * len(text))
-            ends.extend([end] * len(text))
-
-    def cut_back(self, parts: int) -> None:
-        removed = sum(map(len, self.parts[parts:]))
-        del self.parts[parts:]
-        for places in self._origins:
-            del places[len(places) - removed :]
-
-    def paragraphs(self) -> Iterator[Paragraph]:
-        """As a reader sees it: single spaces, and no soft hyphens."""
-        text = "".join(self.parts)
-        for block in _UP_TO_A_BLANK_LINE.finditer(text):
-            gaps = (at for gap in _UNSEEN.finditer(text, *block.span()) for at in gap.span())
-            edges = [block.start(), *gaps, block.end()]
-            kept = list(map(slice, edges[::2], edges[1::2]))
-            origins = self._origins.only(kept) if self._origins.starts else None
-            yield Paragraph("".join(text[part] for part in kept), origins)
+def role_of_style(name: str) -> Role | None:
+    """By what word processors call the paragraph styles of code and of a table of contents."""
+    return _STYLES.get(name.strip().lower())
 
 
 class Prose:
     """Takes a document's elements and text in order. End tags may be missing or stray."""
 
     def __init__(self) -> None:
-        self.warning = ""
         self.open_names: Counter[str] = Counter()
+        self.reason: Reason | None = None
+        """Why the element that is open is left out, if it is."""
+        self.page: int | None = None
         self._open: list[tuple[str, Role]] = []
-        self._hidden = 0
         self._drafts = [Draft()]
         """The body's, and then one for each note that is open."""
         self._body: list[Paragraph] = []
         self._notes: list[Paragraph] = []
+        self._left_out: list[tuple[Reason, list[str], int | None]] = []
+        self._is_leaving_out = False
+        self._preformatted: list[int] = []
+        self._block_numbers = itertools.count(1)
+        self._warnings: dict[str, None] = {}
+        self._unread = 0
 
     @property
     def draft(self) -> Draft:
@@ -90,21 +72,61 @@ class Prose:
 
     def add(self, text: str, span: tuple[int, int] | None = None) -> None:
         """Text in which a line break is only a space."""
-        if text and not self._hidden:
-            self.draft.add(text.translate(_AS_SPACES), span)
+        self.add_lines(text if text.isprintable() else text.translate(_AS_SPACES), span)
+
+    def add_lines(self, text: str, span: tuple[int, int] | None = None) -> None:
+        """Text that keeps its line breaks."""
+        if self.reason:
+            self.leave_out(self.reason, text)
+        elif text:
+            self._is_leaving_out = False
+            self._drafts[-1].add(text, span)
+
+    def leave_out(self, reason: Reason, text: str, *, apart: bool = False) -> None:
+        """It joins what was just left out for the same reason, unless it is to be listed apart."""
+        if reason in _TAKE_ROOM or (reason == "struck out" and " " in text):
+            self.gap()
+        reason = self.reason or reason
+        if self._is_leaving_out and self._left_out[-1][0] == reason and not apart:
+            self._left_out[-1][1].append(text)
+        elif text.strip() or apart:
+            self._left_out.append((reason, [text], self.page))
+            self._is_leaving_out = not apart
+
+    def gap(self) -> None:
+        if not self.reason:
+            self.draft.has_gap = True
+
+    def warn(self, cause: str, *, unread: int = 0) -> None:
+        """Say that a part could not be read, and about how many characters it has."""
+        if not self.reason:
+            self._warnings[cause] = None
+            self._unread += unread
 
     def open(self, name: str, role: Role, span: tuple[int, int] | None = None) -> None:
-        role = "hidden" if self._hidden else role
+        if self.reason:
+            if role != "inline":
+                self.leave_out(self.reason, " ")
+            role = "inline"
         self._open.append((name, role))
         self.open_names[name] += 1
-        if role == "hidden":
-            self._hidden += 1
+        if role == "inline":
+            return
+        if role in ("block", "preformatted"):
+            self.end_paragraph()
+            if role == "preformatted":
+                self._preformatted.append(next(self._block_numbers))
         elif role == "note":
             self._drafts.append(Draft())
-        elif role == "block":
-            self.end_paragraph()
-        elif role != "inline":
+            self._preformatted.append(0)
+        elif role == "gap":
+            self.gap()
+        elif role in ("space", "line break"):
             self.draft.add(" " if role == "space" else "\n", span)
+        else:
+            if role in _TAKE_ROOM:
+                self.gap()
+            self.reason = role
 
     def close(self, name: str) -> None:
         """Close the innermost element of this name, and all that are open inside it."""
@@ -112,49 +134,74 @@ class Prose:
         while 0 <= remaining < self.open_names[name]:
             inner, role = self._open.pop()
             self.open_names[inner] -= 1
-            self._hidden -= role == "hidden"
-            if role in ("block", "note"):
+            if role in REASONS:
+                self.reason = None
+            elif role in ("block", "preformatted", "note"):
                 self.end_paragraph()
-            if role == "note":
-                self._drafts.pop()
+                if role != "block":
+                    self._preformatted.pop()
+                if role == "note":
+                    self._drafts.pop()
+
+    def mark(self, role: Role, span: tuple[int, int] | None = None) -> None:
+        """An element without content."""
+        self.open("", role, span)
+        self.close("")
 
     def end_paragraph(self) -> None:
-        if self.draft.parts and not self._hidden:
-            (self._notes if self._drafts[1:] else self._body).extend(self.draft.paragraphs())
+        if self.reason:
+            self.leave_out(self.reason, " ")
+            return
+        self._is_leaving_out = False
+        if self.draft.parts:
+            block = self._preformatted[-1] if self._preformatted else 0
+            found = self.draft.paragraphs(block, self.page)
+            (self._notes if self._drafts[1:] else self._body).extend(found)
             self._drafts[-1] = Draft()
 
-    def add_xml(self, element: Element, role_of: Callable[[Element], Role]) -> None:
-        self.open(element.tag, role_of(element))
-        self.add(element.text or "")
-        for child in element:
-            self.add_xml(child, role_of)
-            self.add(child.tail or "")
-        self.close(element.tag)
-
     def pieces(self, whole: Document) -> Iterator[Piece]:
+        """Offsets count in the extracted text, which has a blank line after each paragraph."""
         while self._open:
             self.close(self.innermost)
         self.end_paragraph()
-        return paragraph_pieces(whole, [*self._body, *self._notes], self.warning)
+        paragraphs = [*self._without_code(self._body), *self._without_code(self._notes)]
+        warning, left_out = ". ".join(self._warnings), self._listed()
+        read = sum(len(paragraph.text) for paragraph in paragraphs)
+        if self._unread > read:
+            error = whole.error(f"{'most' if read else 'all'} of it is unread: {warning}")
+            yield Piece(whole, error=error, left_out=left_out)
+            return
+        start = 0
+        for text, origins, _, _ in paragraphs:
+            for offset, part in passages(lines_of(text)):
+                own = origins and origins.only([slice(offset, offset + len(part))])
+                content = Content("passage", part, start + offset, origins=own)
+                yield Piece(whole, content, last=False)
+            start += len(text) + 2
+        ending = Content(warning=warning or ("" if start else NO_PROSE))
+        yield Piece(whole, ending, left_out=left_out)
 
+    def _without_code(self, paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
+        for is_preformatted, run in itertools.groupby(paragraphs, lambda p: bool(p.block)):
+            if not is_preformatted:
+                yield from run
+                continue
+            blocks = [list(block) for _, block in itertools.groupby(run, lambda p: p.block)]
+            texts = ["\n".join(paragraph.text for paragraph in block) for block in blocks]
+            for block, text, is_prose in zip(blocks, texts, are_prose(texts), strict=True):
+                if is_prose:
+                    yield from block
+                else:
+                    self._left_out.append(("code", [text], block[0].page))
 
-def paragraph_pieces(
-    whole: Document, paragraphs: Iterable[Paragraph], warning: str = ""
-) -> Iterator[Piece]:
-    """Offsets count in the extracted text, which has a blank line after each paragraph."""
-    start = 0
-    for text, origins in paragraphs:
-        for offset, part in passages(lines_of(text)):
-            own = origins and origins.only([slice(offset, offset + len(part))])
-            yield Piece(whole, Content("passage", part, start + offset, origins=own), last=False)
-        start += len(text) + 2
-    yield Piece(whole, Content(warning=warning or ("" if start else NO_PROSE)))
-
-
-def local_name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+    def _listed(self) -> tuple[LeftOut, ...]:
+        in_order = sorted(self._left_out, key=lambda found: found[2] or 0)
+        return tuple(
+            LeftOut(reason, " ".join("".join(parts).split()), page)
+            for reason, parts, page in in_order
+        )
 
 
 def with_surrogates_joined(text: str) -> str:
-    """For a library that gives an emoji as its two UTF-16 halves."""
+    """For a format that gives an emoji as its two UTF-16 halves."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

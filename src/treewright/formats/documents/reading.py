@@ -22,7 +22,7 @@ def read_pieces(
     lines = Lines(source, options.encoding, text=text, skipping=skipping)
     reader = resolve_name(f"{__package__}.{FORMS[whole.form].reader}")
     try:
-        for document, content, last, error, _ in reader(whole, lines, options):
-            yield Piece(document, content, last, error, lines.bytes_read())
+        for document, content, last, error, _, left_out in reader(whole, lines, options):
+            yield Piece(document, content, last, error, lines.bytes_read(), left_out)
     except InputError as error:
         yield Piece(whole, error=error)

@@ -5,22 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from treewright.formats.documents.equations import Equation
 from treewright.formats.documents.forms import InputOptions
 from treewright.formats.documents.lines import Lines
 from treewright.formats.documents.pieces import Document, Piece
-from treewright.formats.documents.prose import Prose, Role, local_name
+from treewright.formats.documents.prose import Prose, Role
 from treewright.formats.sources.archives import blaming_the_file, parse_xml
 
 _NAMES: dict[Role, str] = {
     "block": "text front body back div p ab head list item label table row cell lg sp speaker u s "
-    "titlePart docAuthor docImprint byline dateline salute signed opener closer trailer epigraph",
+    "titlePart docAuthor docImprint docDate docEdition byline dateline salute signed opener closer "
+    "trailer epigraph argument castItem castList entry listBibl addrLine postscript floatingText",
+    "preformatted": "eg egXML",
     "space": "l lb pb cb space gap",
+    "gap": "w forename surname roleName nameLink graphic",
     "note": "note stage figure",
-    "hidden": "teiHeader facsimile sourceDoc standOff del surplus fw eg egXML formula figDesc "
-    "desc index metamark binaryObject fs",
+    "metadata": "teiHeader facsimile standOff desc index metamark fs",
+    "deleted": "del surplus",
+    "running head": "fw",
+    "picture": "figDesc binaryObject",
+    "ruby": "rt",
+    "other reading": "sourceDoc",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _PREFERRED = ("corr", "reg", "expan", "lem")
+_ALTERNATIVES = ("choice", "app", "rdgGrp")
+_HOLDERS = (*_ALTERNATIVES, "subst", "ruby")
+"""White space between their children is only the XML's layout."""
 
 
 def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece]:
@@ -28,27 +39,53 @@ def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece
         root = parse_xml(lines.as_bytes(), lines.name)
         if root.find(".//{*}text") is None:
             raise ValueError("it has no <text>")
-    for element in list(root.iter()):
-        _keep_one_reading(element)
-        _join_broken_words(element)
     prose = Prose()
-    prose.add_xml(root, _role)
+    _add(prose, root, _role(root))
     return prose.pieces(whole)
 
 
+def _add(prose: Prose, element: Element, role: Role) -> None:
+    name = _local_name(element)
+    if name == "math":
+        prose.add(_equation(element, Equation()).text())
+        return
+    _join_broken_words(element)
+    chosen = None
+    if name in _ALTERNATIVES and len(element):
+        chosen = max(element, key=lambda child: _local_name(child) in _PREFERRED)
+
+    def add(text: str | None) -> None:
+        if text and not (name in _HOLDERS and text.isspace()):
+            (prose.add_lines if role == "preformatted" else prose.add)(text)
+
+    prose.open(element.tag, role)
+    add(element.text)
+    for child in element:
+        _add(prose, child, _role(child) if chosen in (None, child) else "other reading")
+        add(child.tail)
+    prose.close(element.tag)
+
+
+def _equation(element: Element, equation: Equation) -> Equation:
+    equation.start(_local_name(element), element.attrib)
+    equation.add(element.text or "")
+    for child in element:
+        _equation(child, equation).add(child.tail or "")
+    equation.end()
+    return equation
+
+
+def _local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
 def _role(element: Element) -> Role:
-    role = _ROLES.get(local_name(element), "inline")
-    return "inline" if role == "space" and element.get("break") == "no" else role
-
-
-def _keep_one_reading(element: Element) -> None:
-    """These elements hold alternatives. White space between them is only layout."""
-    if local_name(element) in ("choice", "app", "rdgGrp", "subst") and len(element):
-        if local_name(element) != "subst":
-            element[:] = [max(element, key=lambda child: local_name(child) in _PREFERRED)]
-        element.text = None
-        for child in element:
-            child.tail = None
+    name = _local_name(element)
+    if name == "formula" and "\\" in (element.text or ""):  # It is written in TeX.
+        return "code"
+    role = _ROLES.get(name, "inline")
+    is_joined = element.get("break") == "no" or element.get("join") in ("left", "both")
+    return "inline" if role in ("space", "gap") and is_joined else role
 
 
 def _join_broken_words(element: Element) -> None:

@@ -3,29 +3,46 @@
 from __future__ import annotations
 
 import io
-import xml.sax
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 from treewright import limits
 from treewright.errors import InputError, TreewrightError
 from treewright.formats.sources.paths import display_name
-from treewright.formats.sources.streams import open_bytes
+from treewright.formats.sources.streams import read_blocks
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 """How a .doc or .xls file starts, and also a .docx or .xlsx that has a password."""
 LOCKED = "is locked; open it with its password, and save a copy without one"
 
 
+def read_markup(source: str) -> bytes:
+    content = _read_up_to(source, limits.MARKUP_BYTES)
+    if content is None:
+        raise too_much_markup(display_name(source))
+    return content
+
+
 def read_whole(source: str) -> bytes:
-    with open_bytes(source) as stream:
-        content = stream.read(limits.DOCUMENT_BYTES + 1)
-    if len(content) > limits.DOCUMENT_BYTES:
+    content = _read_up_to(source, limits.DOCUMENT_BYTES)
+    if content is None:
         cause = f"is over the limit of {limits.DOCUMENT_BYTES:,} bytes for a document; split it"
         raise InputError.at(display_name(source), None, cause)
     return content
+
+
+def _read_up_to(source: str, most: int) -> bytes | None:
+    """In blocks, as one `read` would set aside `most` bytes for even the smallest file."""
+    content = io.BytesIO()
+    for block in read_blocks(source):
+        content.write(block)
+        if content.tell() > most:
+            return None
+    return content.getvalue()
 
 
 @contextmanager
@@ -45,8 +62,9 @@ def blaming_the_file(name: str, kind: str) -> Iterator[None]:
 class Archive:
     """A zip archive. All that is unpacked from it counts towards one limit."""
 
-    def __init__(self, content: bytes, name: str) -> None:
-        self._name, self._room = name, limits.MARKUP_BYTES
+    def __init__(self, content: bytes, name: str, *, inside: Archive | None = None) -> None:
+        self.name, self._room = name, limits.MARKUP_BYTES
+        self._outermost: Archive = inside._outermost if inside else self
         if content.startswith(OLD_OFFICE):
             old = "is in Office's old .doc or .xls format; open it, and save it as .docx or .xlsx"
             is_locked = "EncryptedPackage".encode("utf-16-le") in content
@@ -57,21 +75,21 @@ class Archive:
     def read(self, member: str) -> bytes:
         entry = self._zip.getinfo(member)
         if entry.flag_bits & 1:
-            raise InputError.at(self._name, None, LOCKED)
-        self._room -= entry.file_size
-        if self._room < 0:
-            raise too_much_markup(self._name)
+            raise InputError.at(self.name, None, LOCKED)
+        self._outermost._room -= entry.file_size
+        if self._outermost._room < 0:
+            raise too_much_markup(self.name)
         with self._zip.open(entry) as stream:
             return stream.read(entry.file_size)
 
     def xml(self, member: str) -> ElementTree.Element:
-        return parse_xml(self.read(member), self._name)
+        return parse_xml(self.read(member), self.name)
 
     def checked_parts(self) -> dict[str, bytes]:
         """An Office file's XML, which is all that a library needs to see of it."""
         parts = {m: self.read(m) for m in self.members if m.lower().endswith((".xml", ".rels"))}
         for content in filter(None, parts.values()):
-            check_xml(content, self._name)
+            stream_xml(content, self.name, _Nothing())
         return parts
 
 
@@ -88,36 +106,66 @@ def too_much_markup(name: str) -> InputError:
 
 
 def parse_xml(content: bytes, name: str) -> ElementTree.Element:
-    check_xml(content, name)
+    stream_xml(content, name, _Nothing())
     return ElementTree.fromstring(content)
 
 
-def check_xml(content: bytes, name: str) -> None:
-    """Raise if it is too large or too deep, or declares entities."""
-    from defusedxml import EntitiesForbidden
-    from defusedxml.sax import parseString
+class XmlReader(Protocol):
+    """A tag or attribute in a namespace is named "address}name"."""
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None: ...
+    def end(self, tag: str) -> None: ...
+    def data(self, text: str) -> None: ...
+
+
+def stream_xml(content: bytes, name: str, reader: XmlReader) -> None:
+    """Give its elements and text in order. Raise if it is too large or deep, or declares entities.
+
+    A DOCTYPE may name a DTD, which is not loaded.
+    """
+    depth, start, end = 0, reader.start, reader.end
+
+    def on_start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > limits.XML_DEPTH:
+            cause = f"its XML is nested over the limit of {limits.XML_DEPTH} deep; save it as text"
+            raise InputError.at(name, None, cause)
+        start(tag, attributes)
+
+    def on_end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        end(tag)
+
+    def on_entity(entity: str, *details: object) -> None:
+        remedy = "write out its text, and delete the declaration"
+        cause = f"declares the XML entity {entity!r:.40}, which is never expanded; {remedy}"
+        raise InputError.at(name, None, cause)
+
+    def on_unknown_entity(entity: str, is_parameter: bool) -> None:
+        cause = f"uses the XML entity {entity!r:.40} of a DTD, which is never read; write it out"
+        raise InputError.at(name, parser.CurrentLineNumber, cause)
 
     if len(content) > limits.MARKUP_BYTES:
         raise too_much_markup(name)
-    try:
-        # This lets a DOCTYPE name a DTD, which the parser does not load.
-        parseString(content, _DepthLimit(name), forbid_external=False)
-    except EntitiesForbidden as error:
-        remedy = "write out its text, and delete the declaration"
-        cause = f"declares the XML entity {error.name!r:.40}, which is never expanded; {remedy}"
-        raise InputError.at(name, None, cause) from None
+    parser = expat.ParserCreate(namespace_separator="}")
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = on_start, on_end
+    parser.CharacterDataHandler = reader.data
+    parser.EntityDeclHandler, parser.SkippedEntityHandler = on_entity, on_unknown_entity
+    parser.Parse(content, True)
 
 
-class _DepthLimit(xml.sax.ContentHandler):
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._name, self._depth = name, 0
+def attribute(attributes: dict[str, str], name: str, default: str = "") -> str:
+    """In whatever namespace."""
+    for key, value in attributes.items():
+        if key.rpartition("}")[2] == name:
+            return value
+    return default
 
-    def startElement(self, name: str, attrs: object) -> None:
-        self._depth += 1
-        if self._depth > limits.XML_DEPTH:
-            cause = f"its XML is nested over the limit of {limits.XML_DEPTH} deep; save it as text"
-            raise InputError.at(self._name, None, cause)
 
-    def endElement(self, name: str) -> None:
-        self._depth -= 1
+class _Nothing:
+    def start(self, tag: str, attributes: dict[str, str]) -> None: ...
+    def end(self, tag: str) -> None: ...
+    def data(self, text: str) -> None: ...

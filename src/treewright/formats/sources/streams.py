@@ -18,6 +18,7 @@ from typing import IO
 from treewright import limits
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
+from treewright.formats.sources.binaries import SIGNATURE_BYTES, describe_binary
 from treewright.formats.sources.paths import (
     LITTER,
     STDIN,
@@ -130,10 +131,18 @@ def read_start(source: str) -> str:
     return ""
 
 
+def binary_format(source: str) -> str | None:
+    """What to say of a file that is plainly not text. Nothing for a pipe, as with `read_start`."""
+    if is_url(source) or Path(source).is_file():
+        with suppress(InputError), open_bytes(source) as stream:
+            return describe_binary(_peek(stream), extension(source))
+    return None
+
+
 def _peek(stream: IO[bytes]) -> bytes:
     if hasattr(stream, "peek"):
-        return bytes(stream.peek(4)[:4])
-    start = stream.read(4)
+        return bytes(stream.peek(SIGNATURE_BYTES)[:SIGNATURE_BYTES])
+    start = stream.read(SIGNATURE_BYTES)
     stream.seek(0)
     return start
 
@@ -170,7 +179,10 @@ def _checked_lines(
     """Each line, and what is wrong with it if anything."""
     most = limits.LINE_CHARACTERS
     with open_bytes(source, on_open) as stream:
-        marked = marked_encoding(_peek(stream)) if heed_mark else None
+        start = _peek(stream)
+        if binary := describe_binary(start, extension(source)):
+            raise InputError.at(display_name(source), None, binary)
+        marked = marked_encoding(start) if heed_mark else None
         encoding = (marked or encoding).removesuffix("-sig")
         undecodable = (
             f"does not decode as {encoding}; if it is text, save it as UTF-8, "

@@ -1,0 +1,1 @@
+"""Word's two formats, .docx and RTF, which share their fields and symbols."""
