@@ -10,7 +10,7 @@ from treewright.trees.conventions import Conventions
 from treewright.trees.empties import is_trace, split_element, spoken, spoken_span
 from treewright.trees.labels import split_label, without_index
 from treewright.trees.sentence import Sentence
-from treewright.trees.tree import MISSING, Tree, inherit
+from treewright.trees.tree import MISSING, Tree, antecedents, inherit
 
 
 class Part(NamedTuple):
@@ -114,9 +114,9 @@ def separate(tree: Tree, conventions: Conventions) -> Separated:
             insertions.append(Insertion(parent, widths[parent], _empty(parts, conventions)))
             silent += parts
     numbers |= {id(node): number for number, node in enumerate(silent, len(nodes))}
-    found = ((node, node.antecedent) for node in silent if node._word)
-    antecedents = {numbers[id(trace)]: numbers[id(node)] for trace, node in found if node}
-    return Separated(words, nodes, Annotation(functions, insertions, antecedents))
+    found = antecedents(root) if silent else {}
+    links = {numbers[trace]: numbers[id(node)] for trace, node in found.items() if node}
+    return Separated(words, nodes, Annotation(functions, insertions, links))
 
 
 def _learned(label: str, conventions: Conventions) -> tuple[str, str]:

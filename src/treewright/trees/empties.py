@@ -10,6 +10,8 @@ from itertools import accumulate
 from treewright.trees.sentence import Sentence
 
 TRACE_TAG = "-NONE-"
+NULL = "∅"
+"""The empty element of textbooks, which is drawn without its tag."""
 
 _VLSP_TRACE = re.compile(r"\*[ETO]\*(-\d+)?")
 _INDEXED = re.compile(r"(.+)-([0-9]{1,9})")

@@ -301,16 +301,7 @@ class Tree:
     def antecedent(self) -> Tree | None:
         """Of a trace, or a phrase that holds only one: the node with its index, if there is one."""
         leaf = self._children[0] if len(self._children) == 1 else self
-        if leaf._word is None or not is_trace(leaf.label, leaf._word):
-            return None
-        index, holder = split_element(leaf._word)[1], leaf.parent
-        if index is None and holder is not None and len(holder._children) == 1:
-            index = split_label(holder.label).reference_index  # As in (NP-1 (-NONE- *exp*)).
-            others = (node for node in self.root.nodes() if node is not holder and node.text)
-        else:
-            others = (node for node in self.root.nodes() if node is not leaf)
-        bearers = (node for node in others if split_label(node.label).reference_index == index)
-        return None if index is None else next(bearers, None)
+        return antecedents(self.root).get(id(leaf)) if is_empty(leaf) else None
 
     @property
     def sentence(self) -> Sentence:
@@ -451,6 +442,26 @@ def inherit(tree: Tree, original: Tree) -> Tree:
     root = original.root
     tree._scheme, tree._annotation = getattr(root, "_scheme", None), root.annotation
     return tree
+
+
+def antecedents(root: Tree) -> dict[int, Tree]:
+    """By the `id` of each trace that has one, the first other node with its index."""
+    bearers: dict[int | None, list[Tree]] = {}
+    traces = []
+    for node in root.nodes():
+        bearers.setdefault(split_label(node.label).reference_index, []).append(node)
+        traces += [node] * is_empty(node)
+    found = {}
+    for leaf in traces:
+        index, holder = split_element(leaf._word or "")[1], leaf.parent
+        if index is None and holder is not None and len(holder._children) == 1:
+            index = split_label(holder.label).reference_index  # As in (NP-1 (-NONE- *exp*)).
+            others = (node for node in bearers[index] if node is not holder and node.text)
+        else:
+            others = (node for node in bearers.get(index, ()) if node is not leaf)
+        if index is not None and (bearer := next(others, None)) is not None:
+            found[id(leaf)] = bearer
+    return found
 
 
 def knows_scheme(tree: Tree) -> bool:

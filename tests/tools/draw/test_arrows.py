@@ -1,3 +1,4 @@
+import random
 import re
 import shutil
 import subprocess
@@ -48,3 +49,19 @@ def test_latex_with_arrows_compiles(tmp_path):
     assert source.count("densely dashed") == 2 and "WHNP$_{1}$" in source and "B-52" in source
     command = ["pdflatex", "-halt-on-error", "a.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_an_arrow_lies_below_every_shorter_one_that_it_overlaps_but_lists_few():
+    rng = random.Random(0)
+    nodes = [f"(NP-{i} (NN w))" for i in range(300)] + [f"(-NONE- *T*-{i})" for i in range(300)]
+    rng.shuffle(nodes)
+    arrows = arrows_of(boxes_of(Tree.from_string(f"(S {' '.join(nodes)})")))
+    lanes, spans = [], []
+    for arrow in arrows:
+        left, right = sorted((arrow.source.number, arrow.targets[0].number))
+        lane = 1 + max((lanes[place] for place in arrow.earlier), default=0)
+        overlapped = (i for i, (a, b) in enumerate(spans) if a <= right and left <= b)
+        assert lane == 1 + max((lanes[place] for place in overlapped), default=0)
+        lanes.append(lane)
+        spans.append((left, right))
+    assert len(arrows) == 300 and sum(len(a.passed) + len(a.earlier) for a in arrows) < 2_400

@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import shutil
 import subprocess
@@ -167,11 +168,11 @@ def test_forest_is_fit_to_edit():
 
 
 def test_latex_compiles_and_keeps_every_word(tmp_path):
-    needed = ["forest.sty", "environ.sty", "standalone.cls", "lmodern.sty"]
+    needed = ["forest.sty", "environ.sty", "standalone.cls"]
     if not all(map(shutil.which, ["pdflatex", "kpsewhich", "pdftotext"])) or (
         subprocess.run(["kpsewhich", *needed], capture_output=True).returncode
     ):
-        pytest.skip("needs pdflatex with forest, standalone and lmodern, and pdftotext")
+        pytest.skip("needs pdflatex with forest and standalone, and pdftotext")
     words = [*"$%_{}[],#&=<>|~^*@(", "\\", r"\input{x}", "--", ",,", "a,b=c", "Þór", '"']
     labelled = Tree("NP=1,[$]", [Tree("PRP$", word="its"), Tree("]", word="[x")])
     handout = draw(readings(), format="forest", triangles="NP", align_words=True, k_best=2)
@@ -186,6 +187,30 @@ def test_latex_compiles_and_keeps_every_word(tmp_path):
     assert [word for word in first.split() if word not in ("NP", "NN")] == words
     assert second.split() == ["NP=1,[$]", "PRP$", "its", "]", "[x"]
     assert "The tide" in third and third.count("score") == 2
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_has_the_signs_of_linguistics_and_needs_no_lmodern(tmp_path, caplog):
+    document = draw(over("∅", "λx", "⟨e,t⟩", "⟦a⟧", "t₁", "T′", "∀∃→"), format="latex")
+    (tmp_path / "a.tex").write_text(document.replace("lmodern", "not-installed"), "utf-8")
+    latex = ["pdflatex", "-draftmode", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
+    assert subprocess.run(latex, cwd=tmp_path, capture_output=True).returncode == 0
+    assert r"$\emptyset$" in document and not caplog.text
+    assert "λόγος" in draw(over("λόγος"), format="forest")
+
+
+def test_too_many_trees_are_refused_before_all_are_read():
+    endless = itertools.repeat(over("a"))
+    with pytest.raises(InputError, match="at most 1,000 trees"):
+        draw(endless, format="pdf")
+
+
+def test_a_png_of_several_trees_is_their_pictures_in_a_column():
+    image = pytest.importorskip("PIL.Image")
+    one, three = (
+        image.open(io.BytesIO(draw([over("∅", "a")] * count, format="png"))) for count in (1, 3)
+    )
+    assert three.size == (one.width, 3 * one.height) and three.tobytes() == one.tobytes() * 3
 
 
 def test_latex_warns_of_scripts_that_need_another_engine(caplog):
@@ -303,8 +328,8 @@ def test_pdf_has_a_page_for_each_tree_and_words_stay_text(tmp_path, caplog):
     words = ["#panic()", "$x$", '"', "Þór", "λόγος"]
     assert draw([over(*words), Tree.from_string(ICE)], tmp_path / "a.pdf").startswith(b"%PDF")
     assert not caplog.text
-    draw(over("λ", "\U00018b00"), format="pdf")  # Khitan, which hardly a font has.
-    assert "no font on this machine has \U00018b00" in caplog.text
+    with pytest.raises(InputError, match="no font on this machine has \U00018b00"):
+        draw(over("λ", "\U00018b00"), format="pdf")  # Khitan, which hardly a font has.
     if not shutil.which("pdftotext"):
         pytest.skip("needs pdftotext")
     subprocess.run(["pdftotext", "-raw", "a.pdf"], cwd=tmp_path, check=True)

@@ -13,6 +13,10 @@ from treewright.tools.edit.draft import FileDraft
 TREE = "(S (A (B x)) (C y) (D z))"
 
 PRINTED = [
+    ("C=n !$- E", "insert(E e) $+ n", "(S (A (B x)) (E e) (C y) (D z))"),
+    ("C=n", "replace n(E e)(F f)", "(S (A (B x)) (E e) (F f) (D z))"),
+    ("C=n", "relabel n /C/A/B/", "(S (A (B x)) (A/B y) (D z))"),
+    ("C=n $ D=d", "[relabel n /C/A/B/] [relabel d /D/E/]", "(S (A (B x)) (A/B y) (E z))"),
     ("B=n", "prune n", "(S (C y) (D z))"),
     ("A=n", "excise n n", "(S (B x) (C y) (D z))"),
     ("C=n", "relabel n E", "(S (A (B x)) (E y) (D z))"),

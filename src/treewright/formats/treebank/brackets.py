@@ -91,10 +91,13 @@ def parse_irregular(text: str, notation: Notation = nesting.ROUND) -> list[Tree]
 def _lost_bracket(text: str, label: str, items: list[Item]) -> BrokenTree:
     words = [item for item in items[1:] if isinstance(item, str)]
     place = re.search(r"\s+".join(re.escape(i) for i in items[:3] if isinstance(i, str)), text)
-    return BrokenTree(
+    return BrokenTree(lacks_tag(label, words), place.start() if place else 0)
+
+
+def lacks_tag(label: str, words: list[str]) -> str:
+    return (
         f"{nesting.excerpt(' '.join(words))} under {nesting.excerpt(label)} has no tag; "
-        "put each word in brackets of its own, as in (NN rain)",
-        place.start() if place else 0,
+        "put each word in brackets of its own, as in (NN rain)"
     )
 
 

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from treewright.errors import InputError
-from treewright.formats.treebank import nesting, typed
+from treewright.formats.treebank import discbracket, nesting, typed
 from treewright.formats.treebank.nesting import ROUND, ROUND_ESCAPED, Entry, Notation
 
 Reader = Callable[[Iterable[Any], str], Iterator[Entry]]
@@ -126,6 +126,8 @@ def foreign_format(head: list[str]) -> str | None:
 
 def detect(head: list[str], extension: str) -> str:
     text = "".join(head)[:_HEAD_CHARACTERS]
+    if ")\t" in text and discbracket.has_tabs(head):
+        return "discbracket"
     if _OWN_OUTPUT.match(text):
         return "discbracket" if _are_numbered(_TAGGED_WORD.findall(text)) else "penn"
     for name, row in FORMATS.items():

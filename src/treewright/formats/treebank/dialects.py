@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from treewright.formats.treebank import nesting
-from treewright.formats.treebank.brackets import phrase, split_label
+from treewright.formats.treebank.brackets import lacks_tag, phrase, split_label
 from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, Notation
 from treewright.trees import MISSING, Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label
@@ -45,6 +45,13 @@ def _tagged(label: str, word: str) -> Tree:
     return Tree(label, word=unescape(word))
 
 
+def _phrase(label: str, contents: list[Item], outermost: bool) -> Tree | None:
+    """These dialects tag every word, so a bare one is a slip."""
+    if words := [item for item in contents if isinstance(item, str)]:
+        raise BrokenTree(lacks_tag(label, words), word=words[0])
+    return phrase(label, contents, outermost)
+
+
 def _only_words(items: list[Item]) -> str:
     """The items as one word, spaces and all; empty if there is a bracket among them."""
     words = [item for item in items if isinstance(item, str)]
@@ -72,7 +79,7 @@ def _close_corpussearch(items: list[Item], outermost: bool, *, lemmas: bool) -> 
         if word[0] == "\\" and looks_empty(label, word.lstrip("\\")):
             return Tree(label, word=unescape(word[1:]))
         return _tagged(label, word)
-    return phrase(label, kept, outermost)
+    return _phrase(label, kept, outermost)
 
 
 def _is_note(item: Item) -> bool:
@@ -98,7 +105,7 @@ def _close_greynir(items: list[Item], outermost: bool) -> Tree | None:
         return None
     if word := _only_words(contents):
         return Tree(label, word=unescape(word))
-    return phrase(label, contents, outermost)
+    return _phrase(label, contents, outermost)
 
 
 def _close_bracketed_words(items: list[Item], outermost: bool) -> Tree | None:
@@ -112,7 +119,7 @@ def _close_bracketed_words(items: list[Item], outermost: bool) -> Tree | None:
         return _tagged(label, untagged[0].word or "")
     for leaf in untagged:
         leaf.label = TRACE_TAG if looks_empty("", leaf.word or "") else MISSING
-    return phrase(label, contents, outermost)
+    return _phrase(label, contents, outermost)
 
 
 read_corpussearch = partial(_reader, nesting.ROUND, partial(_close_corpussearch, lemmas=False))

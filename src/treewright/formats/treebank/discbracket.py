@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -12,10 +13,38 @@ from treewright.trees import Tree
 from treewright.trees.crossings import CrossingNode
 from treewright.trees.labels import escape
 
+_BEFORE_TAB = re.compile(r"(\([^\t]*\))\t([^\r\n]*)")
+_LEAF = re.compile(r"\s([^\s()]++)\s*+\)")
+_BARE_NUMBER = re.compile(r"(?<=\s)[0-9]{1,9}(?=\s*\))")
+
+
+def _in_our_style(line: str) -> str:
+    """disco-dop and treetools put a comment after a tab, or else the words of numbered leaves."""
+    found = _BEFORE_TAB.match(line)
+    if found and not nesting.ROUND.depth_change(found[1]):
+        tree, words = found[1], found[2].partition("\t")[0].split()
+        numbers = list(map(int, _BARE_NUMBER.findall(tree)))
+        first = min(numbers, default=0)
+        if first < 2 and len(words) == len(numbers) == max(numbers, default=0) + 1 - first:
+            tree = _BARE_NUMBER.sub(
+                lambda n: f"{int(n[0]) - first}={escape(words[int(n[0]) - first])}", tree
+            )
+        line = f"{tree}\n"
+    return line.replace("#LRB#", "-LRB-").replace("#RRB#", "-RRB-")
+
+
+def has_tabs(head: Iterable[str]) -> bool:
+    """Whether these first lines have trees over numbered leaves, with text after a tab."""
+    found = (_BEFORE_TAB.match(line) for line in head)
+    leaves = [leaf for each in found if each and each[2].strip() for leaf in _LEAF.findall(each[1])]
+    return bool(leaves) and all(leaf.partition("=")[0].isdecimal() for leaf in leaves)
+
 
 def read(lines: Iterable[str], source: str, keep_crossings: bool = False) -> Iterator[Entry]:
     untangler = Untangler(keep_crossings)
-    yield from nesting.read_entries(lines, source, nesting.ROUND, partial(_parse, untangler))
+    yield from nesting.read_entries(
+        map(_in_our_style, lines), source, nesting.ROUND, partial(_parse, untangler)
+    )
     untangler.warn(source)
 
 
@@ -27,10 +56,14 @@ def _parse(untangler: Untangler, text: str) -> list[Tree]:
 
 def _graph(tree: Tree) -> Graph:
     graph = Graph()
-    numbered = {(leaf.word or "").partition("=")[0]: leaf for leaf in tree.leaves()}
+    parted = [((leaf.word or "").partition("="), leaf) for leaf in tree.leaves()]
+    numbered = {number: leaf for (number, sign, _), leaf in parted if sign}
     for position in map(str, range(len(tree.words))):
         if position not in numbered:
-            raise BrokenTree(f"no word is numbered {position}; write each as 0=word, 1=word, ...")
+            raise BrokenTree(
+                f"no word is numbered {position}; write discbracket's leaves as 0=word, 1=word, "
+                "..., or as numbers, with just as many words after a tab"
+            )
         leaf = numbered[position]
         graph.add_node(str(id(leaf)), leaf.label, (leaf.word or "").partition("=")[2])
     for node in tree.nodes():

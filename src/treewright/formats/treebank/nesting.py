@@ -32,9 +32,10 @@ _FRESH_START = re.compile(r"\((?:ROOT|TOP)\s+\(|\((?:ROOT|TOP)$|\( \(")
 class BrokenTree(Exception):
     """What is wrong with a tree, and the remedy. The reader adds the file and line."""
 
-    def __init__(self, message: str, offset: int = 0) -> None:
+    def __init__(self, message: str, offset: int = 0, word: str = "") -> None:
         super().__init__(message)
-        self.offset = offset
+        self.offset, self.word = offset, word
+        """Where it is in the tree's text, and the word of its bracket that is at fault, if any."""
 
 
 @dataclass(frozen=True)
@@ -209,7 +210,7 @@ def fold(text: str, notation: Notation, close: Close) -> Iterator[Item]:
             try:
                 item = close(contents, not open_brackets)
             except BrokenTree as fault:
-                raise BrokenTree(str(fault), offset) from None
+                raise BrokenTree(str(fault), _place(fault.word, text, offset, notation)) from None
         if item is not None and open_brackets:
             items.append(item)
         elif item is not None:
@@ -219,6 +220,16 @@ def fold(text: str, notation: Notation, close: Close) -> Iterator[Item]:
             yield item
     if open_brackets:
         raise _unbalanced(1, text, notation)
+
+
+def _place(word: str, text: str, bracket: int, notation: Notation) -> int:
+    """Where a word stands directly in this bracket, or else where the bracket opens."""
+    depth = 0
+    for token in notation.token.finditer(text, bracket) if word else ():
+        depth += (token[0] == notation.opening) - (token[0] == notation.closing)
+        if depth == 1 and token[0] == word:
+            return token.start()
+    return bracket
 
 
 def _unbalanced(depth: int, text: str, notation: Notation) -> BrokenTree:

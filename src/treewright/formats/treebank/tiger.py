@@ -16,6 +16,13 @@ from treewright.formats.treebank.graphs import Graph, Untangler
 from treewright.formats.treebank.nesting import BrokenTree, Entry, excerpt
 
 _TOP_ELEMENTS = ("corpus", "subcorpus", "body", "s")
+_FEATURES = {
+    "word": ("word", "form", "token", "orth"),
+    "pos": ("pos", "postag", "tag", "xpos", "pt", "upos", "cat"),
+    "cat": ("cat", "category", "label"),
+}
+"""A corpus names its own features. These are the usual names of ours, the likeliest first."""
+_OTHER_FEATURES = {"id", "xml:id", "lemma", "morph", *_FEATURES["word"]}
 
 
 class _Sentences(ContentHandler):
@@ -28,6 +35,8 @@ class _Sentences(ContentHandler):
         self._graph: Graph | None = None
         self._phrase: str | None = None
         self._start = self._depth = 0
+        self._names: dict[str, str] = {}
+        """This corpus's name for each of `_FEATURES`."""
 
     def error(self, message: str) -> InputError:
         return InputError.at(self._source, self._parser.getLineNumber(), message)
@@ -41,7 +50,10 @@ class _Sentences(ContentHandler):
         self.input_since_element = 0
         if self._depth > limits.TREE_DEPTH:
             raise self.error(f"elements nest deeper than {limits.TREE_DEPTH:,}; close them")
-        if name == "graph" and self._graph is None:
+        if name == "feature" and (ours := attrs.get("name", "")) in _FEATURES:
+            if ours != "cat" or attrs.get("domain") != "T":
+                self._names[ours] = ours
+        elif name == "graph" and self._graph is None:
             self._graph, self._start = Graph(), self._parser.getLineNumber() or 0
         elif self._graph is not None:
             try:
@@ -53,12 +65,27 @@ class _Sentences(ContentHandler):
     def _add(self, graph: Graph, name: str, attrs: AttributesImpl) -> None:
         node = attrs.get("id") or attrs.get("xml:id", "")
         if name == "t":
-            graph.add_node(node, attrs.get("pos", ""), attrs.get("word", ""))
+            graph.add_node(node, self._feature("pos", attrs), self._feature("word", attrs))
         elif name == "nt":
-            graph.add_node(node, attrs.get("cat", ""))
+            graph.add_node(node, self._feature("cat", attrs))
             self._phrase = node
         elif name == "edge" and self._phrase is not None:
             graph.add_edge(self._phrase, attrs.get("idref", ""), attrs.get("label", ""))
+
+    def _feature(self, ours: str, attrs: AttributesImpl) -> str:
+        if ours not in self._names:
+            given = {name.lower(): name for name in attrs.getNames()}
+            others = sorted(given.keys() - _OTHER_FEATURES) if ours != "word" else []
+            names = [name for name in _FEATURES[ours] if name in given] or others
+            if names is others and len(others) > 1:
+                raise self.error(
+                    f"this node has no feature {ours}, but {', '.join(others):.200}; "
+                    f"rename the right one to {ours}"
+                )
+            if not names:
+                return ""
+            self._names[ours] = given[names[0]]
+        return attrs.get(self._names[ours], "")
 
     def endElement(self, name: str) -> None:
         self._depth -= 1

@@ -10,7 +10,8 @@ from treewright.formats.treebank import nesting
 from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, Notation
 from treewright.progress import log
 from treewright.trees import MISSING, ROOT, Tree
-from treewright.trees.cleaning import TRACE_TAG, WRAPPERS, under_root
+from treewright.trees.cleaning import WRAPPERS, under_root
+from treewright.trees.empties import NULL, TRACE_TAG
 from treewright.trees.labels import escape, unescape
 
 _PHRASE_NAME = re.compile(
@@ -22,6 +23,9 @@ _TEXTBOOK_TOP = re.compile(
 _CATEGORY = re.compile(
     r"[A-Z][^a-z]*|[A-Za-z]+(?:P|['’′]+|[-_+=$*][^a-z]\S*|[_\d]\S*)|[^\w\s]+"
     r"|(?i:[nvpdtc]|[nvpad]p|det|art|adj|adv|aux|pron?|prep|conj|comp|neg|nom|noun|verb|infl|spec)"
+)
+_LONE_CATEGORY = re.compile(
+    rf"{_PHRASE_NAME.pattern}|[CDNPTVv]|[nv]P|Det|Infl|INFL|Aux|AUX|Comp|COMP|Neg|Spec|Agr|Asp"
 )
 _DETERMINERS = {"the", "a", "an", "this", "that", "my", "your", "his", "her", "our", "their"}
 _PENN_TAGS_IN_P = {"NNP", "PRP", "RP", "VBP", "WP"}
@@ -72,7 +76,9 @@ def parse_trees(
         for pattern, plain in _QTREE_SPELLINGS:
             text = pattern.sub(plain, text)
     else:
-        close = partial(_close, all_labelled=_is_textbook_style(firsts, on_doubt))
+        labelled = _is_textbook_style(firsts, on_doubt)
+        has_infl = any(re.fullmatch(r"I(?:P|['’′])", first) for first in firsts)
+        close = partial(_close, all_labelled=labelled, has_infl=has_infl)
     items: list[Item] = []
     for item in nesting.fold(text, notation, close):
         items.append(item)
@@ -109,10 +115,15 @@ def _is_textbook_style(firsts: list[str], on_doubt: Callable[[str], object]) -> 
     return labelled
 
 
-def _close(items: list[Item], outermost: bool, *, all_labelled: bool) -> Tree | None:
+def _close(
+    items: list[Item], outermost: bool, *, all_labelled: bool, has_infl: bool
+) -> Tree | None:
     if not items:
         return Tree(ROOT) if outermost else None
     first, *rest = items
+    alone = first if all_labelled and isinstance(first, str) and not rest else ""
+    if _LONE_CATEGORY.fullmatch(alone) or (alone == "I" and has_infl):
+        return _empty(alone)
     if isinstance(first, Tree) or not rest:
         return _phrase(MISSING, items)
     if first == f"{TRACE_TAG}:":
@@ -126,13 +137,18 @@ def _close(items: list[Item], outermost: bool, *, all_labelled: bool) -> Tree | 
 
 def _close_qtree(items: list[Item], outermost: bool) -> Tree | None:
     if items and isinstance(items[0], str) and items[0].startswith(".") and items[0] != ".":
-        return _labelled(items[0][1:], items[1:])
+        return _labelled(items[0][1:], items[1:]) if items[1:] else _empty(items[0][1:])
     return _phrase(MISSING, items)
+
+
+def _empty(label: str) -> Tree:
+    """A position that nothing fills, as in `[T]`."""
+    return Tree(escape(label), [Tree(TRACE_TAG, word=NULL)])
 
 
 def _labelled(label: str, items: list[Item]) -> Tree:
     """Over a single word, a label is its tag, unless it names a phrase."""
-    names_phrase = is_phrase_name(label) or re.search(r"(?:P|['’′])(?:[-_=]\S*|\d+)?$", label)
+    names_phrase = is_phrase_name(label) or re.search(r"(?:.P|['’′])(?:[-_=]\S*|\d+)?$", label)
     word = items[0] if len(items) == 1 else None
     if isinstance(word, str) and (not names_phrase or label in _PENN_TAGS_IN_P):
         return Tree(escape(label), word=unescape(word))

@@ -22,11 +22,23 @@ _PREAMBLE = r"""\documentclass[border=4pt, multi=forest]{standalone}
 \usepackage{iftex}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
-  \usepackage{lmodern}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \fi
 \usepackage{forest}
 \begin{document}
 """
+# Signs that linguists use, and that no text font of LaTeX's has. None needs a package.
+_MATHS = r"""
+    ∅\emptyset →\rightarrow ←\leftarrow ↔\leftrightarrow ⇒\Rightarrow ↑\uparrow ↓\downarrow
+    ⟨\langle ⟩\rangle 〈\langle 〉\rangle ⟦[\![ ⟧]\!] ∀\forall ∃\exists ∧\wedge ∨\vee ∈\in ∉\notin
+    ⊂\subset ⊆\subseteq ∪\cup ∩\cap ≠\neq ≤\leq ≥\geq ≈\approx −- ∗\ast √\surd △\triangle
+    ′{}' ″{}'' ⁰{}^0 ᵢ{}_i ⱼ{}_j ₖ{}_k α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta η\eta
+    θ\theta ι\iota κ\kappa λ\lambda μ\mu ν\nu ξ\xi π\pi ρ\rho σ\sigma τ\tau υ\upsilon φ\varphi
+    ϕ\phi χ\chi ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Φ\Phi Ψ\Psi Ω\Omega
+    ₀{}_0 ₁{}_1 ₂{}_2 ₃{}_3 ₄{}_4 ₅{}_5 ₆{}_6 ₇{}_7 ₈{}_8 ₉{}_9
+"""
+_SIGNS = {entry[0]: f"${entry[1:]}$" for entry in _MATHS.split()}
+_GREEK_WORD = re.compile(r"[\u0370-\u03ff\u1f00-\u1fff]{2,}|.", re.DOTALL)
 _SPELLINGS = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {
@@ -71,7 +83,7 @@ def latex_document(environments: Iterable[str]) -> str:
 
 
 def _nodes(boxes: list[Box], arrows: list[Arrow], tier: str, style: Style) -> Iterator[str]:
-    named = {box for arrow in arrows for box in arrow.passed}
+    named = {box for arrow in arrows for box in (arrow.source, *arrow.targets, *arrow.passed)}
     next_depths = [box.depth for box in boxes[1:]] + [0]
     for box, next_depth in zip(boxes, next_depths, strict=True):
         label, word = _indexed(box.label_parts()), _indexed(box.word_parts())
@@ -121,4 +133,6 @@ def _indexed(parts: list[str]) -> str:
 
 
 def _escape(text: str) -> str:
-    return _LIGATURE.sub("{}", text.translate(_SPELLINGS))
+    """A Greek letter by itself is a sign; several are a word, for a font that has them."""
+    text = _LIGATURE.sub("{}", text.translate(_SPELLINGS))
+    return text if text.isascii() else _GREEK_WORD.sub(lambda m: _SIGNS.get(m[0], m[0]), text)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from treewright.trees import NO_TAG, ROOT, Tree
+from treewright.trees.empties import NULL
 from treewright.trees.missing import missing_in
-from treewright.trees.tree import is_empty
+from treewright.trees.tree import antecedents, is_empty
 
 # XML forbids most of these, and a terminal would obey the rest instead of showing them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -73,6 +75,7 @@ def boxes_of(tree: Tree, style: Style = PLAIN) -> list[Box]:
     def box_for(node: Tree, depth: int) -> Box:
         triangle = bool(node.children) and id(node) in style.triangles
         hidden = is_missing(node.label) or (style.hide_tags and node.word is not None)
+        hidden |= node.word == NULL and is_empty(node)
         leaves = node.leaves() if triangle or node.word else []
         has_trace = any(map(is_empty, leaves))
         word = node.word or ""
@@ -145,9 +148,9 @@ class Arrow(NamedTuple):
     targets: list[Box]
     """The antecedent's words."""
     passed: list[Box]
-    """The words from one end to the other, both ends included."""
+    """Its ends, and the words between them that no earlier arrow passes under."""
     earlier: list[int]
-    """The places in the list of the shorter arrows that it runs beneath."""
+    """The places in the list of the shorter arrows that it runs directly beneath."""
     leftwards: bool
 
 
@@ -156,25 +159,39 @@ def arrows_of(boxes: list[Box]) -> list[Arrow]:
     words = [box for box in boxes if box.word]
     columns = {id(leaf): place for place, box in enumerate(words) for leaf in box.node.leaves()}
     ends: set[tuple[int, int, int]] = set()
+    found = antecedents(boxes[0].node.root) if any(box.has_trace for box in words) else {}
     for source, box in enumerate(words):
         for trace in box.node.leaves() if box.has_trace else ():
-            leaves = antecedent.leaves() if (antecedent := trace.antecedent) else []
-            if leaves and all(id(leaf) in columns for leaf in leaves):
-                first, last = columns[id(leaves[0])], columns[id(leaves[-1])]
-                if not first == source == last:
-                    ends.add((source, first, last))
-    ordered = sorted(ends, key=lambda end: (max(end) - min(end), end))
-    return [
-        Arrow(
-            words[end[0]],
-            words[end[1] : end[2] + 1],
-            words[min(end) : max(end) + 1],
-            [i for i, other in enumerate(ordered[:place]) if _overlap(end, other)],
-            end[1] < end[0],
+            if (bearer := found.get(id(trace))) and (edges := _edges(bearer, columns)):
+                ends.add((source, *edges))
+    ends = {end for end in ends if min(end) < max(end)}
+    # Seen from below, the columns from each of `starts` on show a word, or an arrow's number.
+    starts = list(range(len(words) + 1))
+    lowest: list[Box | int] = [*words, -1]
+    arrows: list[Arrow] = []
+    for source, first, last in sorted(ends, key=lambda end: (max(end) - min(end), end)):
+        left, right = min(source, first), max(source, last)
+        start, stop = bisect_right(starts, left) - 1, bisect_right(starts, right)
+        above = dict.fromkeys([words[left], *lowest[start:stop], words[right]])
+        if starts[stop] > right + 1:
+            starts.insert(stop, right + 1)
+            lowest.insert(stop, lowest[stop - 1])
+        start += starts[start] < left
+        starts[start:stop], lowest[start:stop] = [left], [len(arrows)]
+        passed = [each for each in above if isinstance(each, Box)]
+        earlier = [each for each in above if isinstance(each, int)]
+        arrows.append(
+            Arrow(words[source], words[first : last + 1], passed, earlier, first < source)
         )
-        for place, end in enumerate(ordered)
-    ]
+    return arrows
 
 
-def _overlap(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    return min(one) <= max(other) and min(other) <= max(one)
+def _edges(phrase: Tree, columns: dict[int, int]) -> tuple[int, int] | None:
+    """The columns of its first and last words, if the picture has both."""
+    first = last = phrase
+    while first.children:
+        first = first.children[0]
+    while last.children:
+        last = last.children[-1]
+    is_shown = id(first) in columns and id(last) in columns
+    return (columns[id(first)], columns[id(last)]) if is_shown else None

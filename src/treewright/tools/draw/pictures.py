@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any, Literal, get_args
 
+from treewright import limits
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, open_output
 from treewright.formats.names import Content, check_name, output_extension
@@ -13,8 +14,8 @@ from treewright.formats.sources import is_url
 from treewright.progress import log
 from treewright.tools.draw.latex import BEYOND_PDFLATEX, latex_document, to_forest
 from treewright.tools.draw.layout import Figure, Style
-from treewright.tools.draw.rendering import to_pdf, to_png
-from treewright.tools.draw.svg import stacked_svg
+from treewright.tools.draw.rendering import png_scale, to_pdf, to_png
+from treewright.tools.draw.svg import drawn_row, framed, stacked_svg
 from treewright.tools.draw.terminal import to_text
 from treewright.trees import Tree
 
@@ -54,7 +55,7 @@ def draw(
     """
     format = _chosen_format(format, output)
     _check_output(output, format)
-    rows = _rows(_with_words([trees] if isinstance(trees, Tree) else trees), k_best)
+    rows = _rows(_with_words([trees] if isinstance(trees, Tree) else trees, format), k_best)
     style = Style(_phrases(triangles, rows), hide_tags, align_words)
     picture = _picture(rows, style, format, width)
     if output is not None:
@@ -73,11 +74,12 @@ def _picture(
         return "\n".join(to_text(row, style, width) for row in rows)
     if format == "pdf":
         return to_pdf([stacked_svg([row], style) for row in rows])
-    if format in ("svg", "png"):
+    if format == "png":
+        return to_png(_strips(rows, style))
+    if format == "svg":
         if len(rows) > _MANY_TREES:
             log.warning(f"{len(rows):,} trees make a very tall picture; --tree picks a few")
-        svg = stacked_svg(rows, style)
-        return svg if format == "svg" else to_png(svg)
+        return stacked_svg(rows, style)
     forests = [to_forest(row, style) for row in rows]
     picture = latex_document(forests) if format == "latex" else "\n".join(forests)
     if foreign := BEYOND_PDFLATEX.search(picture):
@@ -86,6 +88,18 @@ def _picture(
             "compile with LuaLaTeX or XeLaTeX, and a font that has it"
         )
     return picture
+
+
+def _strips(rows: list[list[Figure]], style: Style) -> list[str]:
+    """An SVG for each row, all of one width. A picture is refused as soon as it is too large."""
+    drawn = []
+    width = height = tallest = 0
+    for row in rows:
+        drawn.append(last := drawn_row(row, style))
+        width, tallest = max(width, last.width), max(tallest, last.height)
+        height += last.height
+        png_scale(width, height, tallest)
+    return [framed([row], width) for row in drawn]
 
 
 def _rows(trees: list[Tree], k_best: int) -> list[list[Figure]]:
@@ -144,7 +158,7 @@ def _check_output(output: PathLike | None, format: Format) -> None:
         raise UsageError(f"a terminal cannot show a {format.upper()}; add -o tree.{format}")
 
 
-def _with_words(trees: Iterable[Tree]) -> list[Tree]:
+def _with_words(trees: Iterable[Tree], format: Format) -> list[Tree]:
     kept = []
     for tree in trees:
         if not isinstance(tree, Tree):
@@ -154,6 +168,11 @@ def _with_words(trees: Iterable[Tree]) -> list[Tree]:
             )
         if tree:
             kept.append(tree)
+        if format in ("png", "pdf", "svg") and len(kept) > limits.PICTURE_TREES:
+            raise InputError(
+                f"one {format.upper()} holds at most {limits.PICTURE_TREES:,} trees; "
+                "pick some with --tree, as in --tree 1-100"
+            )
     if not kept:
         raise InputError("there is no tree to draw; check that the input has some words")
     return kept

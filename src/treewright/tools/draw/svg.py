@@ -7,6 +7,7 @@ import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from typing import NamedTuple
 
 from wcwidth import wcwidth
 
@@ -46,17 +47,40 @@ def to_svg(tree: Tree) -> str:
 
 def stacked_svg(rows: Iterable[Sequence[Figure]], style: Style = PLAIN) -> str:
     """Rows of trees, one under another."""
+    drawn = [drawn_row(row, style) for row in rows]
+    return framed(drawn, max((row.width for row in drawn), default=0))
+
+
+class Row(NamedTuple):
+    """Trees side by side, each as its distance from the left and the top, and its elements."""
+
+    trees: list[tuple[int, int, str]]
+    width: int
+    height: int
+
+
+def drawn_row(row: Sequence[Figure], style: Style) -> Row:
+    trees = []
+    left = height = 0
+    for figure in row:
+        drawn, across, down = _figure(figure, style)
+        trees.append((left + _MARGIN, _MARGIN + _CAPTION * bool(figure.caption), "\n".join(drawn)))
+        left += across + 2 * _MARGIN
+        height = max(height, down + 2 * _MARGIN)
+    return Row(trees, left, height)
+
+
+def framed(rows: Iterable[Row], width: int) -> str:
     parts: list[str] = []
-    width = bottom = 0
+    bottom = 0
     for row in rows:
-        left, top = 0, bottom
-        for figure in row:
-            drawn, across, down = _figure(figure, style)
-            shift = f"translate({left + _MARGIN} {top + _MARGIN + _CAPTION * bool(figure.caption)})"
-            parts += [f'<g class="tree" transform="{shift}">', *drawn, "</g>"]
-            left += across + 2 * _MARGIN
-            bottom = max(bottom, top + down + 2 * _MARGIN)
-        width = max(width, left)
+        for left, top, drawn in row.trees:
+            parts += [
+                f'<g class="tree" transform="translate({left} {bottom + top})">',
+                drawn,
+                "</g>",
+            ]
+        bottom += row.height
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom}" '
         f'viewBox="0 0 {width} {bottom}" font-family="{_FONT}" font-size="{_SIZE}" '

@@ -20,10 +20,12 @@ from treewright.tools.edit.substitution import Substitution
 from treewright.tools.search.pattern_syntax import MAX_NESTING
 
 _SPACE = re.compile(r"\s*")
-_NAME = re.compile(r"\w[\w-]*(?![^\s\[\]$>])")
+_NAME = re.compile(r"\w[\w-]*(?![^\s\[\]$>(/|])")
+_KEYWORD = re.compile(r"\w+")
 _POSITION = re.compile(r"\$[+-]|>-?[0-9]{1,9}")
 _SLASHED = r"((?:[^/\\]|\\.)*)/"
-_SUBSTITUTION = re.compile(f"/{_SLASHED}{_SLASHED}(?=\\s*(?:\\]|$))")
+# The replacement runs to the slash that ends the operation, so it may hold others.
+_SUBSTITUTION = re.compile(rf"/{_SLASHED}((?:[^\\]|\\.)*?)/(?=\s*(?:\]|$))")
 _QUOTED = re.compile(f"/{_SLASHED}")
 _BARE = re.compile(r"\|[^|]*\||[^\s()\[\]/@!#%&=?<>~.,$:|]+(?![^\s\]])")
 _LABEL = re.compile(r"(?:[^\s()\[\]\\]|\\.)+")
@@ -99,7 +101,7 @@ class _Reader:
                 self.fail("expected ] to end the operation")
         if parts:
             return _bound(operations.sequence, parts)
-        found = self.peek(_NAME)
+        found = self.peek(_KEYWORD)
         keyword = found[0] if found else ""
         if keyword not in _KEYWORDS:
             nearest = difflib.get_close_matches(keyword, _KEYWORDS, n=1)

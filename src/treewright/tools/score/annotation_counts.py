@@ -15,6 +15,7 @@ from treewright.trees.cleaning import WRAPPERS
 from treewright.trees.crossings import crossed
 from treewright.trees.empties import is_trace, split_element
 from treewright.trees.labels import split_label
+from treewright.trees.tree import antecedents, is_empty
 
 Item = tuple[Any, ...]
 Phrase = tuple[str, int, int]
@@ -77,11 +78,11 @@ def _functions_by_phrase(side: Annotated) -> dict[Phrase, list[str]]:
 
 def _empty_elements(side: Annotated) -> list[Item]:
     """Each one's (type, parent's category, place, antecedent), after Johnson (2002)."""
-    spans = side.spans()
+    spans, sources = side.spans(), antecedents(side.tree.root)
     found: list[Item] = []
     for leaf in side.tree.leaves():
-        if is_trace(leaf.label, leaf.word or ""):
-            source = leaf.antecedent
+        if is_empty(leaf):
+            source = sources.get(id(leaf))
             antecedent = source and (side.category(source.label), spans.get(id(source)))
             parent = leaf.parent and side.category(leaf.parent.label)
             found.append((split_element(leaf.word or "")[0], parent, spans[id(leaf)], antecedent))
