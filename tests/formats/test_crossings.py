@@ -108,7 +108,9 @@ def test_the_commands_that_show_trees_take_the_flag(cli):
     assert cli("search", "-NONE-", "a.dbr", "--keep-crossings").out == "(-NONE- *ICH*-1)\n"
     assert "*ICH*" in cli("draw", "a.dbr", "--keep-crossings").out
     assert "*ICH*" in cli("edit", "--rule", "M=n", "relabel n V", "a.dbr", "--keep-crossings").out
-    (row,) = treewright.measure("a.dbr", patterns={"moved": "-NONE-"}, keep_crossings=True)
+    (row,) = treewright.measure(
+        "a.dbr", patterns={"moved": "-NONE-"}, keep_crossings=True, l2sca=False
+    )
     assert (row["moved"], row["W"]) == (1, 4)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -15,7 +14,7 @@ from treewright.runtime.network.features import RESERVED, word_key
 from treewright.runtime.store.manifest import RESERVED_LABELS
 from treewright.training.examples import TrainingTree
 from treewright.trees import NO_TAG
-from treewright.trees.labels import basic_label
+from treewright.trees.conventions.guessing import guess_punctuation
 
 
 class TreebankCounts:
@@ -47,13 +46,7 @@ class TreebankCounts:
 
     def punctuation_tags(self, separators: str) -> tuple[str, ...]:
         """The tags that nearly always stand on punctuation."""
-        marks: Counter[str | None] = Counter()
-        for (word, tag), count in self.tagged.items():
-            marks[tag] += count * all(unicodedata.category(c)[0] == "P" for c in word)
-        # A tag for % or & alone is no punctuation tag: one of the usual marks must have it.
-        usual = {tag for word, tag in self.tagged if tag and word in '.,;:!?"()。、'}
-        found = (tag for tag in usual if marks[tag] >= 0.9 * self.tags[tag])
-        return tuple(sorted({basic_label(tag, separators) for tag in found}))
+        return guess_punctuation(self.tagged, separators)
 
     def vocabularies(
         self, config: InputConfig, known: Mapping[str, Sequence[str]]

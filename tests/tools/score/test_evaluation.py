@@ -141,3 +141,9 @@ def test_the_unlabelled_command(cli, files):
     )
     figures = json.loads(cli("eval", *paths, "--unlabelled", "--json").out)
     assert figures["corpus_f1"] == figures["right_branching"]["corpus_f1"]
+
+
+def test_a_treebank_of_no_known_scheme_shows_its_own_punctuation():
+    gold = Tree.from_string("(S (NP (PPER Es)) (VP (VVFIN regnet)) ($. .))")
+    predicted = Tree.from_string("(S (NP (PPER Es)) (VP (VVFIN regnet) ($. .)))")
+    assert evaluate(gold, predicted).f1 == 100 > evaluate(gold, predicted, preset="spmrl").f1

@@ -28,7 +28,8 @@ read_escaped = partial(read, notation=nesting.ROUND_ESCAPED)
 def parse_tree(text: str) -> Tree:
     """Read one tree, in Penn or hand-typed square brackets. A wrapper is named ROOT, not added."""
     try:
-        trees = typed.parse_trees(text) if text.lstrip().startswith("[") else parse_trees(text)
+        is_typed = text.lstrip().startswith(("[", "\\Tree"))
+        trees = typed.parse_trees(text) if is_typed else parse_trees(text)
     except BrokenTree as fault:
         raise InputError(f"in {nesting.excerpt(text)}: {fault}") from None
     if len(trees) != 1:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike
@@ -17,7 +20,12 @@ from treewright.text.normalize import normalize_words
 from treewright.trees import Tree
 from treewright.trees.cleaning import WRAPPERS, basic_label, is_trace
 from treewright.trees.conventions import Scheme, find_scheme, penn
-from treewright.trees.conventions.guessing import SAMPLE_TREES, guess_for
+from treewright.trees.conventions.guessing import (
+    SAMPLE_TREES,
+    foreign,
+    guess_for,
+    guess_punctuation,
+)
 from treewright.trees.labels import escape
 from treewright.trees.missing import missing_in
 from treewright.trees.tree import knows_scheme
@@ -83,16 +91,29 @@ def load(
     first = list(islice(placed, SAMPLE_TREES))
     found = None if scheme is None else find_scheme(scheme)
     sample = [tree for tree, _ in first if tree]
+    source = display_name(trees) if isinstance(trees, str | os.PathLike) else "the trees"
     if found is None and sample and not knows_scheme(sample[0]):
-        found = guess_for(
-            sample, trees if isinstance(trees, str | os.PathLike) else "the trees", set()
-        )
-    return [
+        found = guess_for(sample, source, set())
+    flat = [
         FlatTree([], [], [], place, blank=True)
         if tree is None
         else flatten(tree, place, found)._replace(tree=tree if whole else None)
         for tree, place in chain(first, placed)
     ]
+    return _with_own_punctuation(flat, source) if found is foreign() else flat
+
+
+def _with_own_punctuation(trees: list[FlatTree], source: str) -> list[FlatTree]:
+    """For trees of no known scheme, whose punctuation is found as in training."""
+    tagged = Counter(pair for tree in trees for pair in zip(tree.words, tree.tags, strict=True))
+    usual = foreign().punctuation
+    left_to_presets = {*usual, "?", "!", NO_LABEL}
+    own = sorted(set(guess_punctuation(tagged, foreign().separators)) - left_to_presets)
+    if not own:
+        return trees
+    log.info("%s: no scheme fits; guessed the punctuation tags %s", source, " ".join(own))
+    scheme = replace(foreign(), punctuation=(*usual, *own))
+    return [tree._replace(scheme=scheme) for tree in trees]
 
 
 def own_punctuation(*sides: Sequence[FlatTree]) -> frozenset[str] | None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import functools
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -43,6 +45,18 @@ def guess_scheme(tags: Counter[str], phrases: Counter[str], least: float = 0.9) 
     return best if _share(tags, best.tags) >= least and phrases_fit else None
 
 
+def guess_punctuation(tagged: Counter[tuple[str, Any]], separators: str) -> tuple[str, ...]:
+    """From counts of words with their tags: the tags that nearly always stand on punctuation."""
+    marks, every = Counter[str](), Counter[str]()
+    for (word, tag), count in tagged.items():
+        marks[tag] += count * all(unicodedata.category(c)[0] == "P" for c in word)
+        every[tag] += count
+    # A tag for % or & alone is no punctuation tag: one of the usual marks must have it.
+    usual = {tag for word, tag in tagged if tag and word in '.,;:!?"()。、'}
+    found = (tag for tag in usual if marks[tag] >= 0.9 * every[tag])
+    return tuple(sorted({basic_label(tag, separators) for tag in found}))
+
+
 def guess_for(trees: Iterable[Tree], source: object, said: set[str]) -> Scheme:
     """The scheme of trees that do not know theirs. Names it, unless it is Penn's or was `said`."""
     nodes = [node for tree in trees for node in tree.nodes() if node.label not in (NO_TAG, "")]
@@ -52,8 +66,8 @@ def guess_for(trees: Iterable[Tree], source: object, said: set[str]) -> Scheme:
     scheme = guess_scheme(tags, phrases) or penn()
     fit, penn_fit = (_share(tags + phrases, {*s.tags, *s.phrases}) for s in (scheme, penn()))
     if fit <= penn_fit:
-        is_foreign = tags and _share(tags, {*penn().tags, *penn().phrases}) < _LEAST_PENN_TAGS
-        return _foreign() if is_foreign else penn()
+        isforeign = tags and _share(tags, {*penn().tags, *penn().phrases}) < _LEAST_PENN_TAGS
+        return foreign() if isforeign else penn()
     if scheme.name not in said:
         said.add(scheme.name)
         log.info("%s: guessed the scheme %s; --scheme names another", source, scheme.name)
@@ -61,7 +75,7 @@ def guess_for(trees: Iterable[Tree], source: object, said: set[str]) -> Scheme:
 
 
 @functools.cache
-def _foreign() -> Scheme:
+def foreign() -> Scheme:
     """Tregex works on any labels, but Penn's named patterns and measures would find nothing."""
     return replace(penn(), name=UNKNOWN_SCHEME, patterns={}, units={}, clauses=())
 
