@@ -1,17 +1,28 @@
+import gc
 import os
 import random
+import shutil
 import string
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 import treewright
 from treewright.cli.main import main
+from treewright.training import reports
 
 # Tests run side by side, and PyTorch crawls when its threads outnumber the processors.
 os.environ["OMP_NUM_THREADS"] = "1"
+# Many tests start the command anew, and each would compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A full collection walks all that PyTorch and spaCy have imported, so make it rare.
+gc.set_threshold(50_000, 20, 100)
+# Drawing a learning curve takes longer than most runs here, so only `tiny_model` gets one.
+DRAW_CURVE, reports.draw_curve = reports.draw_curve, lambda *_: None
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -19,11 +30,39 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def common_folder(tmp_path_factory):
+    """One folder for all the workers of this run."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_cache(common_folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TREEWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("TREEWRIGHT_CACHE", str(common_folder / "shared-cache"))
         yield
+
+
+@pytest.fixture(scope="session")
+def made_once(common_folder):
+    """`made_once(name, make)` is a folder that `make(out=folder)` has filled, in any one worker.
+
+    It is for fixtures that train. A test that would change the folder takes a copy.
+    """
+
+    def made(name, make):
+        folder = common_folder / f"shared-{name}"
+        done = folder.with_suffix(".done")
+        with FileLock(folder.with_suffix(".lock")):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)  # Another worker may have failed.
+                folder.mkdir()
+                make(out=folder)
+                done.touch()
+        return folder
+
+    return made
 
 
 @pytest.fixture(scope="session")
@@ -172,6 +211,8 @@ def train_tiny(tmp_path_factory, toy_treebank, tiny_settings):
 
 
 @pytest.fixture(scope="session")
-def tiny_model(train_tiny):
+def tiny_model(made_once, train_tiny):
     """A model folder that has learned the toy grammar, and tokenises as English."""
-    return train_tiny(steps=80)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("treewright.training.loop.draw_curve", DRAW_CURVE)
+        return made_once("tiny-model", partial(train_tiny, steps=80))

@@ -2,12 +2,16 @@
 
 A page's ```python blocks share a namespace. In a ```console block, each line after `$ ` is a
 command, and the lines below it, if any, are its output. Each page runs in an empty folder.
+
+Starting Python takes most of an example's time. So a plain command runs in this process if it would
+import PyTorch, or if its page has already started that command in a process of its own.
 """
 
 import json
 import os
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -33,21 +37,35 @@ def commands(block):
         yield command[0], entry[command.end() :]
 
 
+def plain_words(command):
+    """The arguments of a `treewright` command that needs nothing of the shell but its quotes."""
+    is_plain = re.fullmatch(r"""treewright(?: +(?:[\w./=,:-]+|'[^']*'|"[^"$`\\]*"))+\n""", command)
+    return shlex.split(command)[1:] if is_plain else []
+
+
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     namespace = {"__name__": "__docs__"}
+    in_process = {"train", "train-classifier", "train-lm", "perplexity"}
     for language, block in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
             exec(compile(block, page.name, "exec"), namespace)
             continue
         for command, expected in commands(block):
-            done = subprocess.run(["bash", "-c", command], capture_output=True, encoding="utf-8")
-            assert done.returncode == 0, f"{command}{done.stderr}"
-            assert not expected.strip() or done.stdout.rstrip() == expected.rstrip(), command
+            words = plain_words(command)
+            if words and words[0] in in_process:
+                status, out, err = vars(cli(*words)).values()
+            else:
+                in_process.update(words[:1])
+                bash = ["bash", "-c", command]
+                done = subprocess.run(bash, capture_output=True, encoding="utf-8")
+                status, out, err = done.returncode, done.stdout, done.stderr
+            assert status == 0, f"{command}{err}"
+            assert not expected.strip() or out.rstrip() == expected.rstrip(), command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)

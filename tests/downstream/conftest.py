@@ -2,15 +2,6 @@ import functools
 
 import numpy as np
 import pytest
-import torch
-
-
-@pytest.fixture(scope="module", autouse=True)
-def frugal():
-    torch.set_num_threads(1)
-    with pytest.MonkeyPatch.context() as patch:  # Drawing a curve takes longer than these runs.
-        patch.setattr("treewright.training.loop.draw_curve", lambda *_: None)
-        yield
 
 
 @functools.cache

@@ -19,14 +19,6 @@ def tiny_options(toy_treebank, tiny_settings):
     }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def without_learning_curves():
-    """Drawing one takes longer than training a tiny parser."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("treewright.training.loop.draw_curve", lambda *arguments: None)
-        yield
-
-
 @pytest.fixture
 def encoded(monkeypatch):
     """How often each sentence has gone through a pretrained encoder."""

@@ -27,10 +27,8 @@ def raw(toy_treebank, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def finished(raw, options, tmp_path_factory):
-    out = tmp_path_factory.mktemp("self-trained")
-    treewright.self_train(raw, out=out, **options)
-    return out
+def finished(made_once, raw, options):
+    return made_once("self-trained", lambda out: treewright.self_train(raw, out=out, **options))
 
 
 @pytest.fixture

@@ -34,10 +34,9 @@ def shrink(tiny_model, make_encoder, toy_treebank):
 
 
 @pytest.fixture(scope="module")
-def student(shrink, toy_treebank, tmp_path_factory):
-    out = tmp_path_factory.mktemp("student")
-    shrink(out, train=toy_treebank / "train.mrg", dev=toy_treebank / "dev.mrg", steps=100)
-    return out
+def student(made_once, shrink, toy_treebank):
+    trees = {"train": toy_treebank / "train.mrg", "dev": toy_treebank / "dev.mrg"}
+    return made_once("shrunk", lambda out: shrink(out, **trees, steps=100))
 
 
 def dev_f1(model, toy_treebank):

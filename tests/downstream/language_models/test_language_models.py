@@ -23,9 +23,7 @@ PCFG = {
 PARSERS = ["rnng", "urnng", "compound-pcfg", "neural-pcfg"]
 
 
-@pytest.fixture(scope="module")
-def models(tmp_path_factory, toy_treebank):
-    folder = tmp_path_factory.mktemp("language-models")
+def train_each_kind(toy_treebank, out):
     for kind, steps, settings in [
         ("rnng", 150, RNNG),
         ("urnng", 5, LSTM),
@@ -35,14 +33,18 @@ def models(tmp_path_factory, toy_treebank):
     ]:
         train_lm(
             toy_treebank / ("train.mrg" if kind == "rnng" else "raw.txt"),
-            out=folder / kind,
+            out=out / kind,
             kind=kind,
-            from_model=folder / "rnng" if kind == "urnng" else None,
+            from_model=out / "rnng" if kind == "urnng" else None,
             steps=steps,
             settings=settings,
             threads=1,
         )
-    return folder
+
+
+@pytest.fixture(scope="module")
+def models(made_once, toy_treebank):
+    return made_once("language-models", lambda out: train_each_kind(toy_treebank, out))
 
 
 def scored(models, kind, path, **options):

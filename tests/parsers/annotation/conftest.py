@@ -1,5 +1,6 @@
 import random
 import shutil
+from functools import partial
 
 import pytest
 
@@ -38,13 +39,6 @@ def annotated_tree(rng):
     return f"(ROOT (S {clause} (. .)))"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def without_learning_curves():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("treewright.training.loop.draw_curve", lambda *arguments: None)
-        yield
-
-
 @pytest.fixture(scope="session")
 def treebank(tmp_path_factory):
     """A folder with train.mrg and dev.mrg, the same two stripped under plain/, and raw.txt."""
@@ -66,10 +60,11 @@ def small():
 
 
 @pytest.fixture(scope="session")
-def annotated_model(train_tiny, treebank, small):
+def annotated_model(made_once, train_tiny, treebank, small):
     files = {"train": treebank / "train.mrg", "dev": treebank / "dev.mrg"}
     settings = small | {"context.tag_weight": 2.0, "context.dropout": 0, "training.batch_words": 60}
-    return train_tiny(settings, **files, steps=250, language="en", scheme="penn")
+    options = files | {"steps": 250, "language": "en", "scheme": "penn"}
+    return made_once("annotated-model", partial(train_tiny, settings, **options))
 
 
 @pytest.fixture(scope="session")

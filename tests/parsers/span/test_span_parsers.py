@@ -35,10 +35,7 @@ def train_student(toy_treebank, tiny_settings, tmp_path_factory):
             "steps": 2,
         } | options
         settings = tiny_settings | WORDS | SIZES[system] | (settings or {})
-        with pytest.MonkeyPatch.context() as patch:
-            # Drawing the learning curve takes longer than most of these runs.
-            patch.setattr("treewright.training.loop.draw_curve", lambda *arguments: None)
-            treewright.train(system=system, settings=settings, threads=1, **options)
+        treewright.train(system=system, settings=settings, threads=1, **options)
         return options["out"]
 
     return train
@@ -62,8 +59,9 @@ def chained(toy_treebank, tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=SIZES)
-def student(request, train_student, chained):
-    return train_student(request.param, train=chained / "train.mrg", steps=120)
+def student(request, made_once, train_student, chained):
+    options = {"train": chained / "train.mrg", "steps": 120}
+    return made_once(request.param, lambda out: train_student(request.param, out=out, **options))
 
 
 def share_exact(model, path):
