@@ -4,8 +4,7 @@ spaCy imports this module whenever it makes any pipeline, so importing it must s
 must not claim attribute names that another package, such as benepar, may be about to register.
 """
 
-from __future__ import annotations
-
+# No `from __future__ import annotations`: older spaCy cannot read a factory's types with it.
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal
@@ -49,7 +48,7 @@ def make_component(
     noun_chunks: bool = False,
     function_tags: bool = False,
     traces: bool = False,
-) -> Component:
+) -> "Component":
     from treewright.parsers.parser import load
 
     parser = load(model, threads=threads, device=device, precision=precision)
@@ -63,7 +62,7 @@ class Component:
 
     def __init__(
         self,
-        parser: Parser,
+        parser: "Parser",
         confidence: bool,
         tags: bool = False,
         function_tags: bool = False,

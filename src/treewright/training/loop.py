@@ -145,7 +145,9 @@ class _Loop:
             at.passes, at.batch = at.passes + 1, 0
             self.batches = self._pass(at.passes)
         random = np.random.default_rng([config.seed, 1, at.step])
-        torch.manual_seed(int(random.integers(2**62)))
+        # `manual_seed` also prepares every other kind of device, which takes a millisecond.
+        generator = torch.default_generator if self.task.ops.device.type == "cpu" else torch
+        generator.manual_seed(int(random.integers(2**62)))
         self.task.ops.training = True
         loss, words = self.task.loss(self.batches[at.batch], Step(self.progress, random))
         (loss if config.sum_loss else loss / words).backward()
