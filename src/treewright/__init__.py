@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from treewright.parsers.induced.induce import induce
     from treewright.parsers.parser import Parser, load
     from treewright.parsers.train import train
-    from treewright.parsers.transition.composition import register_composition
+    from treewright.parsers.transition.calibration import calibrate
+    from treewright.parsers.transition.stack_network import register_composition
     from treewright.runtime.store.shipped import shipped_models
     from treewright.teaching.distillation import distill
     from treewright.teaching.ensembles import train_ensemble
@@ -59,6 +60,7 @@ __all__ = [
     "TreewrightError",
     "UsageError",
     "binarize",
+    "calibrate",
     "compare",
     "convert",
     "distill",
@@ -123,7 +125,8 @@ _HOMES = {
     "train": "parsers.train",
     "train_annotation": "parsers.annotation.training.train_annotation",
     "train_charlm": "training.train_charlm",
-    "register_composition": "parsers.transition.composition",
+    "register_composition": "parsers.transition.stack_network",
+    "calibrate": "parsers.transition.calibration",
     "train_ensemble": "teaching.ensembles",
     "self_train": "teaching.self_training",
     "distill": "teaching.distillation",

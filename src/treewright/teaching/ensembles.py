@@ -12,7 +12,7 @@ from treewright.errors import UsageError
 from treewright.files import PathLike, listed
 from treewright.parsers.parser import Parser, engine_of
 from treewright.parsers.train import configure_parser, train_parser
-from treewright.parsers.transition.calibration import calibrate
+from treewright.parsers.transition.calibration import calibrate_model
 from treewright.parsers.transition.model import TransitionModel
 from treewright.parsers.transition.systems import SYSTEMS
 from treewright.progress import log
@@ -125,4 +125,4 @@ def _score_and_calibrate(folder: Path, parser: Parser, treebank: Treebank) -> No
     model = cast(TransitionModel, engine_of(parser).model)
     parsed = parser.parse_tokens(tree.words for tree in treebank.dev)
     model.manifest.dev_score = round(treebank.dev_f1(parsed), 2)
-    calibrate(model, treebank.dev, folder)
+    calibrate_model(model, treebank.dev, folder)

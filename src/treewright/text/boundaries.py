@@ -1,8 +1,7 @@
-"""Where a passage's sentences end.
+"""What all rules for sentence ends share: a stop takes along the closing marks after it.
 
 English has rules of its own, and so has a language that was learned from a treebank; sentencex
-proposes the stops of the rest. In all of them, a stop takes along the closing marks after it, and
-a list's items are sentences.
+proposes the stops of the rest.
 """
 
 from __future__ import annotations
@@ -11,11 +10,9 @@ import bisect
 import re
 from collections.abc import Iterator
 
-from treewright.text.english import STOPS, English
 from treewright.text.lists import Lists
 from treewright.text.normalize import DOUBLE_QUOTES, SINGLE_QUOTES
-from treewright.text.shapes import SYMBOL
-from treewright.text.tokens import CITED_NUMBERS, EMOTICON
+from treewright.text.shapes import CITED_NUMBERS, EMOTICON, SYMBOL
 from treewright.trees.conventions import Language
 
 _CLOSERS = re.escape(")]}」』）】》〉")
@@ -41,20 +38,6 @@ _MASKED = re.compile(
 )
 # It is also quadratic in scripts without spaces, so it sees only so many characters at a time.
 _WINDOW, _CONTEXT = 2_000, 200
-
-
-def sentence_ends(text: str, shaped: str, lists: Lists, language: Language) -> list[int]:
-    """For each sentence, the index of the token after its last."""
-    passage = Passage(shaped, lists)
-    if language.learned:
-        from treewright.text.learned_ends import learned_ends
-
-        ends = set(learned_ends(text, passage, language))
-    elif language.rules == "penn" and (language.code == "en" or language.openers):
-        ends = set(_english_ends(passage, language))
-    else:
-        ends = set(_sentencex_ends(text, passage, language))
-    return sorted(ends | lists.breaks | {len(lists.spans)})
 
 
 class Passage:
@@ -93,26 +76,7 @@ class Passage:
         return None if touches and following.isdecimal() and self.words[stop] in "?!" else at
 
 
-def _english_ends(passage: Passage, language: Language) -> Iterator[int]:
-    words, spans = passage.words, passage.spans
-    rules = English(words, language)
-    start = 0
-    for at, last in enumerate(words[:-1], 1):
-        if at in passage.breaks:
-            start = max(start, at)
-        if at <= start or at - 1 in passage.markers:
-            continue
-        if last[-1] in STOPS:
-            after = passage.after_stop(at - 1)
-            if after and rules.ends_at_stop(start, at - 1, after):
-                yield (start := after)
-        elif last.isalpha() and words[at].islower():
-            continue  # Most places are like this, and need no more thought.
-        elif spans[at - 1][1] < spans[at][0] and rules.ends_without_stop(start, at):
-            yield (start := at)
-
-
-def _sentencex_ends(text: str, passage: Passage, language: Language) -> Iterator[int]:
+def sentencex_ends(text: str, passage: Passage, language: Language) -> Iterator[int]:
     for position in sentencex_stops(text, language.code):
         stop = bisect.bisect_left(passage.spans, (position, 0)) - 1
         if stop < 0 or passage.spans[stop][1] != position:

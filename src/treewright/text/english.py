@@ -5,13 +5,15 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from treewright.text.tokens import EMOTICON, titles
+from treewright.text.boundaries import Passage
+from treewright.text.shapes import EMOTICON
+from treewright.text.tokens import titles
 from treewright.trees.conventions import Language
 
-STOPS = ".?!…。！？‼⁇⁈⁉"
+_STOPS = ".?!…。！？‼⁇⁈⁉"
 _RULE = re.compile(r"[-=_*~#]{4,}")
 _ADDRESS = re.compile(r"\w+://|www\.")
 _DATE = re.compile(r"\d\d?/\d\d?/\d{2,4}|\d{4}-\d\d-\d\d")
@@ -34,16 +36,30 @@ class _Lists(NamedTuple):
 
 @functools.lru_cache(maxsize=32)
 def _lists(language: Language) -> _Lists:
-    return _Lists(
-        {f"{title}." for title in titles(language)},
-        set(language.openers),
-        set(language.never_last),
-        set(language.speech_verbs),
-        set(language.sign_offs),
-    )
+    others = (set(getattr(language, name)) for name in _Lists._fields[1:])
+    return _Lists({f"{title}." for title in titles(language)}, *others)
 
 
-class English:
+def english_ends(passage: Passage, language: Language) -> Iterator[int]:
+    words, spans = passage.words, passage.spans
+    rules = _English(words, language)
+    start = 0
+    for at, last in enumerate(words[:-1], 1):
+        if at in passage.breaks:
+            start = max(start, at)
+        if at <= start or at - 1 in passage.markers:
+            continue
+        if last[-1] in _STOPS:
+            after = passage.after_stop(at - 1)
+            if after and rules.ends_at_stop(start, at - 1, after):
+                yield (start := after)
+        elif last.isalpha() and words[at].islower():
+            continue  # Most places are like this, and need no more thought.
+        elif spans[at - 1][1] < spans[at][0] and rules.ends_without_stop(start, at):
+            yield (start := at)
+
+
+class _English:
     """The rules, for one passage's tokens as `shape` spells them.
 
     `start` is the sentence's first token, and `at` the one that would start the next.
@@ -62,7 +78,7 @@ class English:
         # The first word may stand behind a quote or a bracket.
         first = next((i for i in range(at, min(at + 3, len(words))) if words[i][0].isalnum()), at)
         following = words[first]
-        if mark[0] not in STOPS:
+        if mark[0] not in _STOPS:
             return self._ends_at_abbreviation(start, stop, first)
         if not mark.strip(".… "):
             return stop > start and following[0].isupper() and following != "I"

@@ -6,8 +6,8 @@ import bisect
 import re
 from collections.abc import Container
 
-from treewright.text.shapes import shape
-from treewright.text.tokens import CharSpan, token_spans
+from treewright.text.shapes import CharSpan, shape
+from treewright.text.tokens import token_spans
 from treewright.trees.conventions import Language
 from treewright.trees.conventions.loading import known_words
 

@@ -13,8 +13,18 @@ from collections.abc import Iterable, Iterator, Sequence
 import regex
 
 from treewright.text.scripts import UNSPACED_LETTERS
-from treewright.text.shapes import SYMBOL, SYMBOL_CODES, shape
-from treewright.text.tokens import ADDRESS, CITED_NUMBERS, EMOTICON, LETTER, CharSpan, any_of
+from treewright.text.shapes import (
+    ADDRESS,
+    CITED_NUMBERS,
+    EMOTICON,
+    LETTER,
+    NEVER,
+    SYMBOL,
+    SYMBOL_CODES,
+    CharSpan,
+    any_of,
+    shape,
+)
 from treewright.trees.conventions import Language
 from treewright.trees.conventions.types import Learned
 
@@ -273,7 +283,7 @@ def _pattern(
         rf"""(?: (?<![\w.,)%-]){before_digits}(?=\d) | (?<!\w)[@\#](?={LETTER})
                | (?<!\w)'(?=\d\d(?![\w']|[.,]\d))
                | (?<!\w)\({LETTER}{{1,12}}+-?\)(?=\p{{Ll}}{{3}}) {leading} )?
-            \w++ (?:(?=[^\w ])(?!{ending}|{stop})(?:{inner or "(?!)"})\w++)*+
+            \w++ (?:(?=[^\w ])(?!{ending}|{stop})(?:{inner or NEVER})\w++)*+
             (?: (?<=\d)(?:{after_digits}|,-(?![\w-])|\.[ºª]) | (?<=\b[Nn])°
               | \({LETTER}{{1,3}}\)(?!\w) {hanging} )?""",
         rf"(?<![^ .!?]){EMOTICON} | {SYMBOL} | &\#?\w{{2,8}}; | ''(?!\w) | ,,(?=\w)",

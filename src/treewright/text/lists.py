@@ -6,7 +6,7 @@ import bisect
 import re
 from typing import NamedTuple
 
-from treewright.text.tokens import CharSpan
+from treewright.text.shapes import CharSpan
 
 _BULLETS = "•‣◦▪▫●○■□►▶➢➤✓✔☐☑\uf0b7\uf0a7"  # The last two are Word's, as PDFs give them.
 _LABEL = r"\d{1,3}(?:\.\d{1,3}){0,5}|[ivx]{1,6}|[IVX]{1,6}|[A-Za-z]"

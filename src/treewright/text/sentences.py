@@ -10,14 +10,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from treewright import limits
 from treewright.errors import InputError
 from treewright.progress import log
-from treewright.text.boundaries import sentence_ends
+from treewright.text.boundaries import Passage, sentencex_ends
+from treewright.text.english import english_ends
 from treewright.text.hyphenation import joined_tokens
 from treewright.text.line_breaks import LineBreaks
 from treewright.text.lists import find_lists
 from treewright.text.normalize import restore_brackets
 from treewright.text.passages import lines_of, passages
-from treewright.text.shapes import shape
-from treewright.text.tokens import CharSpan, token_spans
+from treewright.text.shapes import CharSpan, shape
+from treewright.text.tokens import token_spans
 from treewright.trees import Sentence
 from treewright.trees.conventions import Language
 
@@ -74,7 +75,7 @@ def split_passage(
         spellings = _on_one_line(text, spans) | spellings
     lists = find_lists(text, spans)
     spans, start = lists.spans, 0
-    for end in sentence_ends(text, shaped, lists, language):
+    for end in _sentence_ends(text, Passage(shaped, lists), language):
         if end - start > limits.SENTENCE_WORDS:
             warn(
                 f"the sentence at character {offset + spans[start][0]:,} is over the limit of "
@@ -86,6 +87,19 @@ def split_passage(
             start = cut
         yield _sentence(text, spans[start:end], offset, spellings)
         start = end
+
+
+def _sentence_ends(text: str, passage: Passage, language: Language) -> list[int]:
+    """For each sentence, the index of the token after its last. A list's items are sentences."""
+    if language.learned:
+        from treewright.text.learned_ends import learned_ends  # Only these need `regex`.
+
+        ends = learned_ends(text, passage, language)
+    elif language.rules == "penn" and (language.code == "en" or language.openers):
+        ends = english_ends(passage, language)
+    else:
+        ends = sentencex_ends(text, passage, language)
+    return sorted({*ends, *passage.breaks, len(passage.spans)})
 
 
 def _on_one_line(text: str, spans: list[CharSpan]) -> dict[CharSpan, str]:

@@ -1,21 +1,33 @@
 """A stand-in for text, of the same length, in which look-alike characters are one character.
 
 The token patterns run on it, so they stay short, treat curly and straight quotes alike, and
-still give offsets into the original.
+still give offsets into the original. The patterns that all sets of rules share are here too.
 """
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from treewright.text.normalize import DOUBLE_QUOTES, HYPHENS, SINGLE_QUOTES
+
+CharSpan = tuple[int, int]
 
 # Control characters become spaces, which frees their codes to name classes.
 _INVISIBLE, _JOINER, _MODIFIER, _SYMBOL, _FLAG_HALF, _SYMBOL_REST = "\x01\x02\x03\x04\x05\x06"
 SYMBOL = f"{_SYMBOL}{_SYMBOL_REST}*"
 """The pattern for a symbol or a whole emoji sequence."""
 SYMBOL_CODES = _SYMBOL + _SYMBOL_REST
+LETTER = r"[^\W\d_]"
+EMOTICON = r"(?:[:;=]-?(?:\)++|[(DPp])|<3)(?!\w)"
+CITED_NUMBERS = r"\d{1,3}(?:[-–,]\d{1,3}){0,20}+"
+ADDRESS = rf"""
+    (?i:(?:https?|ftp|file)://|www\.|mailto:)
+        (?:[.,;:!?']{{0,3}}+(?:[^ <>()\[\]{{}}".,;:!?'…—。、，{SYMBOL_CODES}]|\(\w{{1,50}}\)))++
+  | \w[\w.+'-]{{0,63}}+@\w[\w-]*+(?:\.(?![A-Z][a-z]+\ )\w[\w-]*+)*+
+"""
+NEVER = "(?!)"
 _CASELESS_LETTER = "ª"
 _SKIN_TONES = "\U0001f3fb-\U0001f3ff"
 _LARGEST_TABLE = 20_000
@@ -77,3 +89,8 @@ def shape(text: str) -> str:
     shaped = _EMOJI.sub(lambda match: _SYMBOL.ljust(len(match[0]), _SYMBOL_REST), shaped)
     shaped = _INSIDE_WORD.sub(lambda match: _CASELESS_LETTER * len(match[0]), shaped)
     return _LEFT_OVER.sub(" ", shaped)
+
+
+def any_of(words: Iterable[str]) -> str:
+    # The rules see text through `shape`, so the lists must be spelt that way too.
+    return f"(?:{'|'.join(re.escape(shape(word)) for word in words) or NEVER})"

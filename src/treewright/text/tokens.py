@@ -5,32 +5,24 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from treewright.text.shapes import SYMBOL, SYMBOL_CODES, shape
+from treewright.text.shapes import (
+    ADDRESS,
+    CITED_NUMBERS,
+    EMOTICON,
+    LETTER,
+    NEVER,
+    SYMBOL,
+    SYMBOL_CODES,
+    CharSpan,
+    any_of,
+)
 from treewright.trees.conventions import Language
 
-CharSpan = tuple[int, int]
-
-_NEVER = "(?!)"
-
-
-def any_of(words: Iterable[str]) -> str:
-    # The rules see text through `shape`, so the lists must be spelt that way too.
-    return f"(?:{'|'.join(re.escape(shape(word)) for word in words) or _NEVER})"
-
-
 _DOMAINS = ("com", "org", "net", "edu", "gov", "mil", "info", "io", "co", "uk")
-LETTER = r"[^\W\d_]"
-EMOTICON = r"(?:[:;=]-?(?:\)++|[(DPp])|<3)(?!\w)"
-CITED_NUMBERS = r"\d{1,3}(?:[-–,]\d{1,3}){0,20}+"
 # The stop in "fever.12 It", which is no part of a word.
 _CITING_STOP = rf"(?<={LETTER}{{2}})\.{CITED_NUMBERS}(?:\ ++[^a-z\d]|\ *+\Z)"
-ADDRESS = rf"""
-    (?i:(?:https?|ftp|file)://|www\.|mailto:)
-        (?:[.,;:!?']{{0,3}}+(?:[^ <>()\[\]{{}}".,;:!?'…—。、，{SYMBOL_CODES}]|\(\w{{1,50}}\)))++
-  | \w[\w.+'-]{{0,63}}+@\w[\w-]*+(?:\.(?![A-Z][a-z]+\ )\w[\w-]*+)*+
-"""
 # What follows an abbreviation that is not listed: "Hab. 2:4," or "Dist. Ct. 1995".
 _REFERENCE = r"""
     (?:\ [A-Z][a-z]{0,4}\.){1,3}\ \d++(?!\.\ )
@@ -61,7 +53,7 @@ def _penn_rules(language: Language) -> str:
     clitic = rf"(?i:{any_of(language.clitics)})(?!\w)"
     # The shortcut for long words before a stop must leave "approx." to the later rules.
     long_ending = (
-        "|".join(re.escape(word[-4:]) for word in abbreviations if _is_long(word)) or _NEVER
+        "|".join(re.escape(word[-4:]) for word in abbreviations if _is_long(word)) or NEVER
     )
     opener = rf"{any_of(language.openers)}(?:n't|(?![\w.-]))"
     lowercase = [word.lower() for word in language.openers]

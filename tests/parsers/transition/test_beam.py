@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from treewright.parsers.transition.beam import Beam, search
+from treewright.parsers.transition.confidence import gather_evidence
 from treewright.parsers.transition.constraints import ANY_LABEL, constrain, satisfies
-from treewright.parsers.transition.evidence import gather_evidence
 from treewright.parsers.transition.greedy import decode
 from treewright.parsers.transition.spans import build_tree
 from treewright.parsers.transition.state import CLOSE, FIRST_OPEN, HIDDEN_LABEL, SHIFT, State

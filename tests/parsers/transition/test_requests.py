@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import treewright
-from treewright.errors import InputError, ModelError
+from treewright.errors import InputError, ModelError, UsageError
 from treewright.parsers.transition import calibration, model
-from treewright.parsers.transition.confidence import Observation, fit_calibration
-from treewright.parsers.transition.evidence import FEATURES
+from treewright.parsers.transition.calibration import Observation, fit_calibration
+from treewright.parsers.transition.confidence import FEATURES
 from treewright.trees import Bracket, Tree
 
 SENTENCES = [
@@ -237,15 +237,20 @@ def test_calibration_follows_the_dev_trees(copy, toy_treebank, tmp_path):
     assert confidence("VP") > 0.9
     other = tmp_path / "other.mrg"
     other.write_text((toy_treebank / "dev.mrg").read_text().replace("(VP", "(XP") * 10)
-    calibration.calibrate_folder(copy, other)
+    treewright.calibrate(copy, other)
     assert confidence("VP") < 0.2
     assert confidence("NP") > 0.8
+
+
+def test_a_shipped_model_is_not_calibrated_in_place(toy_treebank):
+    with pytest.raises(UsageError, match="export it"):
+        treewright.calibrate("en", toy_treebank / "dev.mrg")
 
 
 def test_calibration_reads_a_bounded_sample(copy, toy_treebank, monkeypatch):
     before = stored(copy)["phrases"]
     monkeypatch.setattr(calibration, "_MOST_WORDS", 1)
-    calibration.calibrate_folder(copy, toy_treebank / "dev.mrg")
+    treewright.calibrate(copy, toy_treebank / "dev.mrg")
     assert 0 < stored(copy)["phrases"] < before / 5
 
 
@@ -277,7 +282,7 @@ def test_a_saved_ensemble_can_have_its_own_calibration(tiny_model, tmp_path):
     manifest = {"format": 1, "kind": "ensemble", "members": ["a", "b"]}
     (folder / "manifest.json").write_text(json.dumps(manifest))
     dev.write_text(f"{Tree('X', [Tree('X', word=word) for word in SENTENCES[3]])}\n" * 20)
-    calibration.calibrate_folder(folder, dev)
+    treewright.calibrate(folder, dev)
     (tree,) = treewright.load(folder, threads=1).parse_tokens(SENTENCES[3:], confidence=True)
     assert max(phrase.confidence for phrase in tree.phrases()) < 0.2
 

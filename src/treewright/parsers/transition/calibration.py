@@ -2,38 +2,72 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from treewright.errors import InputError
+from treewright.errors import InputError, UsageError, require_extra
 from treewright.files import PathLike
 from treewright.formats.treebank import read_trees
-from treewright.parsers.transition.confidence import Observation, fit_calibration
-from treewright.parsers.transition.evidence import phrase_features
+from treewright.parsers.transition.confidence import (
+    FEATURES,
+    UNFITTED,
+    VERSION,
+    Calibration,
+    Regression,
+    phrase_features,
+)
 from treewright.parsers.transition.model import TransitionModel, load_ensemble
-from treewright.runtime.model import Runtime
-from treewright.runtime.store.manifest import write_manifest
+from treewright.runtime.model import Runtime, thread_count
+from treewright.runtime.store.manifest import read_manifest, write_manifest
+from treewright.runtime.store.shipped import shipped_names
 from treewright.runtime.word_reader import length_batches, read_words
 from treewright.trees import Sentence, Tree
 from treewright.trees.cleaning import as_learned
 from treewright.trees.missing import known_brackets
 
-_MOST_WORDS = 40_000
+_MOST_WORDS, _MOST_LABELS = 40_000, 40
+_L2, _LABEL_L2 = 2.0, 8.0
 
 
-def calibrate_folder(folder: PathLike, dev: PathLike | Sequence[PathLike]) -> None:
-    """Calibrate a saved transition model or ensemble on treebank files, in place."""
-    model = load_ensemble([Path(folder)], Runtime(threads=1))
-    trees = [as_learned(tree, model.manifest.conventions) for tree in read_trees(dev)]
+class Observation(NamedTuple):
+    """A phrase that the model proposed for a dev sentence."""
+
+    features: np.ndarray
+    label: str
+    in_greedy: bool
+    right: bool
+
+
+def calibrate(
+    model: PathLike,
+    dev: PathLike | Sequence[PathLike],
+    *,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+) -> None:
+    """Fit the confidences of a transition model's folder to `dev` trees, in place."""
+    require_extra("train", "calibrating")
+    if isinstance(model, str) and model in shipped_names():
+        raise UsageError(
+            f"{model} is a shipped model, which stays as it is; export it and calibrate the copy, "
+            f"or write ./{model} for a folder of that name"
+        )
+    if (kind := read_manifest(Path(model)).kind) not in ("transition", "ensemble"):
+        raise UsageError(f"{model}: a {kind} model gives no confidence; name a transition parser")
+    loaded = load_ensemble([Path(model)], Runtime(threads=thread_count(threads)))
+    conventions = loaded.manifest.conventions
+    trees = [as_learned(tree, conventions) for tree in read_trees(dev, encoding=encoding)]
     if not any(trees):
         raise InputError(f"{dev}: has no usable trees; give a bracketed treebank")
-    calibrate(model, [tree for tree in trees if tree], Path(folder))
+    calibrate_model(loaded, [tree for tree in trees if tree], Path(model))
 
 
-def calibrate(model: TransitionModel, dev: Sequence[Tree], folder: Path) -> None:
+def calibrate_model(model: TransitionModel, dev: Sequence[Tree], folder: Path) -> None:
     """Fit on preprocessed trees, and write the model's manifest, with the result, to `folder`."""
     order = np.random.default_rng(0).permutation(len(dev))
     lengths = np.array([len(tree.words) for tree in dev])[order]
@@ -59,3 +93,35 @@ def _observe(model: TransitionModel, trees: Sequence[Tree]) -> Iterator[Observat
             # A gold phrase without a label cannot say whether this label is right.
             if (None, *phrase[1:]) not in gold:
                 yield Observation(features, label, phrase in greedy, (label, *phrase[1:]) in gold)
+
+
+def fit_calibration(observations: Sequence[Observation]) -> Calibration:
+    plain, other = (
+        _fit([o for o in observations if o.in_greedy == kind]) for kind in (True, False)
+    )
+    return Calibration(version=VERSION, plain=plain, other=other, phrases=len(observations))
+
+
+def _fit(observations: Sequence[Observation]) -> Regression:
+    """An L2 penalty towards the unfitted weights keeps them finite."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    if not observations:
+        return Regression(UNFITTED)
+    features, labels, _, right = map(np.array, zip(*observations, strict=True))
+    names = np.sort([name for name, _ in Counter(labels.tolist()).most_common(_MOST_LABELS)])
+    inputs = np.hstack([features, labels[:, None] == names])
+    prior = np.array([UNFITTED.get(name, 0.0) for name in FEATURES] + [0.0] * len(names))
+    l2 = np.repeat([_L2, _LABEL_L2], [len(FEATURES), len(names)])
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds, pull = inputs @ weights, l2 * (weights - prior)
+        log_loss = np.logaddexp(0, np.where(right, -log_odds, log_odds)).sum()
+        return log_loss + pull @ (weights - prior) / 2, inputs.T @ (expit(log_odds) - right) + pull
+
+    fitted = minimize(loss_and_gradient, prior, jac=True, method="BFGS").x.round(5).tolist()
+    return Regression(
+        dict(zip(FEATURES, fitted, strict=False)),
+        dict(zip(names.tolist(), fitted[len(FEATURES) :], strict=True)),
+    )

@@ -1,23 +1,119 @@
-"""From evidence to calibrated probabilities, by logistic regression."""
+"""Confidence: a logistic regression on what a small beam search says about each phrase."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import msgspec
 import numpy as np
 
-from treewright.parsers.transition.evidence import FEATURES, Evidence, phrase_features
-from treewright.parsers.transition.state import LabelledSpan
+from treewright.parsers.transition.beam import Beam, SearchResult
+from treewright.parsers.transition.state import (
+    CLOSE,
+    HIDDEN_LABEL,
+    SHIFT,
+    LabelledSpan,
+    Nodes,
+    Phrases,
+    State,
+)
 from treewright.runtime.store.manifest import Fitted
 
+BEAM = Beam(width=4, margin=4.0)
+"""Changing this or a feature needs a new version of the calibration."""
+# Features from the whole beam, and from the actions of the greedy parse. Their names are stored.
+_OF_BEAM = ("constant", "share", "span_share", "length")
+_OF_PATH = ("opening", "closing", "inside", "before", "after", "sentence", "words", "unary")
+FEATURES = _OF_BEAM + _OF_PATH
+_EPSILON = 1e-3
+"""Keeps logarithms finite."""
 VERSION = 2
-_UNFITTED = {"share": 1.0}
+UNFITTED = {"share": 1.0}
 """Takes the model at its word. A fit starts here, and stays near when there is little data."""
-_L2, _LABEL_L2 = 2.0, 8.0
-_MOST_LABELS, _MOST_STEPS = 40, 50
+
+
+class Evidence:
+    """About one sentence, whatever else was asked: a phrase has one confidence in every tree."""
+
+    def __init__(self, greedy: Phrases, path_features: Iterable[list[float]]):
+        self.greedy = greedy
+        self.shares = defaultdict[LabelledSpan, float](float)
+        """The probability of the parses that built a phrase, out of all that reached its end.
+
+        Unlike a vote of finished trees, that stays informative in a long sentence.
+        """
+        self.path = dict(zip(greedy, path_features, strict=True))
+        """The features of `_OF_PATH`, for each phrase of the greedy parse."""
+
+
+def phrase_features(
+    evidence: Sequence[Evidence], phrases: Sequence[Iterable[LabelledSpan]]
+) -> np.ndarray:
+    """A row for each phrase of each sentence, and a column for each of FEATURES."""
+    rows, off_path = [], [0.0] * len(_OF_PATH)
+    for found, own in zip(evidence, phrases, strict=True):
+        by_span = defaultdict[tuple[int, int], float](float)
+        for span, share in found.shares.items():
+            by_span[span[1:]] += share
+        rows += [
+            (1, found.shares.get(p, 0), by_span[p[1:]], p[2] - p[1], *found.path.get(p, off_path))
+            for p in own
+        ]
+    features = np.array(rows, float).reshape(-1, len(FEATURES))
+    shares = np.minimum(features[:, 1:3], 1)
+    features[:, 1:3] = np.log((shares + _EPSILON) / (1 - shares + _EPSILON))
+    features[:, 3] = np.log(features[:, 3])
+    return np.nan_to_num(features)
+
+
+def _greedy_evidence(state: State, scores: np.ndarray, lasts: Sequence[int]) -> list[Evidence]:
+    """For each visible phrase on the way to each node, how unsure the actions around it were."""
+    pool, path = state.pool, np.array([node for last in lasts for node in state.history(last)])
+    places = np.flatnonzero((pool.action[path] == CLOSE) & (pool.label[path] > HIDDEN_LABEL))
+    closes = path[places]
+    built, last = state.at(closes), np.array(lasts)[pool.sentence[closes]]
+    last_child, before, words = built.previous, built.below, pool.position[last]
+
+    def cost(nodes: np.ndarray) -> np.ndarray:
+        """The negative log-probability of the actions that pushed these nodes."""
+        return scores[pool.previous[nodes]] - scores[nodes]
+
+    costs = (
+        cost(pool.marker[last_child]),
+        cost(closes),
+        scores[before] - scores[closes],
+        cost(before),
+        cost(path[places - 1]),
+        -scores[last] / words,
+        words,
+    )
+    features = np.vstack([np.log(np.array(costs) + _EPSILON), pool.child_count[last_child] == 1])
+    rows = iter(features.T.tolist())
+    spans = zip(built.label.tolist(), built.start.tolist(), built.position.tolist(), strict=True)
+    return [
+        Evidence(tuple(islice(spans, count)), islice(rows, count))
+        for count in np.bincount(built.sentence, minlength=len(lasts)).tolist()
+    ]
+
+
+def gather_evidence(state: State, found: SearchResult) -> list[Evidence]:
+    nodes = Nodes._make(state.table[:, : state.size])
+    lengths = nodes.remaining[: state.sentences]
+    last_words = (np.cumsum(lengths) - lengths)[nodes.sentence] + nodes.position - 1
+    # For each word, the total log-probability of the parses that shifted it.
+    reached, shifts = np.full(lengths.sum(), -np.inf), nodes.action == SHIFT
+    np.logaddexp.at(reached, last_words[shifts], found.scores[shifts])
+
+    evidence = _greedy_evidence(state, found.scores, found.greedy)
+    closes = np.flatnonzero((nodes.action == CLOSE) & (nodes.label > HIDDEN_LABEL))
+    shares = np.exp(found.scores[closes] - reached[last_words[closes]])
+    built = state.at(closes)
+    columns = (built.sentence, built.label, built.start, built.position, shares)
+    for sentence, label, start, end, share in zip(*(c.tolist() for c in columns), strict=True):
+        evidence[sentence].shares[label, start, end] += share
+    return evidence
 
 
 class Regression(msgspec.Struct, frozen=True):
@@ -41,9 +137,7 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
     """How many it was fitted on."""
 
 
-UNCALIBRATED = Calibration(
-    version=VERSION, plain=Regression(_UNFITTED), other=Regression(_UNFITTED)
-)
+UNCALIBRATED = Calibration(version=VERSION, plain=Regression(UNFITTED), other=Regression(UNFITTED))
 
 
 def stored_calibration(fitted: Fitted) -> Calibration | None:
@@ -71,57 +165,4 @@ def confidences(
         if not in_greedy.all():
             log_odds = np.where(in_greedy, log_odds, calibration.other.log_odds(features, labels))
         total += log_odds
-    return _sigmoid(total / len(calibrations)).tolist()
-
-
-class Observation(NamedTuple):
-    """A phrase that the model proposed for a dev sentence."""
-
-    features: np.ndarray
-    label: str
-    in_greedy: bool
-    right: bool
-
-
-def fit_calibration(observations: Sequence[Observation]) -> Calibration:
-    plain, other = (
-        _fit([o for o in observations if o.in_greedy == kind]) for kind in (True, False)
-    )
-    return Calibration(version=VERSION, plain=plain, other=other, phrases=len(observations))
-
-
-def _fit(observations: Sequence[Observation]) -> Regression:
-    """Newton's method, with an L2 penalty towards the unfitted weights to keep them finite."""
-    if not observations:
-        return Regression(_UNFITTED)
-    features, labels, _, right = map(np.array, zip(*observations, strict=True))
-    names = np.sort([name for name, _ in Counter(labels.tolist()).most_common(_MOST_LABELS)])
-    inputs = np.hstack([features, labels[:, None] == names])
-    prior = np.array([_UNFITTED.get(name, 0.0) for name in FEATURES] + [0.0] * len(names))
-    l2 = np.repeat([_L2, _LABEL_L2], [len(FEATURES), len(names)])
-
-    def loss(weights: np.ndarray) -> float:
-        log_odds = inputs @ weights
-        log_loss = np.logaddexp(0, np.where(right, -log_odds, log_odds)).sum()
-        return log_loss + l2 @ (weights - prior) ** 2 / 2
-
-    weights = prior
-    for _ in range(_MOST_STEPS):
-        probabilities = _sigmoid(inputs @ weights)
-        gradient = inputs.T @ (probabilities - right) + l2 * (weights - prior)
-        hessian = (inputs.T * (probabilities * (1 - probabilities))) @ inputs + np.diag(l2)
-        step = np.linalg.solve(hessian, gradient)
-        while loss(weights - step) > loss(weights):
-            step /= 2
-        weights = weights - step
-        if np.abs(step).max() < 1e-6:
-            break
-    fitted = weights.round(5).tolist()
-    return Regression(
-        dict(zip(FEATURES, fitted, strict=False)),
-        dict(zip(names.tolist(), fitted[len(FEATURES) :], strict=True)),
-    )
-
-
-def _sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -log_odds))
+    return np.exp(-np.logaddexp(0, -total / len(calibrations))).tolist()

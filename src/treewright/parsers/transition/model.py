@@ -12,16 +12,17 @@ from treewright.errors import ModelError
 from treewright.parsers.transition.beam import Beam, SearchResult, search
 from treewright.parsers.transition.chains import Chain
 from treewright.parsers.transition.confidence import (
+    BEAM,
     UNCALIBRATED,
     Calibration,
+    Evidence,
     confidences,
+    gather_evidence,
     stored_calibration,
 )
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.constraints import ANY_LABEL, constrain, satisfies
-from treewright.parsers.transition.evidence import BEAM, Evidence, gather_evidence
-from treewright.parsers.transition.greedy import decode
-from treewright.parsers.transition.lone import decode_alone
+from treewright.parsers.transition.greedy import decode, decode_alone
 from treewright.parsers.transition.scorer import NetworkScorer
 from treewright.parsers.transition.spans import tree_parts
 from treewright.parsers.transition.stack_network import StackNetwork
@@ -31,7 +32,7 @@ from treewright.progress import log
 from treewright.runtime.loading import load_readers, loading
 from treewright.runtime.model import Model, Request, Runtime
 from treewright.runtime.store.manifest import RESERVED_LABELS, Manifest, damaged, read_manifest
-from treewright.runtime.word_reader import EncodedWords, WordReader, read_words
+from treewright.runtime.word_reader import EncodedWords, WordReader, length_batches, read_words
 from treewright.trees import Sentence, Tree
 from treewright.trees.unbuilt import Parts, Unbuilt
 
@@ -200,7 +201,7 @@ class TransitionModel(Model):
     ) -> Iterator[tuple[list[int], State, SearchResult]]:
         """Search the chosen sentences, in batches that bound the scorer's memory."""
         lengths = [len(sentences[index].words) for index in chosen]
-        for places in _search_batches(lengths, _BEAM_WORDS // beam.width):
+        for places in length_batches(lengths, _BEAM_WORDS // beam.width):
             batch = [chosen[place] for place in places]
             own = [sentences[index] for index in batch]
             # Only a sentence that is alone in its batch can be long enough to narrow the beam.
@@ -218,26 +219,13 @@ class TransitionModel(Model):
         """For each sentence, the confidence of every phrase in any of its trees."""
         if not self._calibrations:
             log.warning(
-                "this model has no calibration, so its confidences are rough; train it again"
+                "this model has no calibration, so its confidences are rough; "
+                "fit one with treewright.calibrate"
             )
             self._calibrations = [UNCALIBRATED]
         phrases = [list({phrase for tree in trees for phrase in tree}) for trees in ranked]
         probabilities = iter(confidences(self._calibrations, evidence, phrases, self.labels))
         return [dict(zip(own, probabilities, strict=False)) for own in phrases]
-
-
-def _search_batches(lengths: Sequence[int], words: int) -> Iterator[list[int]]:
-    """Indices, shortest first, in batches of at most this many words, or of one sentence."""
-    batch: list[int] = []
-    held = 0
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and held + lengths[index] > words:
-            yield batch
-            batch, held = [], 0
-        batch.append(index)
-        held += lengths[index]
-    if batch:
-        yield batch
 
 
 def _initial_state(sentences: Sequence[Sentence], width: int = 1) -> State:

@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from treewright.parsers.transition.composition import composition
+from treewright.errors import UsageError
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.runtime.backends.ops import Ops, Tensor
+
+Composition = Callable[[Ops, Tensor, Tensor], Tensor]
+"""How a phrase's children become one vector."""
+
+_COMPOSITIONS: dict[str, Composition] = {"max": lambda ops, children, _: ops.max(children, 1)}
+
+
+def register_composition(name: str, function: Composition) -> None:
+    """Offer `function(ops, children, present)` as the setting `stack.composition`.
+
+    `children` is phrases by slots by width, in order, padded on the left with copies of the
+    first child. `present` is phrases by slots by 1, and 0 in the padding. The result is a
+    matrix with a row for each phrase.
+    """
+    _COMPOSITIONS[name] = function
 
 
 class StackNetwork:
@@ -14,8 +29,13 @@ class StackNetwork:
 
     def __init__(self, config: TransitionConfig, actions: int):
         self.config, self.item_size, self.actions = config.stack, config.context.size, actions
-        self._composition = composition(config.stack.composition)
         stack = config.stack
+        if stack.composition not in _COMPOSITIONS:
+            raise UsageError(
+                f"the composition {stack.composition!r} is not known; use "
+                f"{' or '.join(_COMPOSITIONS)}, or call treewright.register_composition first"
+            )
+        self._composition = _COMPOSITIONS[stack.composition]
         self.memory_sizes = (
             2 * stack.layers * stack.size,
             2 * stack.action_layers * stack.action_size,

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from treewright.parsers.transition.calibration import calibrate
+from treewright.parsers.transition.calibration import calibrate_model
 from treewright.parsers.transition.chains import chains_in
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.model import TransitionModel
@@ -63,7 +63,7 @@ class TransitionTask(WordTask):
         if "calibration" in self.manifest.fitted and not self.treebank.dev_is_unseen:
             return  # The inherited calibration beats one on trees that were just learned.
         with self.ops.inference():
-            calibrate(self._model, self.treebank.dev, folder)
+            calibrate_model(self._model, self.treebank.dev, folder)
 
     def structure_loss(
         self,

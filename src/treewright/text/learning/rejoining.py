@@ -16,7 +16,7 @@ from treewright.text.learned_tokens import written
 from treewright.text.normalize import restore_brackets
 from treewright.text.scripts import WITHOUT_SPACES, main_scripts
 from treewright.text.sentences import split_passage
-from treewright.text.tokens import CharSpan
+from treewright.text.shapes import CharSpan
 from treewright.trees.conventions import Language
 
 _SPACE_BEFORE = {"fr": "?!:;%"}
