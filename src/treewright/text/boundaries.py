@@ -54,6 +54,14 @@ class Passage:
             -1,
         )
 
+    def goes_on(self, at: int) -> bool:
+        """Whether this token is an abbreviation, with lower case, a number or & after it."""
+        word, following = self.words[at], self.words[at + 1][0]
+        is_abbreviation = word[-1] == "." and word[0].isalnum()
+        return is_abbreviation and (
+            following.islower() or following.isdecimal() or following == "&"
+        )
+
     def after_stop(self, stop: int) -> int | None:
         """The token that would start the next sentence, unless the text plainly goes on."""
         if stop in self.markers:
@@ -83,7 +91,7 @@ def sentencex_ends(text: str, passage: Passage, language: Language) -> Iterator[
             continue  # Inside a token, such as an address.
         if passage.words[stop].removesuffix(".") in language.titles:
             continue
-        if after := passage.after_stop(stop):
+        if (after := passage.after_stop(stop)) and not passage.goes_on(stop):
             yield after
 
 

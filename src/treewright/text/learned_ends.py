@@ -44,6 +44,8 @@ def learned_ends(text: str, passage: Passage, language: Language) -> Iterator[in
             continue
         following = words[at + 1 : at + 4]
         if not is_stop:
+            if passage.goes_on(at):
+                continue
             if not learned.keeps_last_stop or splitter.is_inner_stop(word[:-1], following):
                 continue
         elif word == "." and at and spans[at - 1][1] == spans[at][0]:

@@ -42,7 +42,7 @@ _COMBINING = regex.compile(r"[\p{M}\p{Cf}ﾞﾟ]")
 _DOTTED = regex.compile(r"\p{L}(?:\.\p{L}{1,3})*\.\p{L}{1,2}|(?:\p{L}{1,2}\.)+(?:\p{L}|\p{Lu}{2})")
 _INITIALS = regex.compile(r"\p{Lu}(?:\.?-\p{Lu})*")
 _CONSONANTS = regex.compile(r"[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,4}")
-_ORDINAL = regex.compile(r"\d{1,3}(?:\.\d{1,2})?|[IVX]{1,5}")
+_ORDINAL = regex.compile(r"\d{1,3}(?:\.\d{1,2}|(?:\.\d{3})+)?|[IVX]{1,5}")
 _FIRST_STRETCH = 100_000
 
 

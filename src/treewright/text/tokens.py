@@ -7,6 +7,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from treewright.text.marks import with_own_marks
 from treewright.text.shapes import (
     ADDRESS,
     CITED_NUMBERS,
@@ -27,6 +28,18 @@ _CITING_STOP = rf"(?<={LETTER}{{2}})\.{CITED_NUMBERS}(?:\ ++[^a-z\d]|\ *+\Z)"
 _REFERENCE = r"""
     (?:\ [A-Z][a-z]{0,4}\.){1,3}\ \d++(?!\.\ )
   | \ ++\d++(?:[.:–-]\d++){0,5}+[a-z]?(?:[,;]\ |\)|\.\Z|\ (?:in|and|for|is|shows|gives|lists)\b)
+"""
+_WORD_ENDS = r"(?![\w'@/-]|\.\w)"
+# The first part of "dont" and "hes". Real words, such as "its" and "were", stay whole.
+_UNMARKED_CONTRACTION = rf"""
+    (?=[A-Za-z]{{1,6}}?(?:nt|NT|s|m|ve|re|ll|d)\b)(?<![\w'-])(?:
+        (?i:(?:do|does|did|is|are|was|were|has|have|had|[cw]ould|should|must|need|ai)
+            (?=nt{_WORD_ENDS}))
+      | (?i:(?<!\bthe\ )(?<!\bhis\ )(?<!\bher\ )(?<!\btheir\ )(?:ca|wo)(?=nt{_WORD_ENDS}(?!\ to\b)))
+      | (?i:s?he|that|what|t?here|where|who|how)(?=s{_WORD_ENDS})
+      | (?i:i|you|we|they|[cw]ould|should)(?=ve{_WORD_ENDS}) | [Ii](?=m{_WORD_ENDS})
+      | (?i:you|they)(?=(?:re|ll|d){_WORD_ENDS}) | (?i:it|that)(?=ll{_WORD_ENDS})
+    )
 """
 _AFTER_A_NAME = "|".join(rf"(?<=[A-Z][a-z]{{{letters}}}\ )" for letters in range(2, 9))
 _NOT_A_WORD = rf"""
@@ -61,8 +74,9 @@ def _penn_rules(language: Language) -> str:
     not_a_label = "".join(rf"(?<!\b(?i:{any_of([w])})\ )" for w in language.before_letters)
     not_a_label += r"(?!(?<=[\d°]\ )[CF])"
     return rf"""
+    {_UNMARKED_CONTRACTION}
     # Nine tokens in ten need none of the rules below.
-    [A-Za-z]++(?=[ ,]|\Z)(?<!nnot|onna|anna|otta) | [,"()] | \.(?=\ ++[^.]|\Z)
+  | [A-Za-z]++(?=[ ,]|\Z)(?<!nnot|onna|anna|otta) | [,"()] | \.(?=\ ++[^.]|\Z)
   | [a-z]{{5,}}+(?=[.;:?!)"]\ )(?<!nnot|onna|anna|otta)(?<!{long_ending})
     # Addresses.
   | {ADDRESS}
@@ -162,6 +176,9 @@ def token_spans(
     if language.learned:
         from treewright.text.learned_tokens import splitter_of  # Only these need `regex`.
 
-        return splitter_of(language).spans(text, shaped, most)
-    matches = _pattern(language).finditer(shaped.rstrip(" "))
-    return [match.span(1) for match in itertools.islice(matches, most)]
+        spans = splitter_of(language).spans(text, shaped, most)
+    else:
+        matches = _pattern(language).finditer(shaped.rstrip(" "))
+        spans = [match.span(1) for match in itertools.islice(matches, most)]
+    # Joining would hide that the tokens were cut short.
+    return spans if len(spans) == most else with_own_marks(shaped, spans, language)

@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from treewright.text.learned_tokens import MOST_PARTS, Splitter, phrase_key, written
 from treewright.text.learning.rejoining import Tagged, is_conjunction, is_possessive
 from treewright.text.learning.segmenter_fitting import fit_segmenter
+from treewright.text.marks import POSSESSIVE
 from treewright.text.scripts import WITHOUT_SPACES, main_scripts
 from treewright.text.shapes import shape
 from treewright.trees.conventions import Language
@@ -143,6 +144,8 @@ def _edge_marks(words: _Words) -> tuple[str, ...]:
         ]
         if sum(hanging) >= 2 and sum(hanging) >= 0.7 * len(hanging):
             found.append(edge)
+    if sum(is_possessive(word) and word[0].isalpha() for word in words.counts) >= 3:
+        found.append(POSSESSIVE)
     return tuple(found)
 
 

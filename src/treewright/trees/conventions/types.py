@@ -44,7 +44,7 @@ class Learned(_Data, frozen=True, kw_only=True, cache_hash=True):
     inner_marks: Words = ()
     """Marks that stay inside a word, with their neighbours: "a-a", "9,9"."""
     edge_marks: Words = ()
-    """Marks that stay at a word's edge: "9%", "-9"."""
+    """Marks that stay at a word's edge: "9%", "-9", "s'"."""
     parted_runs: str = ""
     """Marks that are a token each even when they are repeated."""
     elisions: Words = ()
