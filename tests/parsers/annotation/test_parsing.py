@@ -135,3 +135,11 @@ def test_the_page_shows_the_parsers_annotation_on_the_tree_that_it_corrects(post
     assert hidden["brackets"] == PLAIN
     trees = [[None, []], [PLAIN, []]]
     assert post("page/match", trees=trees, pattern="-NONE-", predicts=True)["nodes"] == [[], [10]]
+
+
+def test_pairs_are_scored_a_few_at_a_time_with_the_same_result(parser, treebank, monkeypatch):
+    words = [tree.text.split() for tree in treewright.read_trees(treebank / "dev.mrg")]
+    whole = list(parser.parse_tokens(words, traces=True))
+    assert sum("*T*-" in str(tree) for tree in whole) > 3
+    monkeypatch.setattr("treewright.parsers.annotation.annotator._BATCH_PAIRS", 7)
+    assert list(parser.parse_tokens(words, traces=True)) == whole

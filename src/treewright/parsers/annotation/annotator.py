@@ -23,6 +23,8 @@ from treewright.trees.annotation import Annotation, Insertion, add_annotation
 from treewright.trees.conventions import Conventions
 
 _BATCH_WORDS = 1_000
+_BATCH_PAIRS = 4_096
+"""A pair takes some 5 KB while it is scored, and a long sentence has a hundred for each word."""
 _LEAST_PROBABILITY = 0.45
 """Of an empty subtree. F1 is highest when the bar is about half of the F1 itself."""
 _LEAST_ANTECEDENT_PROBABILITY = 0.3
@@ -134,11 +136,23 @@ class Annotator:
             chosen = Insertions(*(np.delete(column, orphans) for column in chosen))
         return None
 
+    def _pair_scores(
+        self, pairs: Pairs, nodes: Tensor, places: Tensor
+    ) -> tuple[np.ndarray, np.ndarray]:
+        inputs, found = pairs.inputs(), []
+        for start in range(0, len(pairs.rows), _BATCH_PAIRS):
+            batch = inputs.of_pairs(slice(start, start + _BATCH_PAIRS))
+            used, rows = np.unique(batch.node_rows, return_inverse=True)
+            own, batch = self._program.take(nodes, used), batch._replace(node_rows=rows)
+            scores, lacking = self._scores(self.network.antecedents, own, places, batch)
+            found.append(scores)
+        return np.concatenate(found), lacking
+
     def _antecedents(self, pairs: Pairs, nodes: Tensor, places: Tensor) -> dict[int, int]:
         """The surest traces choose first, since a choice can rule out another's."""
         if not len(pairs.rows):
             return {}
-        scores, lacking = self._scores(self.network.antecedents, nodes, places, pairs.inputs())
+        scores, lacking = self._pair_scores(pairs, nodes, places)
         bounds, candidates = pairs.bounds().tolist(), pairs.candidates.tolist()
         all_scores, choices = scores[:, 0].tolist(), []
         for row, trace in enumerate(pairs.traces.tolist()):

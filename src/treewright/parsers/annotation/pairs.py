@@ -57,6 +57,11 @@ class PairInputs(NamedTuple):
     """The symbol of the lowest phrase over both."""
     paths: dict[str, Tensor]
 
+    def of_pairs(self, chosen: slice) -> PairInputs:
+        names = ("traces", "is_empty", "node_rows", "part_rows", "meetings")
+        paths = {name: values[chosen] for name, values in self.paths.items()}
+        return self._replace(paths=paths, **{name: getattr(self, name)[chosen] for name in names})
+
 
 class Pairs:
     """The insertions' parts are numbered as further nodes, after the outline's own."""
