@@ -86,7 +86,7 @@ def load_parser(arguments: argparse.Namespace) -> Parser:
     from treewright.parsers.parser import load
 
     return load(
-        arguments.model or "en",
+        arguments.model,
         threads=arguments.threads,
         device=arguments.device,
         precision=arguments.precision,

@@ -75,7 +75,7 @@ class _ModelPlugin(distributed.WorkerPlugin):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
         engine = self.kind(folders, self.runtime)
-        engine.script_check.is_done = True
+        engine.language_check.is_done = True
         return engine
 
 

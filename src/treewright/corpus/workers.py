@@ -46,7 +46,7 @@ def share_out(corpus: Corpus, work: Work, jobs: Iterator[Job]) -> Finished:
     if workers == 1 and not scheduler:
         return in_this_process(engine, work, jobs)
     if engine:
-        jobs = engine.script_check.watch(jobs, _texts_of)
+        jobs = engine.language_check.watch(jobs, _texts_of)
     if not scheduler:
         return in_processes(engine, work, jobs, workers)
     require_extra("cluster", "--scheduler")
@@ -169,6 +169,6 @@ def _do_job(
     if model and not _engine:
         kind, folders, runtime = model
         _engine = kind(folders, runtime)
-        _engine.script_check.is_done = True
+        _engine.language_check.is_done = True
     (outcome,) = do_jobs(_engine, work, [contents])
     return outcome

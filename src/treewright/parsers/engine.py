@@ -16,7 +16,7 @@ from treewright.forking import no_forking
 from treewright.parsers.annotation.storage import ANNOTATION, annotated_folder
 from treewright.parsers.chunks import in_chunks, in_threads
 from treewright.parsers.kinds import load_model
-from treewright.parsers.script_warning import ScriptCheck, texts_of
+from treewright.parsers.language_check import LanguageCheck, texts_of
 from treewright.runtime.model import Model, Request, Runtime
 from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.word_reader import EncodedWords, read_words
@@ -42,7 +42,7 @@ class Engine:
         self.runtime = runtime
         self.model = self.load_model(folders)
         self._slots = threading.Semaphore(self.model.workers)
-        self.script_check = ScriptCheck(self.language)
+        self.language_check = LanguageCheck(self.language, refuses=runtime.is_default_model)
 
     def load_model(self, folders: Sequence[Path]) -> Model:
         return load_model(folders, self.runtime)
@@ -102,7 +102,7 @@ class Engine:
         self.check(request)
         workers = self.model.workers
         words = self.model.chunk_words // request.k_best
-        chunks = self.script_check.watch(in_chunks(sentences, words, workers), texts_of)
+        chunks = self.language_check.watch(in_chunks(sentences, words, workers), texts_of)
         yield from in_threads(partial(self.parse_chunk, request=request), chunks, workers)
 
     def parse_chunk(self, chunk: list[Sentence], request: Request) -> list[Tree]:

@@ -24,19 +24,27 @@ Constraint = tuple[int, int] | tuple[int, int, str | None]
 
 
 def load(
-    model: PathLike | Sequence[PathLike] = "en",
+    model: PathLike | Sequence[PathLike] | None = None,
     *,
     threads: int | None = None,
     device: str = "cpu",
     precision: Literal["int8", "float"] = "int8",
 ) -> Parser:
-    """Load a shipped model by name, a model folder or a hub repository; several, as an ensemble."""
-    names = listed(model)
+    """Load a shipped model by name, a model folder or a hub repository; several, as an ensemble.
+
+    The default is "en". Unless you name it, it refuses text that is plainly in another language.
+    """
+    names = listed("en" if model is None else model)
     if not names:
         raise UsageError("no model was named; give at least one, such as 'en'")
     if precision not in ("int8", "float"):
         raise UsageError(f"precision must be 'int8' or 'float', not {precision!r}")
-    runtime = Runtime(threads=thread_count(threads), device=device, precision=precision)
+    runtime = Runtime(
+        threads=thread_count(threads),
+        device=device,
+        precision=precision,
+        is_default_model=model is None,
+    )
     return Parser([model_folder(name) for name in names], runtime)
 
 

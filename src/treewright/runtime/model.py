@@ -35,6 +35,8 @@ class Runtime:
     threads: int = field(default_factory=thread_count)
     device: str = "cpu"
     precision: Literal["int8", "float"] = "int8"
+    is_default_model: bool = field(default=False, repr=False)
+    """Whether nobody chose the model, so that input in another language is an error."""
 
 
 @dataclass(frozen=True, kw_only=True)

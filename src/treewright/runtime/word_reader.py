@@ -30,8 +30,8 @@ class EncodedWords(NamedTuple):
     """A row for each word, and one for each sentence's start and end."""
     first_rows: np.ndarray
     """The row of each sentence's first word, between that sentence's start and end rows."""
-    tag_ids: np.ndarray
-    """The predicted tag of each row."""
+    tag_scores: np.ndarray
+    """Rows by tags."""
 
     def select(self, sentences: Sequence[int]) -> EncodedWords:
         """The same for only these sentences, without copying any vectors."""
@@ -59,7 +59,7 @@ class WordReader:
     def tags(self, sentences: Sequence[Sentence], encoded: EncodedWords) -> list[Sequence[str]]:
         """Each sentence's own tags if it has them, or else the predicted ones."""
         inventory = self.manifest.vocabularies["tags"]
-        names = [inventory[number] for number in encoded.tag_ids.tolist()]
+        names = [inventory[number] for number in encoded.tag_scores.argmax(1).tolist()]
         return [
             sentence.tags or names[first : first + len(sentence.words)]
             for sentence, first in zip(sentences, encoded.first_rows.tolist(), strict=True)
@@ -90,7 +90,9 @@ def read_words(readers: Sequence[WordReader], sentences: Sequence[Sentence]) -> 
     rows, first_rows = sum(lengths), np.empty(len(words), np.intp)
     outputs = [
         EncodedWords(
-            r.program.zeros(rows, r.config.context.size), first_rows, np.empty(rows, np.intp)
+            r.program.zeros(rows, r.config.context.size),
+            first_rows,
+            np.empty((rows, len(r.manifest.vocabularies["tags"])), np.float32),
         )
         for r in readers
     ]
@@ -110,5 +112,5 @@ def read_words(readers: Sequence[WordReader], sentences: Sequence[Sentence]) -> 
             features = reader.featurise(spelled, tags)
             vectors, tag_scores = reader.program.run(reader.network.word_vectors, features, own)
             encoded.vectors[start:done] = vectors
-            encoded.tag_ids[start:done] = reader.program.to_numpy(tag_scores.argmax(1))
+            encoded.tag_scores[start:done] = reader.program.to_numpy(tag_scores)
     return outputs

@@ -15,7 +15,7 @@ from anyio import CapacityLimiter, to_thread
 from treewright.errors import InputError
 from treewright.formats.treebank.records import tree_fields
 from treewright.parsers.engine import Engine
-from treewright.parsers.script_warning import texts_of
+from treewright.parsers.language_check import texts_of
 from treewright.runtime.model import Request
 from treewright.text.sentences import split_sentences
 from treewright.tools.draw.svg import to_svg
@@ -71,7 +71,7 @@ class Service:
 
     async def trees(self, sentences: Iterable[Sentence], request: Request) -> list[Tree]:
         trees = []
-        for turn in self.engine.script_check.watch(_turns(sentences, request), texts_of):
+        for turn in self.engine.language_check.watch(_turns(sentences, request), texts_of):
             trees += await self.in_turn(self.engine.parse_chunk, turn, request)
         return trees
 

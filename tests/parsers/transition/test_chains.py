@@ -250,8 +250,16 @@ def test_adapting_an_older_model_does_not_forbid_the_chains_that_it_knew(deep, t
 def test_an_ensemble_has_the_chains_of_all_its_members(deep, tmp_path):
     other = record(shutil.copytree(deep, tmp_path / "other"), [["VP", "NP"]])
     assert {c for c in chains_of([other]) if len(c) > 1} == {("VP", "NP")}
-    both = {("NP", "NP"), ("S", "S"), ("S", "VP"), ("VP", "NP")}
-    assert {c for c in chains_of([deep, other]) if len(c) > 1} == both
+    assert {c for c in chains_of([deep, other]) if len(c) > 1} == {("S", "VP"), ("VP", "NP")}
+
+
+def test_no_alternative_or_constrained_parse_repeats_a_bracket(deep):
+    parser, words = treewright.load(deep, threads=1), ["rain", "fell", "go"]
+    for spans in ([], [(1, 3)], [(0, 2, "S")]):
+        (best,) = parser.parse_tokens([words], k_best=50, constraints=[spans])
+        assert len(best.alternatives) == 49
+        for tree in (best, *best.alternatives):
+            assert len(set(tree.brackets())) == len(tree.brackets())
 
 
 def test_a_chain_of_unknown_labels_is_damage(deep, tmp_path):

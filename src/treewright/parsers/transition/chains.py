@@ -47,9 +47,13 @@ class _Memo(dict[int, Any]):
 class Chains:
     """Gives each chain a number when a parse first meets it, so that a node can hold one."""
 
-    def __init__(self, labels: int, longest: int, recorded: Iterable[Chain] | None):
-        """`longest` bounds the chains of a model that has none `recorded`."""
-        self._labels, self._longest, self._parts = labels, longest, None
+    def __init__(self, labels: int, longest: int, recorded: Iterable[Chain] | None, repeats: bool):
+        """`longest` bounds the chains of a model that has none `recorded`.
+
+        Without `repeats`, no chain has a label twice, whatever was recorded.
+        """
+        self._labels, self._longest, self._repeats = labels, longest, repeats
+        self._parts = None
         if recorded is not None:
             self._parts = {
                 chain[start:end]
@@ -65,6 +69,8 @@ class Chains:
     def allows(self, chain: Chain) -> bool:
         if len(chain) < 2:
             return True
+        if not self._repeats and len(set(chain)) < len(chain):
+            return False
         if self._parts is not None:
             return chain in self._parts
         repeats = max(map(chain.count, chain))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -24,10 +25,11 @@ from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.constraints import ANY_LABEL, constrain, satisfies
 from treewright.parsers.transition.greedy import decode, decode_alone
 from treewright.parsers.transition.scorer import NetworkScorer
-from treewright.parsers.transition.spans import tree_parts
+from treewright.parsers.transition.spans import named, tree_parts
 from treewright.parsers.transition.stack_network import StackNetwork
 from treewright.parsers.transition.state import LabelledSpan, Phrases, Scorer, State
-from treewright.parsers.transition.systems import SYSTEMS
+from treewright.parsers.transition.systems import SYSTEMS, TransitionSystem
+from treewright.parsers.transition.tagging import Retagger
 from treewright.progress import log
 from treewright.runtime.loading import load_readers, loading
 from treewright.runtime.model import Model, Request, Runtime
@@ -35,6 +37,8 @@ from treewright.runtime.store.manifest import RESERVED_LABELS, Manifest, damaged
 from treewright.runtime.word_reader import EncodedWords, WordReader, length_batches, read_words
 from treewright.trees import Sentence, Tree
 from treewright.trees.unbuilt import Parts, Unbuilt
+
+T = TypeVar("T")
 
 _HIGHEST_LIMIT = 10_000
 _MOST_ALONE = 3
@@ -61,8 +65,8 @@ class TransitionModel(Model):
         limit = max(reader.manifest.fitted["limit"] for reader in readers)
         if not 2 <= limit <= _HIGHEST_LIMIT:
             raise ValueError(f"the limit {limit} is out of range")
-        chains = _chains([reader.manifest for reader in readers], self.labels)
-        self.system = SYSTEMS[configs[0].system](len(self.labels), limit, chains)
+        self._chains = _chains([reader.manifest for reader in readers], self.labels)
+        self.system = SYSTEMS[configs[0].system](len(self.labels), limit, self._chains)
         self.networks = [StackNetwork(config, self.system.action_count) for config in configs]
         self._plain_width = max(config.beam for config in configs)
         self.phrase_labels = frozenset(self.labels) - set(RESERVED_LABELS)
@@ -82,28 +86,38 @@ class TransitionModel(Model):
     def parse_encoded(
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords], request: Request
     ) -> list[Tree]:
-        tags = self.readers[0].tags(sentences, encoded[0])
         evidence = self.evidence(sentences, encoded) if request.confidence else []
-        ranked: list[Mapping[Phrases, float | None]]
-        if request.k_best > 1:
-            ranked = [*self._best_trees(sentences, encoded, range(len(sentences)), request.k_best)]
-        else:
-            plain = self._plain_phrases(sentences, encoded, evidence)
-            ranked = [
-                {phrases: None} for phrases in self._meeting_constraints(sentences, encoded, plain)
-            ]
+        plain = self._plain_phrases(sentences, encoded, evidence)
+        ranked: list[Mapping[Phrases, float | None]] = [{phrases: None} for phrases in plain]
+        for index, best in self._requested(sentences, encoded, plain, request.k_best).items():
+            ranked[index] = best if request.k_best > 1 else dict.fromkeys(best)
         known = self._confidences(ranked, evidence) if evidence else [None] * len(sentences)
         make: Callable[[Parts], Tree] = Unbuilt if request.only_printed else Parts.tree
-        results = []
-        for sentence, own_tags, own, sure in zip(sentences, tags, ranked, known, strict=True):
-            trees = [
-                make(tree_parts(sentence, own_tags, phrases, self.labels, sure)) for phrases in own
-            ]
-            for tree, score in zip(trees, own.values(), strict=True):
-                tree.score = score
+        tags, results = self.readers[0].tags(sentences, encoded[0]), []
+        for index, (sentence, own) in enumerate(zip(sentences, ranked, strict=True)):
+            trees = []
+            for phrases, score in own.items():
+                own_tags = tags[index]
+                if phrases != plain[index] and not sentence.tags:
+                    scores = encoded[0].tag_scores[encoded[0].first_rows[index] :]
+                    readings = (named(each, self.labels) for each in (plain[index], phrases))
+                    own_tags = self._retagger.tags(own_tags, scores, *readings)
+                parts = tree_parts(sentence, own_tags, phrases, self.labels, known[index])
+                trees.append(make(parts))
+                trees[-1].score = score
             trees[0].alternatives = tuple(trees[1:])
             results.append(trees[0])
         return results
+
+    @cached_property
+    def _retagger(self) -> Retagger:
+        first = self.readers[0].manifest
+        return Retagger(first.fitted.get("tag_places", {}), first.vocabularies["tags"])
+
+    @cached_property
+    def _system_for_requests(self) -> TransitionSystem:
+        """A repeated bracket is the cheapest way to seem different, or to put off a constraint."""
+        return type(self.system)(len(self.labels), self.system.limit, self._chains, repeats=False)
 
     def _plain_phrases(
         self,
@@ -116,8 +130,8 @@ class TransitionModel(Model):
             greedy = [own.greedy for own in evidence] or self._greedy_spans(sentences, encoded)
             return list(map(self.system.shown, greedy))
         beam = Beam(self._plain_width, trees=1, margin=_PLAIN_MARGIN)
-        ranked = self._ranked(sentences, encoded, range(len(sentences)), beam, constrained=False)
-        return [next(iter(trees)) for trees in ranked]
+        ranked = self._search(sentences, encoded, beam, _ranked)
+        return [next(iter(trees)) for trees in ranked.values()]
 
     def _greedy_spans(
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
@@ -132,22 +146,21 @@ class TransitionModel(Model):
         state = _initial_state(sentences)
         return list(map(state.phrases, decode(self.system, state, self.scorer(encoded))))
 
-    def _meeting_constraints(
+    def _requested(
         self,
         sentences: Sequence[Sentence],
         encoded: Sequence[EncodedWords],
         plain: Sequence[Phrases],
-    ) -> list[Phrases]:
-        """The plain parses, with a search in place of each that breaks a constraint."""
-        violating = [
+        count: int,
+    ) -> dict[int, dict[Phrases, float]]:
+        """The best trees under its constraints, for each sentence whose plain parse will not do."""
+        chosen = [
             i
             for i, s in enumerate(sentences)
-            if s.constraints and not satisfies(plain[i], self._required_spans(s))
+            if count > 1 or (s.constraints and not satisfies(plain[i], self._required_spans(s)))
         ]
-        found = dict(
-            zip(violating, self._best_trees(sentences, encoded, violating, 1), strict=True)
-        )
-        return [next(iter(found.get(index, [phrases]))) for index, phrases in enumerate(plain)]
+        beam = Beam(width=max(count + _SPARE_WIDTH, _LEAST_WIDTH, self._plain_width), trees=count)
+        return self._search(sentences, encoded, beam, _ranked, chosen)
 
     def _required_spans(self, sentence: Sentence) -> list[LabelledSpan]:
         return [
@@ -155,63 +168,40 @@ class TransitionModel(Model):
             for label, start, end in sentence.constraints
         ]
 
-    def _best_trees(
-        self,
-        sentences: Sequence[Sentence],
-        encoded: Sequence[EncodedWords],
-        chosen: Sequence[int],
-        count: int,
-    ) -> list[dict[Phrases, float]]:
-        """The best trees of the chosen sentences, under their constraints."""
-        beam = Beam(width=max(count + _SPARE_WIDTH, _LEAST_WIDTH, self._plain_width), trees=count)
-        return self._ranked(sentences, encoded, chosen, beam, constrained=True)
-
-    def _ranked(
-        self,
-        sentences: Sequence[Sentence],
-        encoded: Sequence[EncodedWords],
-        chosen: Sequence[int],
-        beam: Beam,
-        *,
-        constrained: bool,
-    ) -> list[dict[Phrases, float]]:
-        ranked: dict[int, dict[Phrases, float]] = {}
-        searches = self._searches(sentences, encoded, chosen, beam, constrained=constrained)
-        for batch, _, found in searches:
-            ranked.update(zip(batch, found.ranked, strict=True))
-        return [ranked[index] for index in chosen]
-
     def evidence(
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
     ) -> list[Evidence]:
         """What each sentence's confidences rest on. Constraints are no evidence."""
-        indices, gathered = range(len(sentences)), dict[int, Evidence]()
-        for batch, state, found in self._searches(sentences, encoded, indices, BEAM):
-            gathered.update(zip(batch, gather_evidence(state, found), strict=True))
-        return [gathered[index] for index in indices]
+        return list(self._search(sentences, encoded, BEAM, gather_evidence).values())
 
-    def _searches(
+    def _search(
         self,
         sentences: Sequence[Sentence],
         encoded: Sequence[EncodedWords],
-        chosen: Sequence[int],
         beam: Beam,
-        *,
-        constrained: bool = False,
-    ) -> Iterator[tuple[list[int], State, SearchResult]]:
-        """Search the chosen sentences, in batches that bound the scorer's memory."""
-        lengths = [len(sentences[index].words) for index in chosen]
+        results: Callable[[State, SearchResult], Iterable[T]],
+        requested: Sequence[int] | None = None,
+    ) -> dict[int, T]:
+        """Search all the sentences plainly, or the `requested` ones under their constraints.
+
+        Batches bound the scorer's memory.
+        """
+        chosen = range(len(sentences)) if requested is None else requested
+        system = self._system_for_requests if requested else self.system
+        lengths, found = [len(sentences[index].words) for index in chosen], dict[int, T]()
         for places in length_batches(lengths, _BEAM_WORDS // beam.width):
             batch = [chosen[place] for place in places]
             own = [sentences[index] for index in batch]
             # Only a sentence that is alone in its batch can be long enough to narrow the beam.
             width = min(beam.width, max(1, _BEAM_WORDS // len(own[-1].words)))
             state, constraints = _initial_state(own, width), None
-            if constrained and any(sentence.constraints for sentence in own):
-                constraints = constrain(self.system, state, list(map(self._required_spans, own)))
+            if requested and any(sentence.constraints for sentence in own):
+                constraints = constrain(system, state, list(map(self._required_spans, own)))
             scorer = self.scorer([member.select(batch) for member in encoded])
             batch_beam = beam._replace(width=width, temperature=len(self.readers))
-            yield batch, state, search(self.system, state, scorer, batch_beam, constraints)
+            result = search(system, state, scorer, batch_beam, constraints)
+            found.update(zip(batch, results(state, result), strict=True))
+        return {index: found[index] for index in chosen}
 
     def _confidences(
         self, ranked: Sequence[Iterable[Phrases]], evidence: Sequence[Evidence]
@@ -226,6 +216,10 @@ class TransitionModel(Model):
         phrases = [list({phrase for tree in trees for phrase in tree}) for trees in ranked]
         probabilities = iter(confidences(self._calibrations, evidence, phrases, self.labels))
         return [dict(zip(own, probabilities, strict=False)) for own in phrases]
+
+
+def _ranked(_: State, result: SearchResult) -> list[dict[Phrases, float]]:
+    return result.ranked
 
 
 def _initial_state(sentences: Sequence[Sentence], width: int = 1) -> State:

@@ -19,6 +19,10 @@ def tree_spans(
     return [(ROOT_LABEL, 0, words), *hidden, *spans]
 
 
+def named(spans: Iterable[LabelledSpan], labels: Sequence[str]) -> list[tuple[str, int, int]]:
+    return [(labels[label], start, end) for label, start, end in spans]
+
+
 def tree_parts(
     sentence: Sentence,
     tags: Sequence[str],
@@ -28,9 +32,8 @@ def tree_parts(
 ) -> Parts:
     """What makes the tree of some spans, outer before inner."""
     shown = [span for span in spans if span[0] > HIDDEN_LABEL]
-    brackets = [(labels[label], start, end) for label, start, end in shown]
     known = None if confidences is None else [confidences[span] for span in shown]
-    return Parts(sentence, tags, brackets, known)
+    return Parts(sentence, tags, named(shown, labels), known)
 
 
 def build_tree(

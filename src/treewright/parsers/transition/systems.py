@@ -58,9 +58,16 @@ class TransitionSystem:
 
     opens_after_first_child: ClassVar[bool]
 
-    def __init__(self, labels: int, limit: int, chains: Iterable[Chain] | None = None):
+    def __init__(
+        self,
+        labels: int,
+        limit: int,
+        chains: Iterable[Chain] | None = None,
+        *,
+        repeats: bool = True,
+    ):
         self.action_count = FIRST_OPEN + labels
-        self.limit, self.chains = limit, Chains(labels, limit, chains)
+        self.limit, self.chains = limit, Chains(labels, limit, chains, repeats)
         # The rules tell apart only these values of a node's first six fields.
         cases = [(0, 1), (0, 1), (-1, SHIFT, CLOSE, FIRST_OPEN), (0, 1, 2, 3), (0, limit)]
         cases.append((UNSEEN_CHAIN, NO_CHAIN))

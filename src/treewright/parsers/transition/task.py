@@ -22,6 +22,7 @@ from treewright.parsers.transition.spans import tree_spans
 from treewright.parsers.transition.stack_network import StackNetwork
 from treewright.parsers.transition.state import CLOSE, SHIFT, LabelledSpan, State
 from treewright.parsers.transition.systems import SYSTEMS
+from treewright.parsers.transition.tagging import count_places
 from treewright.runtime.backends.ops import Layout
 from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.training.examples import TrainingTree
@@ -50,6 +51,8 @@ class TransitionTask(WordTask):
             for example in self.treebank.examples():
                 chains |= chains_in(span for span in example.brackets if span[0] != ROOT)
             fitted["chains"] = sorted(map(list, chains))
+            tagged = ((example.tags, example.brackets) for example in self.treebank.examples())
+            fitted["tag_places"] = count_places(tagged, fitted.get("tag_places", {}))
         self._model = TransitionModel(self.manifest, [self.reader])
 
     def _spans(self, example: TrainingTree) -> list[LabelledSpan]:

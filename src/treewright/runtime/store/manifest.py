@@ -53,6 +53,8 @@ class Fitted(TypedDict, total=False):
     # Transition parsers.
     limit: int
     """How many phrases may pile up without a shift."""
+    tag_places: dict[str, dict[str, int]]
+    """From format 4: how often each tag stood in each place, such as first in a VP."""
     calibration: dict[str, object] | None
     """It has a version of its own, and is read only if that is the present one."""
     # Transition, chart and distance parsers.
