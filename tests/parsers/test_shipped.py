@@ -126,3 +126,19 @@ def test_other_languages_have_their_treebanks_tokens_and_functions(name, text, t
     (tree,) = if_downloaded(name).parse(text, function_tags=True)
     assert "|".join(tree.words) == tokens
     assert any(phrase.functions and phrase.text.startswith(subject) for phrase in tree.phrases())
+
+
+def test_a_disliked_constraint_gives_a_clean_tree():
+    words = ["I", "saw", "the", "man", "with", "the", "telescope", "."]
+    (tree,) = treewright.load("en", threads=1).parse_tokens([words], constraints=[[(1, 4)]])
+    assert "(VP (VP (VBD saw) (NP (DT the) (NN man))) (PP " in str(tree)
+
+
+@pytest.mark.parametrize(
+    ("text", "verb_phrase"),
+    [("I saw her duck.", (3, 4)), ("Flying planes can be dangerous.", (0, 2))],
+)
+def test_four_trees_hold_both_readings(text, verb_phrase):
+    (best,) = treewright.load("en", threads=1).parse(text, k_best=4)
+    found = {("VP", *verb_phrase) in tree.brackets() for tree in (best, *best.alternatives)}
+    assert found == {True, False}

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treewright.parsers.transition.beam import Beam, search
+from treewright.parsers.transition.beam import Beam, readings, search
 from treewright.parsers.transition.confidence import gather_evidence
 from treewright.parsers.transition.constraints import ANY_LABEL, constrain, satisfies
 from treewright.parsers.transition.greedy import decode
@@ -170,3 +170,12 @@ def test_a_share_is_the_probability_of_the_trees_with_that_phrase(kind):
     assert len(evidence.shares) > 2
     for phrase, share in evidence.shares.items():
         assert share == pytest.approx(sum(np.exp(s) * tree.count(phrase) for tree, s in parses))
+
+
+def test_another_reading_is_shown_before_a_stray_bracket_that_scores_a_little_more():
+    best = ((2, 0, 4), (3, 2, 4))
+    stray, likely = (*best, (3, 2, 3)), (*best, (3, 0, 2))
+    reading = ((2, 0, 4), (2, 2, 4), (3, 3, 4), (3, 2, 3))
+    ranked = {best: 0.0, likely: -1.0, stray: -6.0, reading: -9.0}
+    assert list(readings(ranked, 3).items()) == [(best, 0.0), (likely, -1.0), (reading, -9.0)]
+    assert list(readings(ranked, 1)) == [best]

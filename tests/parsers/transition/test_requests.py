@@ -131,7 +131,7 @@ def test_results_do_not_depend_on_the_batch(parser, count, monkeypatch):
         everything(next(parser.parse_tokens([words], constraints=[spans], **options)))
         for words, spans in zip(SENTENCES, constraints, strict=True)
     ]
-    for budget in (model._BEAM_WORDS, 80):
+    for budget in (model._BEAM_WORDS, 160):
         monkeypatch.setattr(model, "_BEAM_WORDS", budget)
         together = parser.parse_tokens(SENTENCES, constraints=constraints, **options)
         assert list(map(everything, together)) == alone
@@ -147,7 +147,7 @@ def test_a_long_sentence_gets_a_narrower_beam(trained, monkeypatch):
     monkeypatch.setattr(model, "search", watched)
     monkeypatch.setattr(model, "_BEAM_WORDS", 40)
     assert all(tree.alternatives for tree in trained.parse_tokens(SENTENCES[:2], k_best=20))
-    assert widths == [22, 4]
+    assert widths == [32, 4]
 
 
 @settings(max_examples=25)

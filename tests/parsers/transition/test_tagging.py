@@ -20,7 +20,7 @@ def test_places_are_counted_and_added_to_earlier_counts():
 def test_a_word_in_another_place_takes_a_tag_that_is_within_reach():
     counts = count_places([(tree.tags, tree.brackets()) for tree in (NOUN, VERB)] * 50, {})
     sure = np.array([[tag == own for tag in TAGS] for own in NOUN.tags], float)
-    for lead, expected in ((6, VERB.tags), (30, NOUN.tags)):
+    for lead, expected in ((3, VERB.tags), (30, NOUN.tags)):
         tags = Retagger(counts, TAGS).tags(NOUN.tags, lead * sure, NOUN.brackets(), VERB.brackets())
         assert tags == list(expected)
     without_counts = Retagger({}, TAGS)

@@ -10,6 +10,8 @@ from treewright.parsers.transition.constraints import Constraints
 from treewright.parsers.transition.state import Phrases, Scorer, State
 from treewright.parsers.transition.systems import TransitionSystem
 
+_CREDIT, _MOST_CREDITS = 2.0, 3
+
 
 class Beam(NamedTuple):
     width: int
@@ -84,6 +86,22 @@ def search(
         scores, is_greedy = scores[~finished], is_greedy[~finished]
     ranked = [dict(sorted(t.items(), key=lambda tree: -tree[1])[: beam.trees]) for t in ranked]
     return SearchResult(greedy.tolist(), ranked, np.concatenate(node_scores))
+
+
+def readings(ranked: dict[Phrases, float], count: int) -> dict[Phrases, float]:
+    """The best tree, and the others that are most worth showing beside it, by falling score.
+
+    A sure parser gives any stray bracket about the odds that it gives a whole other reading. So a
+    tree has credit for each span in which it differs from the best, up to a few.
+    """
+    best, *others = ranked
+
+    def worth(tree: Phrases) -> float:
+        changed = {span[1:] for span in set(tree).symmetric_difference(best)}
+        return ranked[tree] + _CREDIT * min(len(changed), _MOST_CREDITS)
+
+    chosen = {best, *sorted(others, key=worth, reverse=True)[: count - 1]}
+    return {tree: score for tree, score in ranked.items() if tree in chosen}
 
 
 def _log_softmax(logits: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from treewright.errors import ModelError
-from treewright.parsers.transition.beam import Beam, SearchResult, search
+from treewright.parsers.transition.beam import Beam, SearchResult, readings, search
 from treewright.parsers.transition.chains import Chain
 from treewright.parsers.transition.confidence import (
     BEAM,
@@ -43,9 +43,9 @@ T = TypeVar("T")
 _HIGHEST_LIMIT = 10_000
 _MOST_ALONE = 3
 """Up to this many sentences are quicker one by one than in lock-step."""
-_LEAST_WIDTH = 8
-_SPARE_WIDTH = 2
-"""Extra room in the beam, for parses that turn out to print alike."""
+_LEAST_WIDTH = 16
+_SPARE_TREES = 12
+"""Found beyond the alternatives that are wanted, to choose those from."""
 _PLAIN_MARGIN = 4.0
 """A plain parse's beam drops what is this far behind: it is quicker, and no less accurate."""
 _BEAM_WORDS = 30_000
@@ -100,8 +100,8 @@ class TransitionModel(Model):
                 own_tags = tags[index]
                 if phrases != plain[index] and not sentence.tags:
                     scores = encoded[0].tag_scores[encoded[0].first_rows[index] :]
-                    readings = (named(each, self.labels) for each in (plain[index], phrases))
-                    own_tags = self._retagger.tags(own_tags, scores, *readings)
+                    both = (named(each, self.labels) for each in (plain[index], phrases))
+                    own_tags = self._retagger.tags(own_tags, scores, *both)
                 parts = tree_parts(sentence, own_tags, phrases, self.labels, known[index])
                 trees.append(make(parts))
                 trees[-1].score = score
@@ -159,8 +159,10 @@ class TransitionModel(Model):
             for i, s in enumerate(sentences)
             if count > 1 or (s.constraints and not satisfies(plain[i], self._required_spans(s)))
         ]
-        beam = Beam(width=max(count + _SPARE_WIDTH, _LEAST_WIDTH, self._plain_width), trees=count)
-        return self._search(sentences, encoded, beam, _ranked, chosen)
+        trees = count + _SPARE_TREES if count > 1 else 1
+        beam = Beam(width=max(trees, _LEAST_WIDTH, self._plain_width), trees=trees)
+        found = self._search(sentences, encoded, beam, _ranked, chosen)
+        return {index: readings(ranked, count) for index, ranked in found.items()}
 
     def _required_spans(self, sentence: Sentence) -> list[LabelledSpan]:
         return [

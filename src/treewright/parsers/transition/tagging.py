@@ -20,8 +20,6 @@ TagPlaces = dict[str, dict[str, int]]
 """For each place, how often each tag stood there."""
 
 _POSITIONS = {(1, 1): "only", (1, 0): "first", (0, 1): "last", (0, 0): "inside"}
-_WEIGHT = 2.0
-"""Of the place. The network doubts a tag mostly because it doubts the reading, which is given."""
 _REACH = 12.0
 """No place makes a tag of one whose log-odds are further than this under the best's."""
 
@@ -57,7 +55,7 @@ class Retagger:
         table = table.reshape(-1, len(tags))
         # Each tag gets one more sighting, spread as the places are.
         table += (table.sum(1, keepdims=True) + 1) / (table.sum() + 1)
-        self._fits = _WEIGHT * np.log(table / table.sum(0))
+        self._fits = np.log(table / table.sum(0))
 
     def tags(
         self, tags: Sequence[str], scores: np.ndarray, plain: Brackets, other: Brackets
