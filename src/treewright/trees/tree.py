@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
@@ -442,6 +442,20 @@ def inherit(tree: Tree, original: Tree) -> Tree:
     root = original.root
     tree._scheme, tree._annotation = getattr(root, "_scheme", None), root.annotation
     return tree
+
+
+def sifted(tree: Tree, keeps: Callable[[str, bool], object]) -> list[Tree]:
+    """The nodes whose label or word a dict's `get` does not rule out: search's hottest loop."""
+    found, stack = [], [tree]
+    while stack:
+        node = stack.pop()
+        if node._word is None:
+            stack += node._children[::-1]
+            if keeps(node.label, True):
+                found.append(node)
+        elif keeps(node.label, True) or keeps(node._word, True):
+            found.append(node)
+    return found
 
 
 def antecedents(root: Tree) -> dict[int, Tree]:

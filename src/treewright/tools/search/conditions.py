@@ -15,6 +15,7 @@ from treewright.tools.search.relations import Relation, narrowed
 from treewright.tools.search.view import Node, View
 from treewright.trees import Tree
 from treewright.trees.labels import SEPARATORS, basic_label, escape
+from treewright.trees.tree import sifted
 
 if TYPE_CHECKING:
     import regex
@@ -91,14 +92,10 @@ class Label(Condition):
     def accepted_below(self, view: View, tree: Tree) -> list[Node]:
         """What filtering `view.below(tree)` would give, but much faster."""
         found: list[Node] = []
-        known, stack = self._verdicts.get, [tree]
-        while stack:
-            node = stack.pop()
-            if known(node.label, True) and self.accepts(view, node):
+        for node in sifted(tree, self._verdicts.get):
+            if self.accepts(view, node):
                 found.append(node)
-            if (word := node.word) is None:
-                stack += node.children[::-1]
-            elif known(word, True):
+            if node.word is not None:
                 found += self.accepted(view, view.children(node))
         return found
 
@@ -142,7 +139,8 @@ class Label(Condition):
     def holds(self, view: View, node: Node, bound: Bindings) -> bool:
         if self.binds:
             return super().holds(view, node, bound)
-        return self._verdicts.get(node.label) is not False and self.accepts(view, node)
+        verdict = self._verdicts.get(node.label)
+        return verdict if verdict is True or verdict is False else self.accepts(view, node)
 
 
 class _AnyLabel(Label):

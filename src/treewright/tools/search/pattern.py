@@ -93,7 +93,8 @@ class Pattern:
         """The first way in which each node matches or, with `all_matches`, every way."""
         condition, label, rules, needs = compiled = self.compiled(tree.scheme)
         view, annotation = View(tree, rules, Clock(timeout), all_matches), tree.annotation
-        require(needs if tree else (), tree, annotation)
+        if needs and tree:
+            require(needs, tree, annotation)
         view.is_parsed = annotation is not None
         if annotation and not compiled.sees_traces:
             view.hidden = unspoken(view.root.nodes())
@@ -105,9 +106,9 @@ class Pattern:
                     if all_matches or _tagged(node) is not last:
                         last = _tagged(node)
                         names = {n: _tagged(way[f"={n}"]) for n in self.names if f"={n}" in way}
-                        paused = time.process_time()
+                        paused = time.monotonic()
                         yield Match(last, names)
-                        view.clock.budget += time.process_time() - paused
+                        view.clock.resume(paused)
                     if not all_matches:
                         break
         except TimeoutError:

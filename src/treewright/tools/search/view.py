@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
@@ -26,6 +25,7 @@ class Word:
 Node = Tree | Word
 
 
+_TURN_SECONDS = 0.1
 TOO_LONG = "the pattern took too long to match; simplify it, or search less text"
 
 
@@ -33,22 +33,32 @@ class Clock:
     """The time for one pattern on one tree.
 
     Unless a `timeout` is given, only processor time counts, so a busy or suspended machine does
-    not stop a run.
+    not stop a run. That is slow to read, so it is read only between turns, which few patterns fill.
     """
 
     def __init__(self, timeout: float | None = None) -> None:
-        self._deadline = time.monotonic() + (limits.PATTERN_SECONDS if timeout is None else timeout)
-        self.budget = time.process_time() + limits.PATTERN_SECONDS if timeout is None else -math.inf
+        self._deadline = time.monotonic() + (_TURN_SECONDS if timeout is None else timeout)
+        self._spare = limits.PATTERN_SECONDS if timeout is None else 0.0
+        self._last_read: float | None = None
 
     def seconds_left(self) -> float:
         """Raises TimeoutError if there are none."""
         left = self._deadline - time.monotonic()
         if left <= 0:
-            left = self.budget - time.process_time()
-            if left <= 0:
+            now = time.process_time()
+            self._spare -= 0 if self._last_read is None else now - self._last_read
+            if self._spare <= 0:
                 raise TimeoutError
+            left, self._last_read = _TURN_SECONDS, now
             self._deadline = time.monotonic() + left
-        return left
+        return left + self._spare
+
+    def resume(self, paused: float) -> None:
+        """Leave out what the caller did with a match since this time on the monotonic clock."""
+        pause = time.monotonic() - paused
+        self._deadline += pause
+        if self._last_read is not None:
+            self._last_read = min(self._last_read + pause, time.process_time())
 
 
 class View:
@@ -92,8 +102,8 @@ class View:
     def children(self, node: Node) -> Sequence[Node]:
         if isinstance(node, Word):
             return ()
-        if node.word is None:
-            return self.visible(node.children) if self.hidden else node.children
+        if (below := node.children) or node.word is None:
+            return self.visible(below) if self.hidden else below
         return self._words.get(id(node)) or self._words.setdefault(id(node), (Word(node),))
 
     def children_like(self, node: Node, label: object) -> Iterable[Node]:
