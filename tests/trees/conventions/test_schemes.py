@@ -204,3 +204,12 @@ def test_a_built_in_scheme_finds_its_heads_and_patterns(name, bracketed, heads, 
     assert (tree.head_word.word, content.word) == heads
     for pattern, text in found.items():
         assert [" ".join(node.words) for node in tree.search(f"{{{pattern}}}")] == [text]
+
+
+def test_short_spanish_trees_are_recognised_and_the_language_names_their_scheme(cli, tmp_path):
+    tree = "(sentence (sn (grup.nom (nc Perros))) (S (grup.verb (vmi ladran)){})"
+    (gold := tmp_path / "gold.mrg").write_text(tree.format(") (fp .)"))
+    (predicted := tmp_path / "predicted.mrg").write_text(tree.format(" (fp .))"))
+    guessed = cli("eval", gold, predicted, "--json")
+    assert '"f1": 100.0' in guessed.out and "guessed the scheme ancora" in guessed.err
+    assert cli("search", "--count", "clause", gold, "--scheme", "es").out == "1\n"

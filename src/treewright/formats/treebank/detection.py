@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from treewright.errors import InputError
 from treewright.formats.treebank import discbracket, nesting, typed
 from treewright.formats.treebank.nesting import ROUND, ROUND_ESCAPED, Entry, Notation
+from treewright.trees.conventions import guessing
 
 Reader = Callable[[Iterable[Any], str], Iterator[Entry]]
 """Takes a file's lines, and its name for messages."""
@@ -194,4 +195,6 @@ def _are_labels(tokens: list[str]) -> bool:
     if any(map(typed.is_marked_label, tokens)):
         return False
     capitals = sum(token != "I" and bool(_LABEL_LIKE.match(token)) for token in tokens)
-    return 2 * capitals >= len(tokens) or not _LOWER_CASE_LABELS.isdisjoint(tokens)
+    if 2 * capitals >= len(tokens) or not _LOWER_CASE_LABELS.isdisjoint(tokens):
+        return True
+    return guessing.are_labels(tokens)

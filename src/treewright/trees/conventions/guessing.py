@@ -24,6 +24,7 @@ from treewright.trees.labels import basic_label
 from treewright.trees.tree import NO_TAG, ROOT, Tree
 
 _LEAST_COMMON_WORDS = 0.06
+_LEAST_KNOWN = 0.9
 _LEAST_KNOWN_PHRASES = 0.5
 _LEAST_PENN_TAGS = 0.5
 _ANY_SEPARATOR = "-=;"
@@ -38,11 +39,20 @@ def guess_language(words: Counter[str]) -> Language | None:
     return best if _share(words, best.common_words) >= _LEAST_COMMON_WORDS else None
 
 
-def guess_scheme(tags: Counter[str], phrases: Counter[str], least: float = 0.9) -> Scheme | None:
+def guess_scheme(
+    tags: Counter[str], phrases: Counter[str], least: float = _LEAST_KNOWN
+) -> Scheme | None:
     """The scheme whose glossary has at least this share of the tags. Give plain categories."""
     best = max(map(built_in_scheme, scheme_names()), key=lambda scheme: _share(tags, scheme.tags))
     phrases_fit = not phrases or _share(phrases, best.phrases) >= _LEAST_KNOWN_PHRASES
     return best if _share(tags, best.tags) >= least and phrases_fit else None
+
+
+def are_labels(tokens: Iterable[str]) -> bool:
+    """Whether one scheme's glossaries have nearly all of these."""
+    counts = Counter(basic_label(token, _ANY_SEPARATOR) for token in tokens)
+    schemes = map(built_in_scheme, scheme_names())
+    return any(_share(counts, {*each.tags, *each.phrases}) >= _LEAST_KNOWN for each in schemes)
 
 
 def guess_punctuation(tagged: Counter[tuple[str, Any]], separators: str) -> tuple[str, ...]:

@@ -20,6 +20,15 @@ from treewright.trees.conventions.types import UNKNOWN_LANGUAGE, Language, Schem
 VERSION = 1
 """Of a language's or a scheme's file."""
 _LANGUAGES, _SCHEMES = (Path(__file__).with_name(name) for name in ("languages", "schemes"))
+_SCHEME_OF_LANGUAGE = {
+    "en": "penn",
+    "es": "ancora",
+    "fr": "ftb",
+    "id": "icon",
+    "is": "greynir",
+    "ja": "keyaki",
+    "nl": "alpino",
+}
 _FRAGMENT = re.compile(r"\{\{([\w-]+)\}\}")
 
 T = TypeVar("T")
@@ -85,12 +94,14 @@ def with_tokenizer(code: str, tokenizer: Tokenizer) -> Language:
 
 
 def find_scheme(name: str | os.PathLike[str] | Scheme) -> Scheme:
-    """A built-in name wins over a file of that name."""
+    """By name, file, or the code of its language. A built-in name wins over a file."""
     if isinstance(name, Scheme):
         return name
     if isinstance(name, str) and name.lower() in scheme_names():
         return built_in_scheme(name.lower())
     if not Path(name).is_file():
+        if name in _SCHEME_OF_LANGUAGE:
+            return built_in_scheme(_SCHEME_OF_LANGUAGE[str(name)])
         raise UsageError(
             f"no scheme is called {os.fspath(name)!r}; name a TOML file or one of: "
             + ", ".join(scheme_names())
