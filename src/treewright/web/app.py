@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from anyio import Semaphore
 from fastapi import FastAPI
+from fastapi import Request as HttpRequest
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 
@@ -14,9 +16,12 @@ from treewright import limits
 from treewright.errors import InputError, MissingExtraError, UsageError
 from treewright.parsers.parser import Parser, engine_of
 from treewright.runtime.model import Request
-from treewright.web import page_routes, schemas
+from treewright.web import schemas
 from treewright.web.choice import Chosen, named_services
-from treewright.web.guard import Guard
+from treewright.web.guard import PAGE_ROUTES, Guard
+from treewright.web.page import routes
+from treewright.web.page.notices import without_flags
+from treewright.web.page.served_file import ServedFile
 from treewright.web.service import Service
 
 # Listed with their types, since Windows's registry can call a script plain text.
@@ -26,6 +31,7 @@ _MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+_FILES_AT_ONCE = 2
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"model": schemas.Refusal, "description": "Text, a pattern or an option that won't do"},
     413: {"model": schemas.Refusal, "description": "Too large a request"},
@@ -33,19 +39,22 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def make_app(parser: Parser, offer: Iterable[Parser] = ()) -> FastAPI:
+def make_app(
+    parser: Parser, offer: Iterable[Parser] = (), file: ServedFile | None = None
+) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from another site.
     app = FastAPI(title="treewright", version=schemas.API_VERSION, docs_url=None, redoc_url=None)
     app.add_middleware(Guard)
     for kind in (InputError, UsageError, MissingExtraError):
-        app.add_exception_handler(kind, lambda _, error: _refuse(400, str(error)))
+        app.add_exception_handler(kind, _refuse_input)
     app.add_exception_handler(RequestValidationError, _malformed)
     for path in (Path(__file__).parent / "static").iterdir():
         if path.suffix in _MEDIA_TYPES:
             route = "/" if path.name == "index.html" else f"/{path.name}"
             app.add_api_route(route, _file(path), include_in_schema=False)
     app.state.services = services = named_services(map(engine_of, [parser, *offer]))
-    app.include_router(page_routes.router)
+    app.state.file, app.state.opening = file, Semaphore(_FILES_AT_ONCE)
+    app.include_router(routes.router)
 
     @app.get("/api/model", operation_id="model", responses=_REFUSALS)
     async def model(service: Chosen) -> schemas.ModelReply:
@@ -107,6 +116,11 @@ def _file(path: Path) -> Callable[[], Response]:
 def _refuse(status: int, detail: str) -> JSONResponse:
     # The message may quote the request, and JSON can spell half a surrogate pair.
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
+
+
+def _refuse_input(request: HttpRequest, error: Exception) -> JSONResponse:
+    is_for_page = f"{PAGE_ROUTES}/" in request.url.path
+    return _refuse(400, without_flags(str(error)) if is_for_page else str(error))
 
 
 def _malformed(_: object, error: Exception) -> JSONResponse:

@@ -1,10 +1,10 @@
-"""What every request and reply passes through: a size limit, and headers for the browser."""
+"""What every request passes through: a size limit, a stop when its client leaves, and headers."""
 
 from __future__ import annotations
 
 import secrets
 
-from anyio import move_on_after
+from anyio import create_task_group, move_on_after
 from fastapi import HTTPException
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from treewright import limits
 
 PAGE_ROUTES = "/api/page"
-UPLOAD_BYTES = 5_000_000
+UPLOAD_BYTES = 25_000_000
 """The limit on the page's own routes, which take files and whole treebanks."""
 _DISCARDING_SECONDS = 5
 
@@ -47,7 +47,13 @@ class Guard:
                     f"the request is over the limit of {most:,} bytes; "
                     "send less text, or use `treewright parse`",
                 )
+            if not has_more:
+                work.start_soon(stop_when_left)
             return message
+
+        async def stop_when_left() -> None:
+            await receive()  # After the body, the only message is that the connection has closed.
+            work.cancel_scope.cancel()
 
         async def with_headers(message: Message) -> None:
             nonlocal has_more
@@ -59,4 +65,7 @@ class Guard:
                 MutableHeaders(scope=message).update(self._headers)
             await send(message)
 
-        return await self._app(scope, counting, with_headers)
+        async with create_task_group() as work:
+            await self._app(scope, counting, with_headers)
+            work.cancel_scope.cancel()
+        return None

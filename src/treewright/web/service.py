@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, from_thread, to_thread
 
 from treewright.errors import InputError
 from treewright.formats.treebank.records import tree_fields
@@ -19,19 +19,32 @@ from treewright.parsers.language_check import texts_of
 from treewright.runtime.model import Request
 from treewright.text.sentences import split_sentences
 from treewright.tools.draw.svg import to_svg
-from treewright.tools.search.pattern import Pattern
+from treewright.tools.search.pattern import Match, Pattern
 from treewright.trees import Sentence, Tree
 from treewright.trees.tree import FUNCTION_TAGS, TRACES
-from treewright.web.views import predicted, without_annotations
 
 SENTENCE_WORDS = 500
 PATTERN_SECONDS = 2.0
 LISTED_MATCHES = 1_000
 _FIRST_TRY_SECONDS = 0.1
+_TREES_A_TIME_LIMIT = 1_000
 _WORDS_A_TURN = 250
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+
+
+class TimedPattern(Pattern):
+    """One time limit for all the trees that it searches. It also stops when its client leaves."""
+
+    def __init__(self, text: str, seconds: float) -> None:
+        super().__init__(text)
+        self._deadline = time.monotonic() + seconds
+
+    def matches(self, tree: Tree, **options: Any) -> Iterator[Match]:
+        from_thread.check_cancelled()
+        return super().matches(tree, **options | {"timeout": self._deadline - time.monotonic()})
 
 
 class Service:
@@ -56,36 +69,28 @@ class Service:
             function_tags=request.function_tags or FUNCTION_TAGS in needed,
             traces=request.traces or TRACES in needed,
         )
-        found = await self.find(compiled, await self._trees_of_text(text, request))
-        return await to_thread.run_sync(summary, found)
+        trees = await self._trees_of_text(text, request)
+        found = await self.timed(partial(_matches, compiled, trees), len(trees))
+        return await to_thread.run_sync(_summary, found)
 
     async def pattern(self, text: str) -> Pattern:
         return await to_thread.run_sync(Pattern, text, limiter=self._quick_searches)
 
-    async def find(self, pattern: Pattern, trees: list[Tree]) -> list[list[Tree]]:
-        """Each tree's matching nodes."""
-        find = partial(_matches, pattern, trees)
+    async def timed(self, search: Callable[[float], _Result], trees: int) -> _Result:
+        """Run a search, which takes the seconds that it is allowed."""
+        seconds = PATTERN_SECONDS * max(1, trees / _TREES_A_TIME_LIMIT)
         with suppress(InputError):
-            return await to_thread.run_sync(find, _FIRST_TRY_SECONDS, limiter=self._quick_searches)
-        return await self.slowly(find, PATTERN_SECONDS)
+            return await to_thread.run_sync(
+                search, _FIRST_TRY_SECONDS, limiter=self._quick_searches
+            )
+        return await self.slowly(search, seconds)
 
     async def trees(self, sentences: Iterable[Sentence], request: Request) -> list[Tree]:
         trees = []
-        for turn in self.engine.language_check.watch(_turns(sentences, request), texts_of):
+        each_turn = turns(sentences, lambda sentence: len(sentence.words) * request.k_best)
+        for turn in self.engine.language_check.watch(each_turn, texts_of):
             trees += await self.in_turn(self.engine.parse_chunk, turn, request)
         return trees
-
-    async def shown(self, trees: list[Tree], *, annotations: bool, predicts: bool) -> list[Tree]:
-        """Trees as the page's switch wants them: bare, as they are, or annotated by the parser."""
-        if not annotations:
-            return await to_thread.run_sync(lambda: list(map(without_annotations, trees)))
-        if not predicts:
-            return trees
-        annotated: list[Tree] = []
-        for turn in _turns((tree.sentence for tree in trees), Request()):
-            own = trees[len(annotated) : len(annotated) + len(turn)]
-            annotated += await self.in_turn(predicted, self.engine, own)
-        return annotated
 
     async def in_turn(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
         """Do work that uses the parser."""
@@ -116,12 +121,12 @@ def check_encodable(text: str) -> None:
         raise InputError(f"character {half.start():,} is half a surrogate pair; remove it")
 
 
-def _turns(sentences: Iterable[Sentence], request: Request) -> Iterator[list[Sentence]]:
-    turn: list[Sentence] = []
+def turns(items: Iterable[_Item], words_of: Callable[[_Item], int]) -> Iterator[list[_Item]]:
+    turn: list[_Item] = []
     words = 0
-    for sentence in sentences:
-        turn.append(sentence)
-        words += len(sentence.words) * request.k_best
+    for item in items:
+        turn.append(item)
+        words += words_of(item)
         if words >= _WORDS_A_TURN:
             yield turn
             turn, words = [], 0
@@ -137,16 +142,15 @@ def _records(trees: list[Tree], svg: bool) -> list[dict[str, Any]]:
 
 
 def _matches(pattern: Pattern, trees: list[Tree], seconds: float) -> list[list[Tree]]:
-    deadline = time.monotonic() + seconds
-    return [pattern.search(tree, timeout=deadline - time.monotonic()) for tree in trees]
+    return list(map(TimedPattern(pattern.text, seconds).search, trees))
 
 
-def summary(found: list[list[Tree]]) -> dict[str, Any]:
-    listed = itertools.islice(match_records(found), LISTED_MATCHES)
+def _summary(found: list[list[Tree]]) -> dict[str, Any]:
+    listed = itertools.islice(_match_records(found), LISTED_MATCHES)
     return {"count": sum(map(len, found)), "matches": list(listed)}
 
 
-def match_records(found: list[list[Tree]]) -> Iterator[dict[str, Any]]:
+def _match_records(found: list[list[Tree]]) -> Iterator[dict[str, Any]]:
     for sentence, nodes in enumerate(found):
         numbers = {id(n): number for number, n in enumerate(nodes[0].root.nodes())} if nodes else {}
         for node in nodes:

@@ -1,7 +1,7 @@
 // What the keyboard, the mouse and a finger do on a card.
 
 import { hasModifier } from "./dom.js";
-import { deselect, press, selection, selectNode, selectWords, typeLabel } from "./editor.js";
+import { deselect, press, selection, selectNode, selectWords, typeIn } from "./editor.js";
 import { placeTip, point, stopPointing } from "./tip.js";
 
 let lastPlace = "";
@@ -56,12 +56,15 @@ function clickWord(card, word, isExtending) {
 function handleKey(card, event, step) {
   if (hasModifier(event)) return;
   const onSelection = {
-    Enter: typeLabel,
+    Enter: () => typeIn(),
     Delete: () => press("remove"),
     Backspace: () => press("remove"),
     p: () => press("phrase"),
     t: () => press("triangle"),
     s: () => press("split"),
+    r: () => press("retype"),
+    m: () => press("join"),
+    e: () => press("empty"),
   };
   const onCard = {
     c: () => card.part(".check-and-go").click(),
@@ -70,12 +73,12 @@ function handleKey(card, event, step) {
     "-": () => card.picture.zoom(-1),
   };
   const action = onCard[event.key] ?? (selection?.card === card ? onSelection[event.key] : null);
-  if (action) action();
+  if (action && !(event.repeat && "cjs".includes(event.key))) action(); // A key that is held down counts once.
   if (action || step(card, event)) event.preventDefault();
 }
 
 function stepThroughWords(card, { key, shiftKey }) {
-  const words = card.visibleWords();
+  const words = card.sentence.words.map((_, i) => i);
   const { anchor, focus } = selectionIn(card);
   const at = words.indexOf(focus);
   const forwards = getComputedStyle(card.part("h2")).direction === "rtl" ? -1 : 1;

@@ -1,9 +1,11 @@
 // The cards, a page at a time, and going from one to another.
 
-import { Card } from "./card.js";
+import { act } from "./actions.js";
+import { Card, triangles } from "./card.js";
+import { confidenceOf } from "./document.js";
 import { button, byId, notify, plural } from "./dom.js";
-import { analysisOf, confidenceOf, isChecked } from "./records.js";
-import { canAnnotate, on, state } from "./state.js";
+import { matches } from "./search.js";
+import { canAnnotate, emit, on, state } from "./state.js";
 
 const PAGE = 20;
 const PROBLEMS_NAMED = 10;
@@ -12,41 +14,19 @@ const container = byId("trees");
 let cards = [];
 /** The place of the page's first sentence among those listed. */
 let first = 0;
-/** The switch for function tags and traces: off at first if they would be the parser's guesses. */
-const showsAnnotations = { predicted: false, own: true };
-const annotationSource = () => (canAnnotate() ? "predicted" : "own");
 
 function listed() {
-  return byId("only-matching").checked ? state.sentences.filter((each) => each.isListed ?? true) : state.sentences;
-}
-
-/** Give each new sentence the card of the same sentence, or else of the one that it replaces. */
-function passCardsOn(earlier) {
-  const identity = (sentence) => sentence.given ?? sentence.words.join(" ");
-  const waiting = Map.groupBy(earlier, identity);
-  const same = state.sentences.map((sentence) => waiting.get(identity(sentence))?.shift());
-  const unclaimed = new Set([...waiting.values()].flat());
-  if (earlier.length > 1 && !same.some(Boolean)) {
-    first = 0; // It is another text altogether.
-    return;
-  }
-  let place = -1;
-  state.sentences.forEach((sentence, i) => {
-    const old = same[i] ?? (unclaimed.delete(earlier[place + 1]) ? earlier[place + 1] : null);
-    if (!old) return;
-    place = old.index;
-    Object.assign(sentence, { card: old.card, isListed: old.isListed });
-  });
+  const { sentences } = state.doc;
+  return byId("only-matching").checked && matches ? sentences.filter((each) => matches.has(each.id)) : sentences;
 }
 
 /** Show the page again, with the card that is being read where it was. */
 function showInPlace() {
   const sentences = listed();
-  const places = new Map(sentences.map((sentence, place) => [sentence.card, place]));
-  const anchor = cards.find((card) => places.has(card) && card.element.getBoundingClientRect().bottom > 0);
-  if (anchor && (first > 0 || places.get(anchor) >= PAGE)) {
-    first = Math.max(0, places.get(anchor) - cards.indexOf(anchor));
-  }
+  const places = new Map(sentences.map((sentence, place) => [sentence.id, place]));
+  const anchor = cards.find((card) => places.has(card.sentence.id) && card.element.getBoundingClientRect().bottom > 0);
+  const place = places.get(anchor?.sentence.id);
+  if (anchor && (first > 0 || place >= PAGE)) first = Math.max(0, place - cards.indexOf(anchor));
   if (first >= sentences.length || sentences.length <= PAGE) first = 0;
   const isScrolled = anchor && container.getBoundingClientRect().top < 0;
   const top = anchor?.element.getBoundingClientRect().top;
@@ -58,85 +38,119 @@ function showInPlace() {
 function show() {
   const sentences = listed();
   const page = sentences.slice(first, first + PAGE);
-  for (const sentence of page) (sentence.card ??= new Card()).assign(sentence);
-  const next = page.map((sentence) => sentence.card);
-  for (const card of cards.filter((each) => !next.includes(each))) {
-    card.letGo();
-    card.element.remove();
-  }
+  const next = page.map(({ id }) => cards.find((card) => card.sentence.id === id) ?? new Card());
+  for (const card of cards.filter((each) => !next.includes(each))) card.discard();
   cards = next;
   cards.forEach((card, place) => {
-    if (container.children[place] !== card.element) {
-      container.insertBefore(card.element, container.children[place] ?? null);
-      card.picture.showRoot();
-    }
-    card.markMatches();
+    card.assign(page[place], state.doc.sentences.indexOf(page[place]));
+    if (container.children[place] !== card.element) container.insertBefore(card.element, container.children[place] ?? null);
   });
   byId("pages").hidden = sentences.length <= PAGE;
   byId("page").textContent = `${first + 1} to ${first + page.length} of ${sentences.length.toLocaleString("en")}`;
   byId("previous").disabled = first === 0;
   byId("next").disabled = first + PAGE >= sentences.length;
   byId("hint").hidden = !page.length;
+  emit("page", cards[0]?.index ?? 0);
   return Promise.all(cards.map((card) => card.refresh()));
 }
 
-/** Go to a sentence, and to the node of this number in it, if one is given. */
-export async function visit(sentence, node) {
-  if (!listed().includes(sentence)) byId("only-matching").checked = false;
-  const place = listed().indexOf(sentence);
+/** Go to a sentence, and to the node at this place in it, if one is given. */
+async function visit({ id, place: node }) {
+  const find = () => listed().findIndex((each) => each.id === id);
+  if (find() < 0) byId("only-matching").checked = false;
+  const place = find();
   if (place < 0) return;
   if (place < first || place >= first + PAGE) first = place - (place % PAGE);
   await show();
-  if (cards.includes(sentence.card)) sentence.card.reveal(node);
+  cards.find((card) => card.sentence.id === id)?.reveal(node);
 }
 
-function turnPage(by) {
-  first = Math.max(0, first + by);
-  visit(listed()[first]);
+function turnTo(place) {
+  first = Math.max(0, Math.min(place, listed().length - 1));
+  if (listed().length) visit(listed()[first]);
 }
 
 /** Where confidences tie or are lacking, the next sentence after this one comes first. */
 function visitMostDoubtful(after) {
-  const from = (after?.index ?? -1) + 1;
-  const open = listed().filter((sentence) => sentence.analysis && !isChecked(sentence));
-  const rows = open.map((sentence) => ({ sentence, confidence: confidenceOf(analysisOf(sentence)) ?? 1 }));
-  rows.sort((a, b) => a.confidence - b.confidence || (a.sentence.index < from) - (b.sentence.index < from));
-  if (rows.length) visit(rows[0].sentence);
+  const from = listed().findIndex(({ id }) => id === after?.id) + 1;
+  const rows = listed().map((sentence, place) => ({ sentence, isEarlier: place < from }));
+  const open = rows.filter(({ sentence }) => sentence.analysis && !sentence.checked);
+  for (const row of open) row.confidence = confidenceOf(row.sentence.analysis) ?? 1;
+  open.sort((a, b) => a.confidence - b.confidence || a.isEarlier - b.isEarlier);
+  if (open.length) visit(open[0].sentence);
   else notify("Every tree here is checked.");
 }
 
 function listProblems() {
-  const problems = state.sentences.filter((sentence) => sentence.problem);
-  const link = (sentence) => button(() => visit(sentence), `Sentence ${sentence.index + 1}`);
+  const problems = state.doc.sentences.filter((sentence) => sentence.problem);
+  const link = (sentence) => button(() => visit(sentence), `Sentence ${state.doc.sentences.indexOf(sentence) + 1}`);
   const links = problems.slice(0, PROBLEMS_NAMED).map(link);
   byId("problems").replaceChildren(`No tree for ${plural(problems.length, "sentence")}: `, ...links);
   byId("problems").hidden = !problems.length;
 }
 
+function showSwitches() {
+  const { doc, model } = state;
+  const isTrees = doc.form === "trees";
+  byId("annotations").checked = isTrees ? !doc.bare : Boolean(doc.annotated);
+  const hasAny = isTrees ? doc.bare || cards.some((card) => card.view?.has_annotations) : canAnnotate() || doc.annotated;
+  byId("annotations").parentElement.hidden = !hasAny;
+  byId("reparse").parentElement.hidden = isTrees || !model.constraint_labels.length;
+}
+
+/** For a text it changes what is saved, and so is an action. A treebank's are only hidden. */
+function switchAnnotations({ target: { checked } }) {
+  if (state.doc.form === "trees") state.keeper.note({ bare: !checked });
+  else act((doc) => ({ name: "the switch for function tags and traces", doc: { ...doc, annotated: checked } }));
+}
+
+/** The place of the first sentence in sight, and each triangle as its sentence's place and its own. */
+export function currentView() {
+  const top = byId("toolbar").getBoundingClientRect().bottom + 40;
+  const seen = cards.find((card) => card.element.getBoundingClientRect().bottom > top);
+  const own = ({ id }, place) => Array.from(triangles.get(id)?.values() ?? [], (each) => [place, each]);
+  return { at: seen?.index ?? 0, triangles: state.doc.sentences.flatMap(own) };
+}
+
+function showView(view) {
+  const { sentences } = state.doc;
+  for (const [place, node] of view.triangles.filter(([place]) => sentences[place])) {
+    const { id } = sentences[place];
+    triangles.set(id, (triangles.get(id) ?? new Map()).set(String(node), node));
+  }
+  if (view.at && sentences[view.at]) visit(sentences[view.at]);
+  else show();
+}
+
 export function startList() {
-  byId("previous").onclick = () => turnPage(-PAGE);
-  byId("next").onclick = () => turnPage(PAGE);
+  byId("previous").onclick = () => turnTo(first - PAGE);
+  byId("next").onclick = () => turnTo(first + PAGE);
+  byId("page").onclick = () => {
+    const number = parseInt(prompt("Go to sentence number")?.replace(/\D/g, ""));
+    const sentence = state.doc.sentences[Math.min(number, state.doc.sentences.length) - 1];
+    if (sentence) visit(sentence);
+  };
   byId("doubtful").onclick = () => visitMostDoubtful();
-  byId("only-matching").onchange = showInPlace;
-  byId("annotations").addEventListener("change", () => {
-    showsAnnotations[annotationSource()] = byId("annotations").checked;
-    showInPlace();
+  byId("only-matching").onchange = ({ target }) => state.keeper.note({ matching: target.checked });
+  byId("annotations").onchange = switchAnnotations;
+  // So that nothing is scrolled to a place under the toolbar, however many lines that has.
+  new ResizeObserver(() => {
+    document.documentElement.style.setProperty("--toolbar", `${byId("toolbar").offsetHeight}px`);
+  }).observe(byId("toolbar"));
+  on("opened", () => {
+    for (const card of cards) card.discard();
+    [cards, first] = [[], 0];
+    byId("only-matching").checked = Boolean(state.doc.matching);
   });
-  on("next-doubtful", visitMostDoubtful);
-  on("trees", showInPlace);
-  on("matches", showInPlace);
-  on("stale", () => container.classList.add("stale"));
-  on("unread", () => byId("results").classList.add("unread"));
-  on("sentences", (earlier) => {
-    container.classList.remove("stale");
-    byId("results").classList.remove("unread");
-    byId("annotations").checked = showsAnnotations[annotationSource()];
-    passCardsOn(earlier);
+  on("document", () => {
     listProblems();
     showInPlace();
+    showSwitches();
   });
-  on("drawn", () => {
-    const hasAny = canAnnotate() || cards.some((card) => card.view?.has_annotations);
-    byId("annotations").parentElement.hidden = !hasAny && byId("annotations").checked;
-  });
+  on("model", () => state.doc && emit("document"));
+  on("matches", showInPlace);
+  on("drawn", () => state.doc && showSwitches());
+  on("visit", visit);
+  on("linked", showView);
+  on("next-doubtful", visitMostDoubtful);
 }

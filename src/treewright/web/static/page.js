@@ -1,9 +1,12 @@
-// Starts the page. `state.js` says what the modules share.
+// Starts the page. `document.js` says what is edited, and `state.js` what the modules share.
 
+import { startDocuments } from "./documents.js";
 import { deselect, startEditor } from "./editor.js";
+import { startFile } from "./file.js";
 import { startHelp } from "./help.js";
 import { startLinks } from "./link.js";
 import { startList } from "./list.js";
+import { startSaved } from "./saved.js";
 import { startSearch } from "./search.js";
 import { startSource } from "./source.js";
 import { stopPointing } from "./tip.js";
@@ -12,12 +15,15 @@ import { startUndo } from "./undo.js";
 
 startUndo();
 startEditor();
-startList();
+startSource();
 startSearch();
+startList();
 startTreebank();
 startHelp();
-startSource();
 startLinks();
+startFile();
+startSaved();
+startDocuments();
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;

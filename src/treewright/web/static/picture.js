@@ -6,6 +6,9 @@ const SMALLEST_READABLE = 0.75;
 const PADDING = 16;
 const EDGE = 60; // A root any nearer to the side of its frame has most of its children out of sight.
 
+/** Where a node is, in a way that holds with function tags and traces and without. */
+export const placeOf = ({ start, end, is_word: isWord, rank }) => [start, end, isWord, rank];
+
 export class Picture {
   /** Indexed by `data-node`. Those that are drawn have a `group`. */
   nodes = [];
@@ -29,17 +32,18 @@ export class Picture {
     this.#svg = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     this.#svg.setAttribute("aria-hidden", true); // The tip speaks each label that the keys reach.
     this.frame.replaceChildren(this.#svg);
+    this.frame.style.minHeight = "";
     this.nodes = nodes;
     const groups = Array.from(this.#svg.querySelectorAll("[data-node]"));
     const bounds = groups.map((group) => group.getBBox());
     groups.forEach((group, i) => {
       const node = Object.assign(nodes[group.dataset.node], { group });
       const here = required.filter(([, start, end]) => start === node.start && end === node.end);
-      node.isRequired = !node.is_word && here.some(([label]) => label === "" || label === node.label);
+      node.isRequired = !node.is_word && here.some(([label]) => ["", node.label, node.category].includes(label));
       group.prepend(this.#plate(bounds[i]));
       group.classList.toggle("required", node.isRequired);
       group.classList.toggle("doubtful", !node.isRequired && (node.confidence ?? 1) < DOUBTFUL);
-      if (node.is_word) group.querySelector(".word").dataset.word = node.start;
+      if (node.is_word && node.start < node.end) group.querySelector(".word").dataset.word = node.start;
     });
     this.#resize();
     this.frame.scrollTo(scrollLeft, scrollTop);
@@ -56,6 +60,12 @@ export class Picture {
     this.frame.replaceChildren();
   }
 
+  /** Clear it until the next tree comes, without moving what is below. */
+  blank() {
+    if (this.#svg) this.frame.style.minHeight = `${this.frame.offsetHeight}px`;
+    this.clear();
+  }
+
   #plate({ x, y, width, height }) {
     const plate = document.createElementNS(this.#svg.namespaceURI, "rect");
     const shape = { class: "plate", x: x - 5, y: y - 2, width: width + 10, height: height + 4, rx: 4 };
@@ -67,10 +77,12 @@ export class Picture {
     return this.frame.contains(target) ? this.nodes[target.closest("[data-node]")?.dataset.node] : undefined;
   }
 
-  /** What stands for a node: itself, the triangle that hides it, or the only child of a ROOT. */
-  standIn(node) {
-    const earlier = this.nodes.slice(0, this.nodes.indexOf(node) + 1);
-    return earlier.findLast((each) => each.group) ?? this.drawnNodes[0];
+  /** The node that is drawn at a place; or if that one is hidden, the lowest phrase around it. */
+  standIn(place) {
+    const [start, end] = place;
+    const around = this.drawnNodes.filter((node) => !node.is_word && node.start <= start && end <= node.end);
+    const own = this.drawnNodes.find((node) => String(placeOf(node)) === String(place));
+    return own ?? (place[3] < 0 ? null : around.at(-1)) ?? this.drawnNodes[0];
   }
 
   subtree(top) {

@@ -1,9 +1,9 @@
 // The parser's other trees for a sentence, each told by how it differs from the one shown.
 
+import { textOf } from "./document.js";
 import { button, element, shortened } from "./dom.js";
-import { analysisOf, change } from "./records.js";
+import { edit } from "./edits.js";
 import { ask, Latest } from "./server.js";
-import { textOf } from "./state.js";
 
 const PHRASES_NAMED = 3;
 
@@ -24,7 +24,7 @@ export class Readings {
     if (panel.contains(document.activeElement)) panel.querySelector("summary").focus({ preventScroll: true });
     show("Parsing…");
     this.#requests.run(
-      (signal) => ask("readings", analysisOf(sentence), { signal }),
+      (signal) => ask("readings", sentence, { signal }),
       (found) => (found.length ? show(...found.map((each) => buttonFor(sentence, each))) : show("There are none.")),
       (failure) => show(failure.message),
     );
@@ -39,7 +39,7 @@ function buttonFor(sentence, { analysis, gains, loses }) {
     const rest = phrases.length - PHRASES_NAMED;
     return rest > 0 ? [...parts, element(tag, `${sign} ${rest} more`)] : parts;
   };
-  const choose = () => change(`another reading of sentence ${sentence.index + 1}`, [sentence], () => ({ analysis }));
+  const choose = () => edit(sentence, "replace", { analysis });
   const differences = [...named("ins", "+", gains), ...named("del", "−", loses)];
   return button(choose, ...(differences.length ? differences : ["The same phrases, nested otherwise"]));
 }

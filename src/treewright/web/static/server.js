@@ -2,8 +2,10 @@
 
 import { Failure, sentenceCase } from "./dom.js";
 import { emit, state } from "./state.js";
+import { ofThisBrowser } from "./storage.js";
 
-const UPLOAD_BYTES = 5_000_000;
+export const RETRY_MS = 2000;
+const UPLOAD_BYTES = 25_000_000;
 const RUN = "Treewright-Run";
 
 let run = null;
@@ -11,13 +13,18 @@ let reconnecting = null;
 
 /** A failure that may pass by itself. */
 export class Outage extends Failure {}
+/** The file is no longer the version that a change was made to. */
+export class Clash extends Failure {}
+
+/** Differs whenever the same words might get another tree. */
+export const parserId = () => `${run} ${state.model.name}`;
 
 async function send(route, query, options = {}) {
   try {
     const response = await fetch(`api/${route}?${new URLSearchParams(query)}`, options);
     // Without our header, it is a proxy that answers for the server.
     if (response.headers.has(RUN)) {
-      return { run: response.headers.get(RUN), ok: response.ok, body: await response.blob() };
+      return { run: response.headers.get(RUN), status: response.status, body: await response.blob() };
     }
     if (response.status === 500) throw new Failure("The server failed on this request. Its log says why.");
   } catch (error) {
@@ -29,12 +36,19 @@ async function send(route, query, options = {}) {
 const json = async (blob) => JSON.parse(await blob.text());
 
 async function bodyOf(reply) {
-  if (!reply.ok) throw new Failure(sentenceCase((await json(reply.body)).detail));
-  return reply.body;
+  if (reply.status === 200) return reply.body;
+  const { detail } = await json(reply.body);
+  // A file's name keeps its case.
+  const message = `${/^\S*\.\w/.test(detail) ? detail : sentenceCase(detail)}.`;
+  throw reply.status === 409 ? new Clash(message) : new Failure(message);
 }
 
 /** Use the model of this name, or the server's first if it has no such model. */
 export async function loadModel(name) {
+  if (!state.model || (name || state.model.offered[0]) !== state.model.name) await fetchModel(name);
+}
+
+async function fetchModel(name) {
   const reply = await send("model", {});
   let model = await json(await bodyOf(reply));
   if (model.name !== name && model.offered.includes(name)) {
@@ -57,13 +71,19 @@ export async function askForBlob(route, request, { signal, query } = {}) {
   const reply = await post();
   if (reply.run === known) return bodyOf(reply);
   if (run === known) {
-    reconnecting ??= loadModel(state.model.name).then(() => emit("restart")).finally(() => (reconnecting = null));
+    reconnecting ??= fetchModel(state.model.name).then(() => emit("restart")).finally(() => (reconnecting = null));
   }
   await reconnecting;
   return bodyOf(await post());
 }
 
 export const ask = async (...given) => json(await askForBlob(...given));
+
+/** Ask about the file of `serve FILE`, or with a `body` replace its text. */
+export async function askAboutFile(route, query, body) {
+  const headers = { "Treewright-Token": encodeURIComponent(ofThisBrowser.get("token") ?? "") };
+  return json(await bodyOf(await send(`page/${route}`, query, { method: body === undefined ? "GET" : "PUT", headers, body })));
+}
 
 /** Requests of which only the newest counts. */
 export class Latest {

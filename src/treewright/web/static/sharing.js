@@ -17,7 +17,7 @@ export async function copy(what, fileName, type, content) {
 }
 
 export function addSharing(card) {
-  const named = (extension) => `tree-${card.sentence.index + 1}.${extension}`;
+  const named = (extension) => `tree-${card.index + 1}.${extension}`;
   const drawn = (format) => askForBlob(`draw/${format}`, card.drawn);
   const actions = {
     brackets: () => copy("the tree", named("mrg"), "text/plain", card.view.brackets),
@@ -25,5 +25,5 @@ export function addSharing(card) {
     png: () => copy("the picture", named("png"), "image/png", drawn("png")),
     svg: () => download(named("svg"), card.view.svg, "image/svg+xml"),
   };
-  for (const [name, action] of Object.entries(actions)) card.part(`.${name}`).onclick = reporting(action);
+  for (const [name, action] of Object.entries(actions)) card.part(`.${name}`).onclick = reporting(() => card.view && action());
 }

@@ -1,157 +1,183 @@
-// The text box: where its text comes from, and having it read into sentences.
+// The text box, which shows the document's text and edits it, and the menu of models.
 
-import { byId, element, notify, onFile, plural, report, shortened } from "./dom.js";
-import { earlierDrafts, saveDraft, savedDraft } from "./drafts.js";
-import { ask, Latest, loadModel, Outage } from "./server.js";
-import { emit, on, state, textOf } from "./state.js";
-import { remember } from "./undo.js";
+import { act, commit, inTurn } from "./actions.js";
+import { isTouched, newId, spellingOf, titleOf, wholeText } from "./document.js";
+import { byId, Failure, notify, plural, report, sentenceCase } from "./dom.js";
+import { keep } from "./keeper.js";
+import { reread, withPlainLineEnds } from "./reading.js";
+import { loadModel, Outage, parserId } from "./server.js";
+import { emit, on, state } from "./state.js";
+import { ofThisTab } from "./storage.js";
 
 export const PAUSE_MS = 250;
-export const RETRY_MS = 2000;
-const FIELDS = ["text", "form", "pattern"];
-const EXAMPLES = {
-  en: "The otters that we watched ate clams on a flat rock. Nothing was left for the gulls.",
-  es: "La vecina que conocimos ayer vende pescado en el mercado. ¿Quieres probarlo?",
-  fr: "L’histoire que nous avons lue se passe au bord de la mer. Qu’en pense-t-elle ?",
-  id: "Nelayan yang kami temui menjual ikan di pasar.",
-  is: "Báturinn sem við sáum kemur í höfn 3. maí kl. 14. Þá selja sjómennirnir aflann.",
-  ja: "昨日会った漁師が市場で魚を売っている。猫はそれを静かに見ていた。",
-  nl: "De visser die we gisteren ontmoetten, heeft zijn vangst op de markt verkocht.",
+/** A browser is slow to edit more, so the box then holds only the trees of the page. */
+const MOST_CHARACTERS = 200_000;
+const WINDOW = 20;
+
+const [box, menu] = ["text", "form"].map(byId);
+/** What the box was filled from: a `doc`, and its sentences `from` one place `to` another. */
+let shown = null;
+let firstOnPage = 0;
+let timer = null;
+let control = new AbortController();
+
+export const typing = {
+  /** Whether the box holds something that the document does not yet. */
+  isPending: false,
+  /** Why that could not be read. */
+  failure: null,
 };
 
-const reading = new Latest();
-let timer;
-let wantedModel;
-let isModelLoaded = false;
-
-export function currentDraft() {
-  return { ...Object.fromEntries(FIELDS.map((id) => [id, byId(id).value])), model: wantedModel };
+function setPending(isPending) {
+  Object.assign(typing, { isPending, failure: null });
+  const { from, to } = shown;
+  ofThisTab.set("typed", isPending ? { id: state.doc.id, text: box.value, menu: menu.value, from, to } : null);
+  byId("trees").classList.toggle("stale", isPending);
+  if (!isPending) byId("results").classList.remove("unread");
+  emit("saving");
 }
 
-function fill(draft) {
-  for (const id of FIELDS) byId(id).value = draft[id] ?? byId(id).value;
-  byId("form").value ||= "text";
-  if (draft.model && draft.model !== wantedModel) [wantedModel, isModelLoaded] = [draft.model, false];
+function fill() {
+  const { doc } = state;
+  if (typing.isPending) return;
+  const count = doc.sentences.length;
+  let [from, to] = [0, count];
+  if (doc.form === "trees" && doc.sentences.reduce((sum, each) => sum + each.source.length, 0) > MOST_CHARACTERS) {
+    const stays = document.activeElement === box && shown?.doc.sentences === doc.sentences;
+    from = stays ? shown.from : Math.min(firstOnPage, count - 1);
+    to = stays ? shown.to : Math.min(from + WINDOW, count);
+  }
+  const text = withPlainLineEnds(doc.sentences.slice(from, to).map(spellingOf).join("") + (to === count ? doc.tail : ""));
+  if (text !== box.value) {
+    const { selectionStart, selectionEnd, scrollTop } = box;
+    box.value = text;
+    if (shown?.doc.id === doc.id && shown.from === from) Object.assign(box, { selectionStart, selectionEnd, scrollTop });
+  }
+  shown = { doc, from, to };
+  menu.value = doc.menu;
+  menu.disabled = to - from < count || Boolean(doc.disk && doc.menu === "trees");
+  box.classList.toggle("brackets", doc.form === "trees");
+  const tokens = doc.sentences.reduce((sum, each) => sum + each.words.length, 0);
+  const counts = `${plural(count, doc.form === "trees" ? "tree" : "sentence")}, ${plural(tokens, "token")}`;
+  const part = to - from < count ? `; the box holds ${from + 1} to ${to}` : "";
+  report("text-status", count ? counts + part : "Trees appear as you type.");
 }
 
-/** Put another text in the box. The one that was there stays among the earlier texts. */
-export function openDraft(draft) {
-  fill(draft);
-  saveDraft(currentDraft(), true);
-  readAfter(0);
-}
-
-function readAfter(delay) {
-  reading.cancel();
-  state.isCurrent = false;
-  emit("stale");
+function onTyping(delay) {
+  control.abort();
+  setPending(true);
   report("text-status", "Parsing…");
   clearTimeout(timer);
-  timer = setTimeout(read, delay);
+  timer = setTimeout(readSoon, delay);
 }
 
-function saveAndRead(delay = 0) {
-  saveDraft(currentDraft());
-  readAfter(delay);
+function readSoon() {
+  if (timer === null) return;
+  clearTimeout(timer);
+  timer = null;
+  inTurn(read);
 }
 
-async function request(signal) {
-  if (!isModelLoaded) await loadModel(wantedModel);
-  isModelLoaded = !signal.aborted; // Or another model may be wanted by now.
-  if (!savedDraft()) byId("text").value ||= EXAMPLES[state.model.language] ?? "";
-  const { text, form } = currentDraft();
-  return ask("read", { text: text.toWellFormed?.() ?? text, form }, { signal });
+async function read() {
+  if (!typing.isPending) return;
+  const { signal } = (control = new AbortController());
+  const { doc: before, from, to } = shown;
+  let found;
+  try {
+    found = await reread(before, box.value, { menu: menu.value, from, to, signal });
+  } catch (error) {
+    if (signal.aborted) return; // More has been typed, and is to be read in its turn.
+    if (!(error instanceof Failure)) throw error;
+    report("text-status", error.message + (error instanceof Outage ? " Trying again…" : ""), true);
+    if (error instanceof Outage) throw error;
+    typing.failure = error;
+    byId("results").classList.add("unread");
+    return;
+  }
+  const doc = await withLossesKept(before, found.doc);
+  await commit("typing", before, doc);
+  shown = { doc, from, to: from + found.count };
+  if (found.warnings.length) notify(sentenceCase(`${found.warnings.join(". ")}.`));
+  if (!signal.aborted) setPending(false);
+  fill();
 }
 
-function read() {
-  reading.run(request, showSentences, (failure) => {
-    const willRetry = failure instanceof Outage;
-    report("text-status", failure.message + (willRetry ? " Trying again…" : ""), true);
-    emit("unread");
-    if (willRetry) timer = setTimeout(read, RETRY_MS);
+/** Undo does not outlast the page, so a document that is mostly typed over is first set aside. */
+async function withLossesKept(before, after) {
+  const now = new Map(after.sentences.map((each) => [each.id, each]));
+  const touched = before.sentences.filter(isTouched);
+  const lost = touched.filter(({ id }) => !now.has(id) || !isTouched(now.get(id))).length;
+  const staying = before.sentences.filter((each) => now.get(each.id) === each).length;
+  const isReplaced = before.sentences.length > 1 && 2 * staying < before.sentences.length;
+  if (2 * lost > touched.length || (isReplaced && before.disk)) {
+    const name = `${titleOf(before)} (before it was typed over)`;
+    if (await keep({ ...before, id: newId(), name, disk: null })) notify(`What you typed over is kept as “${name}”.`);
+  } else if (lost) notify(`${plural(lost, "corrected or checked sentence")} went with that. Undo brings them back.`);
+  return isReplaced && !staying && !before.disk ? { ...after, name: "", extension: "", warnings: [] } : after;
+}
+
+/** Parse again the sentences that nobody has touched, if their trees are another model's. */
+async function parsedAgain(doc) {
+  if (doc.form === "trees" || doc.parsedBy === parserId()) return doc;
+  return (await reread(doc, wholeText(doc), { fresh: true })).doc;
+}
+
+/** Bring the document in line with the server's model. A file changes only when the user says. */
+export async function catchUp() {
+  const before = state.doc;
+  if (before.disk) return;
+  const { keeper } = state;
+  const wasUnchanged = keeper.unchanged === before && !keeper.isStored;
+  const doc = await parsedAgain(before);
+  if (wasUnchanged) keeper.unchanged = doc;
+  if (doc !== before) await commit("", before, doc);
+}
+
+function chooseModel(model) {
+  return act(async (doc) => {
+    await loadModel(model);
+    return { name: "choosing a model", doc: { ...(await parsedAgain(doc)), model } };
   });
-}
-
-function showSentences({ form, sentences }) {
-  const earlier = state.sentences;
-  sentences.forEach((sentence, index) => (sentence.index = index));
-  Object.assign(state, { form, sentences, isCurrent: true });
-  const tokens = sentences.reduce((sum, sentence) => sum + sentence.words.length, 0);
-  const counts = `${plural(sentences.length, form === "trees" ? "tree" : "sentence")}, ${plural(tokens, "token")}`;
-  report("text-status", tokens ? counts : "Trees appear as you type.");
-  emit("sentences", earlier);
-}
-
-/** Replace some sentences by others. A line break is the only boundary that a text can state. */
-function rewrite(name, index, count, lines) {
-  if (!state.isCurrent) return;
-  const all = state.sentences.map((sentence) => textOf(sentence));
-  all.splice(index, count, ...lines);
-  const { text, form } = currentDraft();
-  const before = { text, form };
-  const after = { text: all.join("\n"), form: form === "text" ? "lines" : form };
-  restore(before, after);
-  remember(name, before, after, restore);
-  if (form === "text") notify("The text now has one sentence a line.");
-}
-
-function restore(from, to) {
-  if (byId("text").value !== from.text) return false;
-  fill(to);
-  saveAndRead();
-  return true;
-}
-
-export function splitBefore(sentence, word) {
-  const halves = [textOf(sentence, 0, word), textOf(sentence, word)];
-  rewrite(`splitting sentence ${sentence.index + 1}`, sentence.index, 1, halves);
-}
-
-export function joinWithNext({ index }) {
-  const joined = state.sentences.slice(index, index + 2).map((sentence) => textOf(sentence)).join(" ");
-  rewrite(`joining sentences ${index + 1} and ${index + 2}`, index, 2, [joined]);
-}
-
-/** A file's text and form, and whether that is the whole of it. */
-export const readFile = (file) => ask("open", file, { query: { name: file.name } });
-
-async function openFile(file) {
-  notify(`Opening ${file.name}…`);
-  const opened = await readFile(file);
-  openDraft(opened);
-  if (opened.is_whole) notify(`Opened ${file.name}.`);
-  else notify(`Only the start of ${file.name} fits in the page. For all of it, use treewright parse.`, true);
-}
-
-function listEarlier() {
-  const drafts = earlierDrafts().filter(({ text }) => text !== byId("text").value);
-  const options = drafts.map(({ text }) => element("option", shortened(text.slice(0, 200).trim(), 60)));
-  byId("earlier").replaceChildren(element("option", "Earlier texts"), ...options);
-  byId("earlier").hidden = !drafts.length;
-  byId("earlier").onchange = () => {
-    const chosen = drafts[byId("earlier").selectedIndex - 1];
-    if (chosen) openDraft(chosen);
-  };
 }
 
 function showModel() {
   const { name, offered, language } = state.model;
   byId("model").replaceChildren(...offered.map((each) => new Option(each, each, false, each === name)));
   byId("model").disabled = offered.length === 1;
-  byId("text").lang = language;
+  box.lang = language;
+}
+
+/** Undo or another tab may have changed the document's model. */
+function followModel() {
+  const wanted = () => (state.model.offered.includes(state.doc.model) ? state.doc.model : state.model.offered[0]);
+  if (wanted() !== state.model.name) inTurn(() => wanted() === state.model.name || loadModel(wanted()));
+}
+
+function onOpened() {
+  const typed = ofThisTab.get("typed");
+  [typing.isPending, shown, firstOnPage] = [false, null, 0];
+  box.disabled = false;
+  fill();
+  setPending(false);
+  if (typed?.id !== state.doc.id) return;
+  [box.value, menu.value] = [typed.text, typed.menu];
+  if (shown.to - shown.from < state.doc.sentences.length) Object.assign(shown, { from: typed.from, to: typed.to });
+  onTyping(0);
 }
 
 export function startSource() {
-  fill(savedDraft() ?? {});
-  byId("text").oninput = () => saveAndRead(PAUSE_MS);
-  byId("form").onchange = () => saveAndRead();
-  byId("model").onchange = () => {
-    fill({ model: byId("model").value });
-    saveAndRead();
-  };
-  onFile(byId("open"), openFile);
+  box.oninput = () => onTyping(PAUSE_MS);
+  box.onblur = () => state.doc && fill();
+  menu.onchange = () => onTyping(0);
+  byId("model").onchange = () => chooseModel(byId("model").value);
+  on("acting", readSoon);
+  on("opened", onOpened);
+  on("document", fill);
+  on("document", followModel);
   on("model", showModel);
-  on("restart", () => readAfter(0));
-  for (const event of ["sentences", "unread", "forgotten"]) on(event, listEarlier);
-  readAfter(0);
+  on("restart", () => state.doc && inTurn(catchUp));
+  on("page", (first) => {
+    firstOnPage = first;
+    if (shown && shown.to - shown.from < shown.doc.sentences.length) fill();
+  });
 }

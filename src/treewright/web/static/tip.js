@@ -1,16 +1,12 @@
 // Pointing at a label: its phrase lights up, and a tip says what it means.
 
+import { textOf } from "./document.js";
 import { byId, percent, shortened, unmark } from "./dom.js";
-import { state, textOf } from "./state.js";
+import { meaningOf } from "./glossary.js";
 
 const CHARACTERS = 160;
 
 let pointed = null;
-
-export function meaningOf({ is_word: isWord, label, category }) {
-  const meanings = new Map(Object.entries(isWord ? state.model.tags : state.model.phrase_labels));
-  return meanings.get(label) ?? meanings.get(category) ?? "";
-}
 
 export function stopPointing(card = pointed?.card) {
   if (!pointed || pointed.card !== card) return;
@@ -36,7 +32,7 @@ function describe(card, node) {
   byId("tip").hidden = false;
   byId("tip-label").textContent = node.label;
   byId("tip-meaning").textContent = meaningOf(node);
-  byId("tip-words").textContent = shortened(textOf(card.sentence, node.start, node.end), CHARACTERS);
+  byId("tip-words").textContent = shortened(textOf(card.sentence, node.start, node.end) || (node.word ?? ""), CHARACTERS);
   const [meter, caption] = byId("tip-confidence").children;
   byId("tip-confidence").hidden = node.confidence === null && !node.isRequired;
   meter.hidden = node.isRequired;
@@ -53,5 +49,5 @@ export function placeTip(card) {
   const left = Math.max(8, Math.min(label.left + (label.width - tip.offsetWidth) / 2, furthest));
   const above = label.top - tip.offsetHeight - 6;
   tip.style.left = `${left + scrollX}px`;
-  tip.style.top = `${(above > 0 ? above : label.bottom + 6) + scrollY}px`;
+  tip.style.top = `${(above > byId("toolbar").getBoundingClientRect().bottom ? above : label.bottom + 6) + scrollY}px`;
 }
