@@ -22,7 +22,8 @@ from treewright.parsers.engine import Engine
 from treewright.parsers.parser import engine_of
 from treewright.progress import progress_bar
 from treewright.trees.cleaning import as_learned
-from treewright.web.correction import Draft, Span, edit_node, make_phrase, reparse
+from treewright.web.page.correction import Draft, edit_node, make_phrase, reparse
+from treewright.web.page.parts import Span
 
 RESAMPLES = 2_000
 
@@ -49,7 +50,7 @@ def correct_once(draft: Draft, gold: Tree) -> tuple[Draft, bool]:
         crossing = [(c, d) for c, d in wanted if a < c < b < d or c < a < d < b]
         span = topmost(crossing) if crossing else span
     labels, present = wanted[span], have[span]
-    if labels and not set(labels) & set(present):
+    if not present:
         return make_phrase(draft, *span, labels[-1]), True
     nodes = [n for n, node in enumerate(draft.tree.nodes()) if node.children and node.span == span]
     nodes = [number for number in nodes if number]

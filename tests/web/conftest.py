@@ -1,8 +1,6 @@
-import shutil
 import socket
 import threading
 from contextlib import contextmanager
-from urllib.parse import urlencode
 
 import httpx
 import pytest
@@ -13,7 +11,6 @@ from treewright.runtime.model import Model, Runtime
 from treewright.runtime.store.manifest import Manifest
 from treewright.trees.conventions import Conventions, find_language, penn
 
-PATIENCE_MS = 90_000
 TAGS = {"the": "DT", "a": "DT", ".": ".", "saw": "VBD", "fell": "VBD"}
 
 
@@ -80,10 +77,10 @@ def serving():
     from treewright.web.app import make_app
 
     @contextmanager
-    def serve(parser, *offer, port=0):
+    def serve(parser, *offer, port=0, file=None):
         with socket.create_server(("127.0.0.1", port)) as listener:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            server = uvicorn.Server(uvicorn.Config(make_app(parser, offer), log_config=None))
+            server = uvicorn.Server(uvicorn.Config(make_app(parser, offer, file), log_config=None))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             try:
@@ -110,48 +107,3 @@ def http():
 @pytest.fixture
 def post(http, url):
     return lambda route, at=url, **body: http.post(f"{at}/api/{route}", json=body)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Not for the session: while Playwright runs, no other test could start an event loop."""
-    sync_api = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("Chromium is not on PATH")
-    sync_api.expect.set_options(timeout=PATIENCE_MS)
-    with sync_api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def visit(browser, url):
-    """Open the page with a text, in a new profile or `beside` a page.
-
-    No script may fail, and no other site may be asked.
-    """
-    from playwright.sync_api import expect
-
-    contexts, faults = [], []
-
-    def visit(text=None, *, at=url, narrow=False, beside=None, before=lambda page: None):
-        if beside is None:
-            size = {"width": 360, "height": 700} if narrow else {"width": 1280, "height": 800}
-            contexts.append(browser.new_context(viewport=size, has_touch=narrow))
-        page = (beside.context if beside else contexts[-1]).new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
-        page.on("request", lambda r: at in r.url or faults.append(r.url))
-        before(page)
-        page.goto(at if text is None else f"{at}/#{urlencode({'text': text})}")
-        expect(page.locator("#text-status")).to_contain_text("token")
-        expect(page.locator("article:not(.has-problem):not(:has(svg))")).to_have_count(0)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []

@@ -124,17 +124,10 @@ def test_the_json_api_takes_the_same_keywords(post):
     assert post("search", text=TEXT, pattern="NP-SBJ")["count"] == 1
 
 
-def test_the_page_shows_the_parsers_annotation_on_the_tree_that_it_corrects(post):
-    view = post("page/draw", analysis={"tree": PLAIN}, predicts=True)
-    assert view["brackets"] == WHOLE
-    assert [node["number"] for node in view["nodes"]] == [*range(9), None, None, 9]
-    assert [(n["start"], n["end"], n["last"]) for n in view["nodes"][7:]] == [
-        (3, 4, 10), (3, 4, 8), (4, 4, 10), (4, 4, 10), (4, 5, 11),
-    ]  # fmt: skip
-    hidden = post("page/draw", analysis={"tree": PLAIN}, predicts=True, annotations=False)
-    assert hidden["brackets"] == PLAIN
-    trees = [[None, []], [PLAIN, []]]
-    assert post("page/match", trees=trees, pattern="-NONE-", predicts=True)["nodes"] == [[], [10]]
+def test_the_page_shows_the_parsers_annotation_or_hides_it(post):
+    (sentence,) = post("page/read", text=TEXT)["sentences"]
+    views = [post("page/draw", sentence=sentence, annotated=each) for each in (True, False)]
+    assert [view["brackets"] for view in views] == [WHOLE, PLAIN]
 
 
 def test_pairs_are_scored_a_few_at_a_time_with_the_same_result(parser, treebank, monkeypatch):

@@ -14,6 +14,7 @@ from treewright.trees import NO_TAG, ROOT, Bracket, Sentence, Tree
 from treewright.trees.cleaning import basic_label
 from treewright.trees.constraints import required_brackets
 from treewright.trees.empties import TRACE_TAG
+from treewright.trees.tree import inherit
 from treewright.web.page.parts import Leaf, Parts, Span, places
 
 NodeAction = Literal["relabel", "wrap", "remove"]
@@ -92,8 +93,8 @@ def add_empty(draft: Draft, number: int, typed: str, *, after: bool) -> Draft:
         raise InputError("type the empty element first, as in NP *T*-1")
     *labels, element = typed.split()
     node = _node(draft, number)
-    above = {id(each) for each in node._lineage() if each is not node}
-    within = {i for i, each in enumerate(draft.tree.phrases()) if id(each) in above}
+    phrases = enumerate(draft.tree.phrases())
+    within = {i for i, each in phrases if any(below is node for below in list(each.nodes())[1:])}
     brackets = [Bracket(label, 0, 1) for label in labels if label != TRACE_TAG]
     new = Parts([Leaf(TRACE_TAG, element)], brackets)
     return _with_parts(draft, Parts.of(draft.tree).inserted(node.span[after], new, within))
@@ -189,7 +190,7 @@ def _with_labels(brackets: Iterable[Bracket], span: Span, labels: Iterable[str])
 
 def rebuilt(old: Tree, parts: Parts) -> Tree:
     """The tree of these parts, in which the phrases of the old one keep their confidence."""
-    tree = parts.tree()._in_scheme_of(old)
+    tree = inherit(parts.tree(), old)
     copy_confidences(old, tree)
     return tree
 

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from treewright.errors import InputError
 from treewright.formats.treebank import detection, nesting, typed
-from treewright.formats.treebank.readers import Reader, reader_of
+from treewright.formats.treebank.detection import Reader, reader_of
 from treewright.text.passages import lines_of
 from treewright.trees import Tree
 

@@ -14,7 +14,7 @@ from treewright.formats.treebank.records import tree_from_record
 from treewright.trees import Bracket, Tree
 from treewright.trees.cleaning import under_root
 from treewright.trees.conventions import Scheme
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 from treewright.web.page.correction import Draft
 from treewright.web.page.parts import Parts, Span
 from treewright.web.service import SENTENCE_WORDS, check_encodable

@@ -17,7 +17,7 @@ from treewright.errors import InputError
 from treewright.formats.treebank.typed import to_typed
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import WRAPPERS, under_root
-from treewright.trees.escapes import escape
+from treewright.trees.labels import escape
 from treewright.web.page.dialects import NOTATIONS, read_source
 from treewright.web.page.notices import collected_warnings
 

@@ -18,6 +18,8 @@ from treewright.formats.tables.spreadsheet import document_row, write_table
 from treewright.tools.search.needs import FUNCTION_TAGS, TRACES, without_annotation
 from treewright.trees import ROOT, Tree
 from treewright.trees.conventions import Scheme
+from treewright.trees.empties import spoken
+from treewright.trees.tree import set_text
 from treewright.web.page.entries import Spelling, Strict
 from treewright.web.page.notices import collected_warnings
 from treewright.web.page.parts import Place, places
@@ -55,7 +57,7 @@ def find(asked: Search, trees: list[Tree], scheme: Scheme, seconds: float) -> Fo
     pattern = TimedPattern(asked.pattern, seconds)
     if asked.is_parsed:
         unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern._needs(scheme)
-        trees = [without_annotation(tree, unwanted) for tree in trees]
+        trees = [set_text(without_annotation(t, unwanted), spoken(t.sentence)) if unwanted and t else t for t in trees]
     with collected_warnings() as warnings:
         found = search(pattern, [trees])._found()
         return Found([(number, match.node) for _, number, match in found if match], warnings)

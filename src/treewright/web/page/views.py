@@ -10,6 +10,7 @@ from treewright.tools.draw.pictures import Format, draw
 from treewright.trees import Bracket, Tree
 from treewright.trees.cleaning import basic_label
 from treewright.trees.conventions import Scheme
+from treewright.trees.tree import inherit
 from treewright.web.page.correction import copy_confidences
 from treewright.web.page.entries import MOST_NODES, Entry, Strict
 from treewright.web.page.parts import Leaf, Parts, Place, places
@@ -73,4 +74,4 @@ def _bare(tree: Tree) -> Tree:
         [Leaf(basic_label(tag, separators), word) for tag, word in leaves],
         [Bracket(basic_label(label, separators), start, end) for label, start, end in brackets],
     )
-    return plain.tree()._in_scheme_of(tree) if leaves else tree
+    return inherit(plain.tree(), tree) if leaves else tree

@@ -47,13 +47,6 @@ export class Card {
     };
     // Listeners, since an `onclick` that returns false cancels the click.
     for (const [name, action] of Object.entries(actions)) this.part(`.${name}`).addEventListener("click", action);
-    // The second click of a double click would land on whatever the first has brought there.
-    const once = (event) => {
-      if (event.detail < 2 || !event.target.closest(".check-and-go, .check, .join, .reset")) return;
-      event.stopPropagation();
-      event.preventDefault();
-    };
-    this.element.addEventListener("click", once, { capture: true });
   }
 
   part(selector) {

@@ -164,9 +164,7 @@ export function startEditor() {
     triangle: () => selection.card.toggleTriangle(selection.node),
     close: () => deselect(),
   };
-  for (const [name, action] of Object.entries(actions)) {
-    buttons[name].onclick = ({ detail }) => void (detail < 2 && action()); // A double click is one.
-  }
+  for (const [name, action] of Object.entries(actions)) buttons[name].addEventListener("click", action);
   field.onkeydown = (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();

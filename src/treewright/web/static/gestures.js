@@ -9,6 +9,18 @@ let lastPlace = "";
 const selectionIn = (card) => (selection?.card === card ? selection : {});
 const wordAt = (target) => (target.dataset.word === undefined ? null : Number(target.dataset.word));
 
+/** The second click of a double click on these would land on whatever the first has brought there. */
+export function startSingleClicks() {
+  let isSingle = false;
+  const guard = (event) => {
+    if (event.detail === 1) isSingle = Boolean(event.target.closest(".check-and-go, .check, .join, .reset, #editor button, #check-all"));
+    if (event.detail < 2 || !isSingle) return;
+    event.stopPropagation();
+    event.preventDefault();
+  };
+  for (const type of ["mousedown", "click"]) document.addEventListener(type, guard, { capture: true });
+}
+
 export function addGestures(card) {
   const { frame } = card.picture;
   for (const surface of [card.line, frame]) addPointer(card, surface);

@@ -3,6 +3,7 @@
 import { startDocuments } from "./documents.js";
 import { deselect, startEditor } from "./editor.js";
 import { startFile } from "./file.js";
+import { startSingleClicks } from "./gestures.js";
 import { startHelp } from "./help.js";
 import { startLinks } from "./link.js";
 import { startList } from "./list.js";
@@ -15,6 +16,7 @@ import { startUndo } from "./undo.js";
 
 startUndo();
 startEditor();
+startSingleClicks();
 startSource();
 startSearch();
 startList();
