@@ -5,7 +5,14 @@ import random
 import treewright
 from treewright import Tree
 from treewright.parsers.parser import engine_of
-from treewright.web.page.correction import Draft, add_empty, edit_node, make_phrase, readings, reparse
+from treewright.web.page.correction import (
+    Draft,
+    add_empty,
+    edit_node,
+    make_phrase,
+    readings,
+    reparse,
+)
 from treewright.web.page.rewording import joined, portion, reword
 
 TREE = "(ROOT (S (NP (DT The) (NN otter)) (VP (VBD saw) (NP (DT a) (NN clam)))))"

@@ -9,6 +9,7 @@ import threading
 import zipfile
 from urllib.parse import urlsplit
 
+import openpyxl
 import pytest
 
 import treewright
@@ -19,13 +20,18 @@ notices = pytest.importorskip("treewright.web.page.notices")
 
 TREE = "(ROOT (S (NP (DT The) (NN otter)) (VP (VBD saw) (NP (DT a) (NN clam)))))"
 DIALECTS = {
-    "penn": "# One\n( (S \n    (NP-SBJ (NN Rain) )\n    (VP (VBD fell) \n      (NP (-NONE- *) ))\n    (. .) ))\n"
+    "penn": "# One\n( (S \n    (NP-SBJ (NN Rain) )\n    (VP (VBD fell) \n"
+    "      (NP (-NONE- *) ))\n    (. .) ))\n"
     "7\t(S (NN a) (NN b)) (TOP (NP (NN c) (-LRB- -LRB-)))\n(())\n",
-    "corpussearch": "( (CODE <P_1>))\n\n( (IP (NP-SBJ *pro*)\n\t(VB go) (CODE {COM:a b})\n\t(NP (N home)))\n  (ID 1,A))\n",
-    "icepahc": "( (IP (NP (N Menn-maður)) (VB sáu-sjá) (NP *T*-1) (N Jean-Luc-jean-luc)) (ID 1,A))\n",
-    "greynir": "( (META (ID-CORPUS 1) (COMMENT ))\n  (S0 (NP (no Menn (lemma maður)) (no til dæmis (lemma x))) (so sáu (lemma sjá))))\n",
+    "corpussearch": "( (CODE <P_1>))\n\n( (IP (NP-SBJ *pro*)\n"
+    "\t(VB go) (CODE {COM:a b})\n\t(NP (N home)))\n  (ID 1,A))\n",
+    "icepahc": "( (IP (NP (N Menn-maður)) (VB sáu-sjá) (NP *T*-1)"
+    " (N Jean-Luc-jean-luc)) (ID 1,A))\n",
+    "greynir": "( (META (ID-CORPUS 1) (COMMENT ))\n  (S0 (NP (no Menn (lemma maður))"
+    " (no til dæmis (lemma x))) (so sáu (lemma sjá))))\n",
     "lemmas": "(S (sn (da Los el) (nc gatos gato)) (grup.verb (vm comen comer) (nc peces pez)))\n",
-    "bracketed-words": "(S (NP (NN (Kera))) (NP-SBJ (*)) (VP (VB (makan)) (NN (pesta olahraga))))\r\n",
+    "bracketed-words": "(S (NP (NN (Kera))) (NP-SBJ (*)) (VP (VB (makan))"
+    " (NN (pesta olahraga))))\r\n",
     "typed": "[[the cat] [sat [on it]]]\n[S [NP [D a] [N dog]] [VP ran]]\n",
     "typed-round": "((the cat) (sat (on it)))\n",
 }
@@ -63,7 +69,9 @@ def edit(post):
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_random_edits_read_back_and_keep_the_notes(read, edit, post, dialect, tmp_path):
     chance, text = random.Random(0), DIALECTS[dialect]
-    notes = [n for n in ("# One", "7\t", "<P_1>", "{COM:a b}", "(ID 1,A)", "(ID-CORPUS 1)") if n in text]
+    notes = [
+        n for n in ("# One", "7\t", "<P_1>", "{COM:a b}", "(ID 1,A)", "(ID-CORPUS 1)") if n in text
+    ]
     for _ in range(4):
         document = read(text, form="trees")
         assert (document["dialect"], spelling(document)) == (dialect, text)
@@ -80,9 +88,13 @@ def test_random_edits_read_back_and_keep_the_notes(read, edit, post, dialect, tm
                 where = [node[key] for key in ("start", "end", "is_word", "rank")]
                 end = min(start + 2, len(sentence["words"]))
                 found = edit(document, place, action, node=where, start=start, end=end, typed=typed)
-                assert isinstance(found, list) or "spelt" not in found["detail"] or "typed" in dialect
+                assert (
+                    isinstance(found, list) or "spelt" not in found["detail"] or "typed" in dialect
+                )
         again = read(spelling(document), form="trees", dialect=dialect)
-        trees = [[s.get("analysis", {}).get("tree") for s in d["sentences"]] for d in (again, document)]
+        trees = [
+            [s.get("analysis", {}).get("tree") for s in d["sentences"]] for d in (again, document)
+        ]
         assert trees[0] == trees[1]
         assert all(spelling(document).count(note) == 1 for note in notes)
 
@@ -151,9 +163,17 @@ WORKED = "Jean-Luc saw a clam. Rain fell. Snow fell. Hail fell."
     ("old", "new", "sentences"),
     [
         ("Hail", "Sleet", "*Jean-Luc saw a clam .|+Rain fell . Snow fell .|Sleet fell ."),
-        ("Jean", "It fell. Jean", "It fell .|*Jean-Luc saw a clam .|+Rain fell . Snow fell .|Hail fell ."),
+        (
+            "Jean",
+            "It fell. Jean",
+            "It fell .|*Jean-Luc saw a clam .|+Rain fell . Snow fell .|Hail fell .",
+        ),
         ("saw", "never saw", "*Jean-Luc never saw a clam .|+Rain fell . Snow fell .|Hail fell ."),
-        ("saw a", "fell. We saw a", "*Jean-Luc fell .|*We saw a clam .|+Rain fell . Snow fell .|Hail fell ."),
+        (
+            "saw a",
+            "fell. We saw a",
+            "*Jean-Luc fell .|*We saw a clam .|+Rain fell . Snow fell .|Hail fell .",
+        ),
         ("Snow", "Snows", "*Jean-Luc saw a clam .|*Rain fell . Snows fell .|Hail fell ."),
         ("Rain fell. Snow fell. ", "", "*Jean-Luc saw a clam .|Hail fell ."),
         (WORKED, "A wave fell.", "A wave fell ."),
@@ -167,7 +187,9 @@ def test_typing_keeps_tokens_ends_and_corrections(read, edit, old, new, sentence
     document["sentences"][1]["checked"] = True
     found = read(WORKED.replace(old, new), document)["sentences"]
     marks = ["+" if s.get("checked") else "*" * s.get("edited", False) for s in found]
-    assert "|".join(m + " ".join(s["words"]) for m, s in zip(marks, found, strict=True)) == sentences
+    assert (
+        "|".join(m + " ".join(s["words"]) for m, s in zip(marks, found, strict=True)) == sentences
+    )
     trees = "".join(each["analysis"]["tree"] for each in found)
     assert trees.count("(ADJP (DT a) (NN clam))") == sentences.count("clam")
 
@@ -199,7 +221,12 @@ def test_matches_as_csv_stay_text(post):
 @pytest.mark.parametrize(
     ("name", "content", "text", "form"),
     [
-        ("a.txt", b"\xef\xbb\xbfRain\r\nfell.\r\n\r\nSo it goes", "Rain\nfell.\n\nSo it goes", "text"),
+        (
+            "a.txt",
+            b"\xef\xbb\xbfRain\r\nfell.\r\n\r\nSo it goes",
+            "Rain\nfell.\n\nSo it goes",
+            "text",
+        ),
         ("a.csv.gz", gzip.compress(b"text\nOne\nTwo\n", mtime=0), "One\n\nTwo", "text"),
         ("a.html", b"<h1>Rain</h1><p>It <b>fell</b>.</p>", "Rain\n\nIt fell.", "text"),
         ("a.tok", b"ca n't stop\n", "ca n't stop", "tokens"),
@@ -223,12 +250,19 @@ def test_a_long_file_is_cut_after_a_sentence_and_says_so(tmp_path):
 
 @pytest.fixture
 def upload(http, url):
-    return lambda name, content: http.post(f"{url}/api/page/open", params={"name": name}, content=content).json()
+    return lambda name, content: http.post(
+        f"{url}/api/page/open", params={"name": name}, content=content
+    ).json()
 
 
 def test_a_readers_warnings_and_errors_name_the_file_and_no_flag(upload):
-    opened = upload("../[a].txt", b"word " * 50 + b"\n" + b"word " * 50)
-    assert opened["warnings"] == ["../[a].txt looks unwrapped, yet its single line breaks count as spaces"]
+    book = openpyxl.Workbook()
+    for sheet in book.active, book.create_sheet("Later"):
+        sheet.append(["text"])
+        sheet.append(["Rain fell."])
+    book.save(content := io.BytesIO())
+    (warning,) = upload("../[a].xlsx", content.getvalue())["warnings"]
+    assert warning.startswith("../[a].xlsx: read the sheet")
     assert upload("mine.txt", b"caf\xe9")["detail"].endswith("if it is text, save it as UTF-8")
 
 
@@ -263,7 +297,10 @@ def test_parsing_stops_when_its_client_leaves(serving, make_parser, monkeypatch)
     engine_of(parser).model.before_parsing = before_parsing
     body = b'{"text": "%s"}' % (b"Rain fell. " * 2_000)
     head = b"POST /api/page/read HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n"
-    with serving(parser) as at, socket.create_connection(("127.0.0.1", urlsplit(at).port)) as client:
+    with (
+        serving(parser) as at,
+        socket.create_connection(("127.0.0.1", urlsplit(at).port)) as client,
+    ):
         client.sendall(head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         assert started.wait(120)
     assert len(turns) == 1

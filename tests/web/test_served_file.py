@@ -18,7 +18,9 @@ def path(tmp_path):
     return tmp_path / "a.mrg"
 
 
-def test_only_the_token_reads_and_writes_and_only_the_version_that_was_read(http, url, serving, make_parser, path):
+def test_only_the_token_reads_and_writes_and_only_the_version_that_was_read(
+    http, url, serving, make_parser, path
+):
     assert http.get(f"{url}/api/page/file").json() is None
     assert http.put(f"{url}/api/page/file/content", content=b"").status_code == 404
     file = served_file.ServedFile(path, None, "utf-8")
@@ -79,7 +81,9 @@ def test_an_output_that_exists_is_gone_on_with(path):
         (None, "a.mrg", "name the text or treebank too"),
     ],
 )
-def test_what_cannot_be_saved_is_refused_at_the_start(make_parser, path, monkeypatch, file, output, cause):
+def test_what_cannot_be_saved_is_refused_at_the_start(
+    make_parser, path, monkeypatch, file, output, cause
+):
     monkeypatch.chdir(path.parent)
     path.with_name("story.txt").write_text("Rain fell.")
     path.with_name("long.txt").write_text("Rain fell. " * 10_000)

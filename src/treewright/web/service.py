@@ -44,7 +44,8 @@ class TimedPattern(Pattern):
 
     def matches(self, tree: Tree, **options: Any) -> Iterator[Match]:
         from_thread.check_cancelled()
-        return super().matches(tree, **options | {"timeout": self._deadline - time.monotonic()})
+        options["timeout"] = self._deadline - time.monotonic()
+        return super().matches(tree, **options)
 
 
 class Service:

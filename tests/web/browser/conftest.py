@@ -1,4 +1,4 @@
-"""This folder's tests share one Chromium, one Firefox and, unless they need their own, one server."""
+"""These tests share one Chromium, one Firefox and, unless they need their own, one server."""
 
 import json
 import shutil
@@ -13,7 +13,9 @@ from .pages import ChromiumPage, FirefoxPage, eventually, link
 
 
 def program(*names):
-    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"{names[0]} is not on PATH")
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(
+        f"{names[0]} is not on PATH"
+    )
 
 
 @pytest.fixture(scope="package")

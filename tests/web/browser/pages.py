@@ -1,4 +1,4 @@
-"""One way to use the page in either browser, with real keys and clicks. Every wait is for a state."""
+"""One way to use the page in either browser, with real keys and clicks. Waits are for states."""
 
 import time
 from urllib.parse import urlencode

@@ -39,14 +39,16 @@ def test_a_treebank_comes_back_as_it_went_in_apart_from_the_edits(page, url, tmp
     assert page.rest().download("all") == TREEBANK
 
     page.relabel(3, 1, "NP-VOC")
-    page.click(node(1, 8))
+    page.click(node(1, 7))
     page.keys("r", *"*T*-1", "Enter")
     page.rest().click(word(1, 0))
     page.keys("r", *"Hail", "Enter")
     page.rest().click(node(1, 4))
     page.keys("e", *"ADVP *", "Shift+Enter")
     edited = TREEBANK.replace("*-1", "*T*-1").replace("Rain-", "Hail-")
-    edited = "(NP-VOC (N Gulls".join(edited.replace("-begin)", "-begin) (ADVP *)").rsplit("(NP (N Gulls", 1))
+    edited = "(NP-VOC (N Gulls".join(
+        edited.replace("\t(S", "\t(ADVP *) (S").rsplit("(NP (N Gulls", 1)
+    )
     assert page.download("all") == edited
 
     for number in (3, 2):
@@ -92,7 +94,10 @@ def test_tokens_and_sentences_are_changed_with_the_corrections_kept(page, url):
 def test_a_double_click_checks_one_tree(page, url):
     page.go(link(url, "Rain fell. Snow fell. Hail fell. Sleet fell.")).rest()
     page.double_click(card(1, ".check-and-go"))
-    eventually(lambda: page.run("return document.activeElement.closest('article')?.ariaLabel"), "Sentence 2")
+    eventually(
+        lambda: page.run("return document.activeElement.closest('article')?.ariaLabel"),
+        "Sentence 2",
+    )
     page.rest().expect(".is-checked h2", "Rain fell.")
 
 
@@ -135,7 +140,7 @@ def test_the_buttons_and_a_phrase_over_words_that_are_one(visit):
     assert page.trees() == ["(ROOT (NN Rain) (VBD fell) (. .))", OTTER]
 
     page.retype(TEXT, "(S (VP to go))")
-    page.expect_part("#notice", "What you typed over is kept")
+    page.expect_part("#notice", "The earlier version is kept")
     for label, tree in ("", "(S (VP to go))"), ("NP", "(NP (S (VP to go)))"):
         page.expect("article h2", "to go")
         page.rest().click(word(1, 0))

@@ -13,13 +13,16 @@ def trees(*words):
     return "".join(f"( (S (NP (NN {each})) (VP (VBD fell))) )\n" for each in words)
 
 
-def test_each_change_is_saved_to_the_file_and_outside_changes_are_merged(page, serving_file, tmp_path):
+def test_each_change_is_saved_to_the_file_and_outside_changes_are_merged(
+    page, serving_file, tmp_path
+):
     (path := tmp_path / "weather.mrg").write_text(text := trees("Rain", "Snow", "Hail"))
     page.go(serving_file(path)).rest().expect("#saved", "Saved to weather.mrg")
     page.click(card(3, ".checked"))
     page.relabel(1, 1, "SQ")
     page.rest()
-    assert path.read_text() == (text := text.replace("(S", "(SQ", 1))
+    text = text.replace("(S", "(SQ", 1)
+    assert path.read_text() == text
 
     path.write_text(text := text.replace("( (S (NP (NN Snow", "# Revised\n( (S (NP (NN Sleet"))
     page.relabel(1, 2, "NX")
@@ -99,7 +102,9 @@ def test_two_tabs_merge_or_ask(visit):
     second.relabel(1, 2, "PP")
     first.expect(card(1, "[data-node='2']"), "PP")
     release()
-    first.expect("#conflict[open] h2", "Sentence 1 was changed both here and in another tab or program")
+    first.expect(
+        "#conflict[open] h2", "Sentence 1 was changed both here and in another tab or program"
+    )
     first.click("#conflict [value=theirs]")
     assert first.trees() == second.trees()
     assert first.trees()[0].startswith("(ROOT (SQ (PP")
@@ -176,7 +181,10 @@ def test_documents_that_release_0_3_stored_open(new_page, url, serving_file, tmp
     (path := tmp_path / "weather.mrg").write_text(trees("Rain", "Snow", "Hail"))
     at, _, token = serving_file(path).partition("/#token=")
     page = new_page().go(f"{at}/icon.svg")
-    ask = "return (await (await fetch('api/page/file', {headers: {'Treewright-Token': given}})).json()).id"
+    ask = """
+        const reply = await fetch("api/page/file", {headers: {"Treewright-Token": given}});
+        return (await reply.json()).id
+    """
     # A file's id depends on its folder.
     stored = json.loads(json.dumps(stored).replace("file:ID", f"file:{page.run(ask, token)}"))
     page.run(

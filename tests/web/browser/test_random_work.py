@@ -117,7 +117,9 @@ class Server:
 
     def start(self):
         command = [sys.executable, "-m", "treewright", "serve", self.path, "--model", MODEL]
-        self.process = subprocess.Popen([*command, "--port", self.port], stderr=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            [*command, "--port", self.port], stderr=subprocess.PIPE, text=True
+        )
         notice = next(line for line in self.process.stderr if "serving at" in line)
         address, self.port = re.search(r"http://127\.0\.0\.1:(\d+)/#token=\S+", notice).group(0, 1)
         return address
@@ -160,7 +162,9 @@ def test_the_saved_file_is_that_of_a_plain_model(new_page, server, seed):
             server.path.write_text(text_of(document))
             for _, earlier in done + undone:
                 earlier.append(sentence(100 + step))
-            page.expect("#counts", f"{len(document)} trees, {sum(s.checked for s in document)} checked")
+            page.expect(
+                "#counts", f"{len(document)} trees, {sum(s.checked for s in document)} checked"
+            )
         else:
             name = chance.choice(EDITS) if action == "kill" else action
             if edit(page, document, name, chance, f"x{step}"):

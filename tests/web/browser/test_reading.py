@@ -15,7 +15,7 @@ TRACED = "(S (NP-SBJ-1 (NN Rain)) (VP (VBD began) (S (NP (-NONE- *-1)) (VP (VB f
 LONG_TEXT = " ".join(f"Otter{number} saw a clam." for number in range(1, 46))
 STORY = (
     "We can't pay (yet). Which boat did she try to sell? The nets that we bought were mended by "
-    "Ann and Bo. He is happy, and wants to sail."
+    "Ann and Bo. He is happy, and wants to sail a yacht."
 )
 
 
@@ -24,7 +24,8 @@ def is_in_sight(page, selector):
     script = """
         const box = document.querySelector(given).getBoundingClientRect();
         const top = document.getElementById("toolbar").getBoundingClientRect().bottom;
-        return Math.min(box.top - top, innerHeight - box.bottom, box.left, innerWidth - box.right) > -1
+        const margins = [box.top - top, innerHeight - box.bottom, box.left, innerWidth - box.right];
+        return Math.min(...margins) > -1
     """
     return page.run(script, selector)
 
@@ -46,7 +47,12 @@ def test_typing_pointing_and_searching(visit):
     page.expect("svg .match", "NP", "NP")
 
     page.raw.hover(node(2, 5))
-    page.expect("#tip-meaning, #tip-words, #tip-confidence span", "verb phrase", "saw a clam", "42% likely to be right")
+    page.expect(
+        "#tip-meaning, #tip-words, #tip-confidence span",
+        "verb phrase",
+        "saw a clam",
+        "42% likely to be right",
+    )
     page.raw.hover(node(3, 1))
     page.expect("#tip-words", markup)
     page.expect("main img, article b")
@@ -77,7 +83,10 @@ def test_every_named_pattern_counts_as_the_command_does(visit, english_url, cli,
         rows = csv.DictReader(io.StringIO(table.removeprefix("\ufeff")))
         expected = [(int(row["sentence"]) + 1, row["match"]) for row in rows]
         page.expect("#pattern-status", f"{len(expected)} match{'es' * (len(expected) != 1)}")
-        script = "return Array.from(document.querySelectorAll('#matches button'), (b) => [+b.firstChild.textContent, b.lastChild.textContent])"
+        script = """
+            const buttons = Array.from(document.querySelectorAll("#matches button"));
+            return buttons.map((each) => [+each.firstChild.textContent, each.lastChild.textContent])
+        """
         assert list(map(tuple, page.run(script))) == expected
         return expected
 
@@ -156,7 +165,10 @@ def test_a_wide_tree_is_readable_and_a_resting_mouse_leaves_the_keys_alone(visit
 
 
 def test_a_phone_shows_a_tree_at_once_and_corrects_by_touch(visit):
-    page = visit(f"The otter saw a clam. Rain saw {'a very fine clam ' * 9}{'m' * 80}. {LONG_TEXT}", narrow=True)
+    page = visit(
+        f"The otter saw a clam. Rain saw {'a very fine clam ' * 9}{'m' * 80}. {LONG_TEXT}",
+        narrow=True,
+    )
     assert is_in_sight(page, card(1, "svg"))
     page.tap(word(1, 1))
     page.tap(word(1, 2))
@@ -208,7 +220,7 @@ def test_what_does_not_fit_is_said_for_as_long_as_it_holds(visit, tmp_path):
     page.expect_part("#unsaved", "limit of 100,000 bytes")
     assert page.raw.locator("#trees").is_hidden()
     page.raw.on("dialog", lambda dialog: dialog.accept())
-    (path := tmp_path / "long.txt").write_text("Rain fell.\n\n" + "Snow" + " " * 100_000 + "fell.")
+    (path := tmp_path / "long.txt").write_text("Rain fell.\n\n" + "snow " * 20_000)
     page.open(path)
     page.expect("article h2", "Rain fell.")
     page.rest().reload().expect_part("#warnings", "only the start of long.txt fits in the page")

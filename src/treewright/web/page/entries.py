@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import secrets
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -35,10 +35,8 @@ class Analysis(Strict):
     tree: str
     confidences: list[float | None] = Field(default_factory=list)
     """One for each phrase, outer before inner."""
-    required: Annotated[
-        list[tuple[str, int, int]], Field(max_length=MOST_NODES, default_factory=list)
-    ]
-    closed: Annotated[list[tuple[int, int]], Field(max_length=MOST_NODES, default_factory=list)]
+    required: list[tuple[str, int, int]] = Field(default_factory=list, max_length=MOST_NODES)
+    closed: list[tuple[int, int]] = Field(default_factory=list, max_length=MOST_NODES)
 
     @classmethod
     def of(cls, draft: Draft) -> Analysis:
@@ -70,7 +68,7 @@ class Spelling(Strict):
             origin += len(word) + len(gap)
         return found
 
-    def tree_of(self, brackets: str, scheme: Scheme) -> Tree:
+    def tree_of(self, brackets: str, scheme: Scheme | None) -> Tree:
         """With this text, and with the spaces that brackets spell as underscores."""
         check_encodable(brackets)
         tree = under_root(Tree.from_string(brackets))
@@ -88,7 +86,8 @@ class Spelling(Strict):
                 for own, word, (a, b) in zip(self.words, said, self.spans(), strict=False)
             ]
             tree = tree_from_record({"tree": str(tree), "text": self.text, "tokens": tokens})
-        tree.scheme = scheme
+        if scheme:
+            tree.scheme = scheme
         return tree
 
 

@@ -17,7 +17,7 @@ _OTHER_WAY = re.compile(rf",? or (?:(?! or )[^;])*{_FLAG}[^;]*")
 
 def without_flags(message: str) -> str:
     """The message without the remedies that need a flag, since the page has none."""
-    cause, *remedies = message.split("; ")
+    cause, *remedies = message.replace("another --model", "another model").split("; ")
     remedies = [_OTHER_WAY.sub("", remedy) for remedy in remedies]
     return "; ".join([cause, *(remedy for remedy in remedies if not re.search(_FLAG, remedy))])
 

@@ -57,7 +57,7 @@ class _Unchanged:
         tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
         units = [_UNIT.findall(text, head, len(text) - tail) for text in (old, new)]
         a, b = ([*itertools.accumulate(map(len, each), initial=head)] for each in units)
-        middle = difflib.SequenceMatcher(None, *units).get_matching_blocks()
+        middle = difflib.SequenceMatcher(None, units[0], units[1]).get_matching_blocks()
         self._blocks = [(0, head, 0)]
         """Each one's start and end in the old text, and how far it has moved."""
         for start, end, shift in [

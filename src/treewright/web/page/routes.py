@@ -134,9 +134,9 @@ async def match_table(asked: searching.Search, service: Chosen) -> Response:
 
 
 async def _found(asked: searching.Search, service: Service) -> searching.Found:
-    await service.pattern(asked.pattern)  # A broken one is refused before any tree is read.
-    trees = await to_thread.run_sync(searching.read, asked, service.scheme)
-    return await service.timed(partial(searching.find, asked, trees, service.scheme), len(trees))
+    pattern = await service.pattern(asked.pattern)
+    trees = await to_thread.run_sync(searching.read, asked, pattern, service.engine)
+    return await service.timed(partial(searching.find, asked.pattern, trees), len(trees))
 
 
 def _served_file(request: Request) -> ServedFile:

@@ -1,10 +1,12 @@
-"""Searching the page's document, with the function that `treewright search` calls."""
+"""Searching the page's document, with the runner of `treewright search`."""
 
 from __future__ import annotations
 
 import itertools
+import re
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,14 +14,21 @@ from anyio import from_thread
 from pydantic import Field
 
 from treewright import limits
-from treewright.corpus.searching import search
+from treewright.corpus.advice import request_for
+from treewright.corpus.destinations import Destination
+from treewright.corpus.inputs import RunOptions
+from treewright.corpus.runner import Run
+from treewright.corpus.stored import TreesOrText
+from treewright.corpus.work import Work
 from treewright.errors import InputError
+from treewright.formats.documents import InputOptions
 from treewright.formats.tables.spreadsheet import document_row, write_table
-from treewright.tools.search.needs import FUNCTION_TAGS, TRACES, without_annotation
-from treewright.trees import ROOT, Tree
-from treewright.trees.conventions import Scheme
-from treewright.trees.empties import spoken
-from treewright.trees.tree import set_text
+from treewright.parsers.engine import Engine
+from treewright.tools.search.needs import annotation_of
+from treewright.tools.search.pattern import Pattern
+from treewright.trees import Tree
+from treewright.trees.conventions.loading import scheme_names
+from treewright.trees.tree import FUNCTION_TAGS, TRACES
 from treewright.web.page.entries import Spelling, Strict
 from treewright.web.page.notices import collected_warnings
 from treewright.web.page.parts import Place, places
@@ -43,24 +52,43 @@ class Found(NamedTuple):
     warnings: list[str]
 
 
-def read(asked: Search, scheme: Scheme) -> list[Tree]:
-    unspelt = Spelling(words=[], gaps=[])
-    trees = []
-    for brackets, spelling in asked.trees:
+@dataclass(frozen=True)
+class _Nodes(Work):
+    def of_tree(self, tree: Tree) -> list[Tree]:
+        return self.patterns[0].search(tree)
+
+
+def read(asked: Search, pattern: Pattern, engine: Engine) -> dict[int, Tree]:
+    """By their sentences' numbers, and as the command would have them from a text or a file."""
+    scheme, unspelt = engine.manifest.conventions.scheme, Spelling(words=[], gaps=[])
+    # A treebank's scheme is guessed, unless the model's is one that no guess could give.
+    is_known = asked.is_parsed or scheme.name not in scheme_names()
+    trees = {}
+    for number, (brackets, spelling) in enumerate(asked.trees):
         from_thread.check_cancelled()
-        trees.append((spelling or unspelt).tree_of(brackets, scheme) if brackets else Tree(ROOT))
-        trees[-1].scheme = scheme
+        if brackets:
+            trees[number] = (spelling or unspelt).tree_of(brackets, scheme if is_known else None)
+    if asked.is_parsed:
+        kinds = {kind for tree in trees.values() for kind in annotation_of(tree)}
+        request_for(set(pattern.needs(scheme)) - kinds, engine)  # Or it would find 0.
+        for tree in trees.values():
+            tree.annotation = FUNCTION_TAGS, TRACES
     return trees
 
 
-def find(asked: Search, trees: list[Tree], scheme: Scheme, seconds: float) -> Found:
-    pattern = TimedPattern(asked.pattern, seconds)
-    if asked.is_parsed:
-        unwanted = frozenset({FUNCTION_TAGS, TRACES}) - pattern._needs(scheme)
-        trees = [set_text(without_annotation(t, unwanted), spoken(t.sentence)) if unwanted and t else t for t in trees]
+def find(pattern: str, trees: dict[int, Tree], seconds: float) -> Found:
+    corpus = TreesOrText([list(trees.values())], RunOptions(InputOptions()), None, None, False)
+    destination = Destination()
+    destination.is_on_screen = True  # So that the server's terminal gets no progress bar.
     with collected_warnings() as warnings:
-        found = search(pattern, [trees])._found()
-        return Found([(number, match.node) for _, number, match in found if match], warnings)
+        run = Run(corpus, _Nodes(patterns=[TimedPattern(pattern, seconds)]), destination)
+        try:
+            found = [nodes for done in run for nodes in done.found]
+        except InputError as error:
+            raise InputError(re.sub(r"^tree \d+ of 0: ", "", str(error))) from None
+        run.advise(matched=any(found))
+    pairs = zip(trees, found, strict=True)
+    return Found([(number, node) for number, nodes in pairs for node in nodes], warnings)
 
 
 def _placed(found: Found) -> Iterator[tuple[int, Tree, Place]]:

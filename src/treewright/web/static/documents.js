@@ -96,7 +96,8 @@ async function openLink({ fields, text, finish, view }) {
 }
 
 async function openAny() {
-  for (const id of [documentId(), ...(await storedHeads()).map(({ fields }) => fields.id)]) if (id && (await open(id))) return;
+  const ids = [documentId(), ...keepers.keys(), ...(await storedHeads()).map(({ fields }) => fields.id)];
+  for (const id of ids) if (id && (await open(id))) return;
   await create({}, EXAMPLES[state.model.language] ?? "", { isKept: false });
 }
 
@@ -104,9 +105,9 @@ async function deleteOpen() {
   const { doc } = state;
   if (!confirm(`Delete “${titleOf(doc)}” from this browser? This cannot be undone.`)) return;
   await state.keeper.flush();
+  state.keeper.isDeleted = true;
   await remove(doc.id).catch(() => {});
   keepers.delete(doc.id);
-  state.keeper = null;
   await openAny();
   for (const keeper of keepers.values()) keeper.flush(); // There may be room for them now.
 }

@@ -6,11 +6,11 @@
 // outside can be told from one made here. `pending` is the same for a write that has had no reply.
 
 import { resolve } from "./conflict.js";
-import { asTreebank, counterparts, hash, newDocument, newId, treeKey, wholeText, withMarks } from "./document.js";
+import { asTreebank, counterparts, hash, isTouched, newDocument, treeKey, wholeText, withMarks } from "./document.js";
 import { Failure, notify } from "./dom.js";
-import { keep, keepers } from "./keeper.js";
+import { keepers, setAside } from "./keeper.js";
 import { merge } from "./merge.js";
-import { reread } from "./reading.js";
+import { reread, revived } from "./reading.js";
 import { ask, askAboutFile, Clash, RETRY_MS } from "./server.js";
 import { emit, on, state } from "./state.js";
 import { load } from "./storage.js";
@@ -47,7 +47,7 @@ export async function fileDocument() {
   const { version, text, start } = await askAboutFile("file/content", { id });
   if (stored && !(start && stored.doc.disk.hash !== null && stored.doc.sentences.length)) return stored;
   // The treebank was deleted, so as to start again.
-  if (stored) await keep({ ...stored.doc, id: newId(), name: `${name} (before it was deleted)`, disk: null });
+  if (stored) await setAside(stored.doc, "deleted");
   const warnings = start?.warnings ?? [];
   const empty = newDocument({ id: documentId(), name, extension, menu: start?.form ?? "trees", warnings });
   const { doc } = await reread(empty, start?.text ?? text);
@@ -77,8 +77,13 @@ async function takeInOutsideChange(keeper) {
     const mine = new Map(asTreebank(keeper.doc).sentences.map((each) => [each.id, each]));
     const marked = merged.sentences.map((each) => (each === mine.get(each.id) ? each : withMarks(each, mine.get(each.id))));
     if (keeper.doc.form !== "trees") keeper.done.length = keeper.undone.length = 0;
-    keeper.set({ ...merged, sentences: marked, dialect: read.dialect, disk: { ...recordOf(theirs), version } });
+    const before = keeper.doc;
+    // A program that empties the file before it writes it again must not take the checks away.
+    const sentences = revived(before, [...mine.values()], marked);
+    keeper.set({ ...merged, sentences, dialect: read.dialect, disk: { ...recordOf(theirs), version } });
     notify(`${name} was changed outside this page, which now shows that change.`);
+    const trees = new Set(sentences.map(treeKey));
+    if ([...mine.values()].some((each) => isTouched(each) && !trees.has(treeKey(each)))) setAside(before, "changed outside");
   });
 }
 

@@ -1,7 +1,8 @@
 // A document that is open: each change to it is stored, and those of other tabs are merged in.
 
 import { resolve } from "./conflict.js";
-import { isTouched, newDocument, reusing } from "./document.js";
+import { isTouched, newDocument, newId, reusing, titleOf } from "./document.js";
+import { notify } from "./dom.js";
 import { merge } from "./merge.js";
 import { emit, state } from "./state.js";
 import { onOtherTab, store } from "./storage.js";
@@ -16,6 +17,7 @@ export class Keeper {
   undone = [];
   /** Why the last attempt to store it failed, if it did. */
   failure = null;
+  isDeleted = false;
   #stored;
   #storing = null;
   #isDue = false;
@@ -64,7 +66,7 @@ export class Keeper {
     while (this.#isDue) {
       this.#isDue = false;
       const { doc } = this;
-      if (!this.#stored && !this.hasUnstoredWork) break;
+      if (this.isDeleted || (!this.#stored && !this.hasUnstoredWork)) break;
       askToLast(doc);
       const now = await store(doc, this.#stored).catch((error) => void (this.failure = error));
       if (!now) continue;
@@ -95,6 +97,12 @@ export async function keep(doc) {
   if (keeper.isStored) keepers.delete(doc.id);
   emit("documents");
   return keeper.isStored;
+}
+
+/** Keep a copy of a document that is about to lose work, and say so. */
+export async function setAside(doc, how) {
+  const name = `${titleOf(doc)} (before it was ${how})`;
+  if (await keep({ ...doc, id: newId(), name, disk: null })) notify(`The earlier version is kept as “${name}”.`);
 }
 
 /** Not before there is work to keep, since some browsers put the question to the user. */

@@ -3,7 +3,7 @@
 import { counterparts, isTouched, reusing, spellingOf, spliced, textOf, treeKey, withMarks } from "./document.js";
 import { ask, parserId } from "./server.js";
 
-/** Touched sentences that typing has removed, by their text, for when they are pasted back. */
+/** Touched sentences that have been removed, by their text, for when they are put back. */
 const removed = new Map();
 
 export const withPlainLineEnds = (text) => text.replace(/\r\n?/g, "\n");
@@ -51,12 +51,13 @@ function isRetyped(was, read) {
   return 2 * read.words.filter((word) => words.has(word)).length >= Math.max(was.words.length, read.words.length);
 }
 
-function revived(doc, old, sentences) {
-  const ids = new Set(old.map(({ id }) => id));
+/** The sentences, with the work on any that were removed earlier and have come back. */
+export function revived(doc, old, sentences) {
+  const staying = new Set(old);
   const kept = new Set(sentences.filter(isTouched).map(({ id }) => id));
   const found = sentences.map((sentence) => {
     const was = !isTouched(sentence) && removed.size && removed.get(keyOf(doc, sentence));
-    if (!was || (ids.has(sentence.id) && old.includes(sentence))) return sentence;
+    if (!was || staying.has(sentence)) return sentence;
     removed.delete(keyOf(doc, sentence));
     return { ...was, id: sentence.id, lead: sentence.lead, trail: sentence.trail };
   });

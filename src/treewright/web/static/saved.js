@@ -27,7 +27,7 @@ function status() {
   }
   if (queue.waiting || typing.isPending || keeper.hasUnstoredWork || (isServed && !isWritten(doc))) return ["saving", "Saving…"];
   if (isServed) return ["saved", `Saved to ${doc.name}`];
-  if (doc.disk) return ["saved", "Saved in this browser", `This is not being saved to ${doc.name}. For that, start the server with that file.`];
+  if (doc.disk) return ["saved", "Saved in this browser", `This is not being saved to ${doc.name}. For that, serve that file, and open the address that is printed.`];
   return ["saved", keeper.isStored ? "Saved in this browser" : ""];
 }
 

@@ -1,9 +1,9 @@
 // The text box, which shows the document's text and edits it, and the menu of models.
 
 import { act, commit, inTurn } from "./actions.js";
-import { isTouched, newId, spellingOf, titleOf, wholeText } from "./document.js";
+import { isTouched, spellingOf, wholeText } from "./document.js";
 import { byId, Failure, notify, plural, report, sentenceCase } from "./dom.js";
-import { keep } from "./keeper.js";
+import { setAside } from "./keeper.js";
 import { reread, withPlainLineEnds } from "./reading.js";
 import { loadModel, Outage, parserId } from "./server.js";
 import { emit, on, state } from "./state.js";
@@ -81,7 +81,9 @@ function readSoon() {
 async function read() {
   if (!typing.isPending) return;
   const { signal } = (control = new AbortController());
-  const { doc: before, from, to } = shown;
+  // A correction that has come in meanwhile, and has changed no text, is built on.
+  const isLater = shown.doc.form !== "trees" && wholeText(shown.doc) === wholeText(state.doc);
+  const { doc: before, from, to } = isLater ? { doc: state.doc, from: 0, to: state.doc.sentences.length } : shown;
   let found;
   try {
     found = await reread(before, box.value, { menu: menu.value, from, to, signal });
@@ -110,8 +112,7 @@ async function withLossesKept(before, after) {
   const staying = before.sentences.filter((each) => now.get(each.id) === each).length;
   const isReplaced = before.sentences.length > 1 && 2 * staying < before.sentences.length;
   if (2 * lost > touched.length || (isReplaced && before.disk)) {
-    const name = `${titleOf(before)} (before it was typed over)`;
-    if (await keep({ ...before, id: newId(), name, disk: null })) notify(`What you typed over is kept as “${name}”.`);
+    await setAside(before, "typed over");
   } else if (lost) notify(`${plural(lost, "corrected or checked sentence")} went with that. Undo brings them back.`);
   return isReplaced && !staying && !before.disk ? { ...after, name: "", extension: "", warnings: [] } : after;
 }
