@@ -3,7 +3,7 @@
 import time
 from urllib.parse import urlencode
 
-PATIENCE_SECONDS = int(__import__("os").environ.get("PAT", 180))
+PATIENCE_SECONDS = 180
 
 _TEXTS = "return Array.from(document.querySelectorAll(given), (each) => each.textContent)"
 _AT_REST = """
@@ -180,7 +180,9 @@ class FirefoxPage(Page):
         sequence.perform()
 
     def open(self, path):
-        self.session.find_element("css selector", "input[type=file]").send_keys(str(path))
+        chooser = self.session.find_element("css selector", "input[type=file]")
+        self.run("given.hidden = false", chooser)
+        chooser.send_keys(str(path))
 
     def downloaded(self, action):
         def finished():

@@ -27,7 +27,8 @@ def test_correcting_by_keys_without_waiting_and_undoing(page, url):
     page.expect("svg .selected", "S")
     page.keys(*["ArrowRight"] * 4, "Delete")
     assert page.trees() == ["(ROOT (DT The) (S (VP (NNP otter) (VBD saw))) (DT a) (NN clam))"]
-    page.keys(*["Control+z"] * 5, "Control+Shift+z", "c")
+    page.keys(*["Control+z"] * 5, "Control+Shift+z")
+    page.rest().keys("c")
     page.rest().reload().expect(".is-checked svg .phrase", "S", "PP", "NP")
 
 
