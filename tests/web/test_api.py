@@ -95,7 +95,7 @@ def test_a_request_without_a_length_is_limited_too(http, url):
 def test_a_client_that_is_still_sending_gets_the_refusal(url, route, status):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with pytest.raises(urllib.error.HTTPError) as refusal:
-        opener.open(f"{url}/api/{route}", b" " * 6_000_000)
+        opener.open(f"{url}/api/{route}", b" " * 26_000_000)
     assert refusal.value.status == status
 
 

@@ -149,6 +149,12 @@ def test_each_form_of_text(read, text, form, sentences):
     assert [" ".join(each["words"]) for each in read(text, form=form)["sentences"]] == sentences
 
 
+def test_a_text_in_another_language_is_pointed_out_each_time(read):
+    for _ in range(2):
+        (warning,) = read("La vecina que conocimos ayer vende pescado en el mercado.")["warnings"]
+        assert warning.endswith("its trees will be wrong; choose the model es for Spanish")
+
+
 def test_a_broken_tree_keeps_its_text_and_leaves_the_others(read):
     document = read(text := f"{TREE}\n(S (NP (NN a) (b))\n", form="trees")
     assert spelling(document) == text
@@ -257,12 +263,13 @@ def upload(http, url):
 
 def test_a_readers_warnings_and_errors_name_the_file_and_no_flag(upload):
     book = openpyxl.Workbook()
-    for sheet in book.active, book.create_sheet("Later"):
-        sheet.append(["text"])
+    for sheet, heading in (book.active, "text"), (book.create_sheet("Later"), "notes"):
+        sheet.append([heading])
         sheet.append(["Rain fell."])
     book.save(content := io.BytesIO())
     (warning,) = upload("../[a].xlsx", content.getvalue())["warnings"]
-    assert warning.startswith("../[a].xlsx: read the sheet")
+    assert warning.startswith("../[a].xlsx: ")
+    assert "Later" in warning
     assert upload("mine.txt", b"caf\xe9")["detail"].endswith("if it is text, save it as UTF-8")
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import zipfile
 
 import pytest
 
@@ -77,7 +78,7 @@ def test_an_output_that_exists_is_gone_on_with(path):
         ("a.mrg", "story.txt", "exists, and is not a treebank"),
         ("long.txt", "new.mrg", "treewright parse -o"),
         ("none.mrg", None, "is not a file here"),
-        ("a.mrg", "a.zip", "cannot be written back"),
+        ("a.zip", None, "cannot be written back"),
         (None, "a.mrg", "name the text or treebank too"),
     ],
 )
@@ -86,6 +87,8 @@ def test_what_cannot_be_saved_is_refused_at_the_start(
 ):
     monkeypatch.chdir(path.parent)
     path.with_name("story.txt").write_text("Rain fell.")
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.write(path.name)
     path.with_name("long.txt").write_text("Rain fell. " * 10_000)
     with pytest.raises(treewright.TreewrightError, match=re.escape(cause)):
         treewright.serve(make_parser(), file=file, output=output, port=0)

@@ -223,7 +223,7 @@ def test_what_does_not_fit_is_said_for_as_long_as_it_holds(visit, tmp_path):
     (path := tmp_path / "long.txt").write_text("Rain fell.\n\n" + "snow " * 20_000)
     page.open(path)
     page.expect("article h2", "Rain fell.")
-    page.rest().reload().expect_part("#warnings", "only the start of long.txt fits in the page")
+    page.rest().reload().expect_part("#warnings", "Only the start of long.txt fits in the page")
 
 
 def test_axe_finds_no_barrier(visit):

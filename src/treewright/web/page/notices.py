@@ -12,12 +12,13 @@ from treewright.progress import log
 
 _MOST_WARNINGS = 10
 _FLAG = r"(?<![\w'\"-])--[a-z]"
+_MODEL = re.compile(r"(another )?--model\b")
 _OTHER_WAY = re.compile(rf",? or (?:(?! or )[^;])*{_FLAG}[^;]*")
 
 
 def without_flags(message: str) -> str:
     """The message without the remedies that need a flag, since the page has none."""
-    cause, *remedies = message.replace("another --model", "another model").split("; ")
+    cause, *remedies = _MODEL.sub(lambda found: f"{found[1] or 'the '}model", message).split("; ")
     remedies = [_OTHER_WAY.sub("", remedy) for remedy in remedies]
     return "; ".join([cause, *(remedy for remedy in remedies if not re.search(_FLAG, remedy))])
 

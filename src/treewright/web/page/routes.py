@@ -14,6 +14,7 @@ from pydantic import Field
 from treewright import limits
 from treewright.errors import InputError
 from treewright.formats.treebank.detection import is_surely_treebank
+from treewright.parsers.language_check import LanguageCheck
 from treewright.web.choice import Chosen
 from treewright.web.guard import PAGE_ROUTES
 from treewright.web.page import actions, rereading, searching
@@ -69,6 +70,8 @@ async def read(asked: Reading, service: Chosen) -> Response:
 def _plan(asked: Reading, service: Service) -> tuple[list[rereading.Planned], str, list[str]]:
     language, old = service.engine.language, asked.sentences
     with collected_warnings() as warnings:
+        # The engine's own check speaks only once, and each document needs telling.
+        list(LanguageCheck(language, refuses=False).watch([asked.text], lambda text: [text]))
         found = rereading.plan(asked.text, asked.form, language, old, asked.tail, fresh=asked.fresh)
     return *found, warnings
 

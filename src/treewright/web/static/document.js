@@ -9,7 +9,7 @@
 //   annotated    whether a text's trees are shown and saved with the parser's function tags and traces
 //   bare         whether a treebank's own are hidden
 //   model        the one chosen; `parsedBy` is the server's run that made the untouched trees
-//   warnings     what the file's reader left out
+//   warnings     what the file's reader left out; `advice` is on the text as it now is
 //   pattern, matching   the last search
 //   unread       a text that is yet to be made into sentences
 //   disk         what is known of its file, in `file.js`

@@ -2,7 +2,7 @@
 
 import { afterTyping, inTurn } from "./actions.js";
 import { counterparts, newDocument, titleOf, treeKey } from "./document.js";
-import { byId, element, Failure, notify, onFile, shortened } from "./dom.js";
+import { byId, element, Failure, notify, onFile, sentenceCase, shortened } from "./dom.js";
 import { documentId, file, fileDocument, sync } from "./file.js";
 import { Keeper, keepers } from "./keeper.js";
 import { takeLink } from "./link.js";
@@ -42,8 +42,7 @@ async function show(keeper) {
 async function create(fields, text, { isKept = true, finish = (doc) => doc } = {}) {
   await loadModel(fields.model);
   const empty = newDocument({ ...fields, model: state.model.name });
-  const { doc, warnings } = await reread(empty, text, { fresh: true });
-  const keeper = new Keeper(await finish({ ...doc, warnings: [...new Set([...(doc.warnings ?? []), ...warnings])] }));
+  const keeper = new Keeper(finish((await reread(empty, text, { fresh: true })).doc));
   if (isKept) keeper.unchanged = null;
   await show(keeper);
 }
@@ -129,7 +128,7 @@ async function listDocuments() {
 function showWarnings() {
   const { doc } = state;
   const notices = doc.id === documentId() ? file.served.notices : [];
-  const lines = [...(doc.warnings ?? []), ...notices].map((each) => `${each}.`);
+  const lines = [...(doc.warnings ?? []), ...(doc.advice ?? []), ...notices].map((each) => `${sentenceCase(each)}.`);
   const list = byId("warnings");
   if (list.textContent !== lines.join("")) list.replaceChildren(...lines.map((each) => element("li", each)));
   byId("delete").disabled = doc.id === documentId();

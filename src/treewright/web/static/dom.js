@@ -5,7 +5,8 @@ let noticeTimer;
 
 export const byId = (id) => document.getElementById(id);
 export const plural = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-export const sentenceCase = (text) => text[0].toUpperCase() + text.slice(1);
+/** A file's name keeps its case. */
+export const sentenceCase = (text) => (/^\S*\.\w/.test(text) ? text : text[0].toUpperCase() + text.slice(1));
 export const percent = (chance) => `${Math.min(Math.round(100 * chance), 99)}%`;
 export const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
 

@@ -28,8 +28,8 @@ export async function reread(doc, text, { menu = doc.menu, from = 0, to = doc.se
     ? spliced(doc, from, old.length + 1, [...sentences, { ...next, lead: read.tail + next.lead }])
     : spliced({ ...doc, tail: next ? doc.tail : read.tail }, from, old.length, sentences);
   if (!isTrees && (fresh || wasTrees || !old.length)) result.parsedBy = parserId();
-  const fields = { menu, form: read.form, dialect: read.dialect ?? null, unread: null };
-  return { doc: { ...result, ...fields }, count: sentences.length, warnings: read.warnings };
+  const fields = { menu, form: read.form, dialect: read.dialect ?? null, advice: read.warnings, unread: null };
+  return { doc: { ...result, ...fields }, count: sentences.length };
 }
 
 /** A treebank's trees as they were just read, each with the id and the marks of the old one. */

@@ -38,8 +38,7 @@ const json = async (blob) => JSON.parse(await blob.text());
 async function bodyOf(reply) {
   if (reply.status === 200) return reply.body;
   const { detail } = await json(reply.body);
-  // A file's name keeps its case.
-  const message = `${/^\S*\.\w/.test(detail) ? detail : sentenceCase(detail)}.`;
+  const message = sentenceCase(detail).replace(/[^?]$/, "$&.");
   throw reply.status === 409 ? new Clash(message) : new Failure(message);
 }
 

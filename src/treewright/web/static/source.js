@@ -2,7 +2,7 @@
 
 import { act, commit, inTurn } from "./actions.js";
 import { isTouched, spellingOf, wholeText } from "./document.js";
-import { byId, Failure, notify, plural, report, sentenceCase } from "./dom.js";
+import { byId, Failure, notify, plural, report } from "./dom.js";
 import { setAside } from "./keeper.js";
 import { reread, withPlainLineEnds } from "./reading.js";
 import { loadModel, Outage, parserId } from "./server.js";
@@ -99,7 +99,6 @@ async function read() {
   const doc = await withLossesKept(before, found.doc);
   await commit("typing", before, doc);
   shown = { doc, from, to: from + found.count };
-  if (found.warnings.length) notify(sentenceCase(`${found.warnings.join(". ")}.`));
   if (!signal.aborted) setPending(false);
   fill();
 }
