@@ -9,11 +9,12 @@ import threading
 import zipfile
 from urllib.parse import urlsplit
 
-import openpyxl
 import pytest
 
 import treewright
 from treewright.parsers.parser import engine_of
+
+from ..documents.writers import column, pdf
 
 opening = pytest.importorskip("treewright.web.page.opening")
 notices = pytest.importorskip("treewright.web.page.notices")
@@ -262,14 +263,11 @@ def upload(http, url):
 
 
 def test_a_readers_warnings_and_errors_name_the_file_and_no_flag(upload):
-    book = openpyxl.Workbook()
-    for sheet, heading in (book.active, "text"), (book.create_sheet("Later"), "notes"):
-        sheet.append([heading])
-        sheet.append(["Rain fell."])
-    book.save(content := io.BytesIO())
-    (warning,) = upload("../[a].xlsx", content.getvalue())["warnings"]
-    assert warning.startswith("../[a].xlsx: ")
-    assert "Later" in warning
+    pytest.importorskip("pypdfium2")
+    scan = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n"
+    opened = upload("../[a].pdf", pdf(column("The river rose over its banks."), scan))
+    assert opened["text"] == "The river rose over its banks."
+    assert opened["warnings"][0].startswith("../[a].pdf: 1 of its 2 pages (page 2) are scans")
     assert upload("mine.txt", b"caf\xe9")["detail"].endswith("if it is text, save it as UTF-8")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 import tempfile
@@ -49,7 +50,9 @@ async def open_upload(content: bytes, name: str) -> dict[str, Any]:
         path = Path(folder, f"upload{extensions[0] if extensions else ''}")
         await anyio.to_thread.run_sync(path.write_bytes, content)
         command = [sys.executable, "-P", "-m", __name__, str(path), name.replace("\0", "")[-200:]]
-        done = await anyio.run_process(command, check=False)
+        # NumPy's threads, one for each processor, would count towards the limit on memory.
+        own = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        done = await anyio.run_process(command, check=False, env=os.environ | own)
     if timer.cancelled_caught or done.returncode:
         limit = f"{OPENING_SECONDS} seconds or {_MEMORY_BYTES:,} bytes of memory"
         raise InputError(f"{name} cannot be read within {limit}; use `treewright extract`")
