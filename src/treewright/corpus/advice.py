@@ -36,11 +36,13 @@ def request_for(needed: set[str], engine: Engine) -> Request:
 
 
 class Lookout:
-    """Watches the trees of one job. The run joins those of all its jobs."""
+    """Watches the trees that one worker sees. The run joins what all of them saw."""
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         literals = [literal for pattern in patterns for literal in pattern.literals]
         self._suggestions = Suggestions(literals, [pattern.text for pattern in patterns])
+        self._scheme: Scheme | None = None
+        self._needs: list[tuple[Pattern | None, frozenset[str]]] = []
         self.needed: set[str] = set()
         """What is needed of trees that do not say which annotation they have: each kind, and
         "kind: pattern" for each pattern that must either match or meet with it."""
@@ -51,7 +53,9 @@ class Lookout:
         self._suggestions.see(tree)
         if tree.annotation is not None and UNRECORDED not in tree.annotation:
             return  # The pattern itself refuses what it lacks.
-        for pattern, kinds in needs(tree.scheme):
+        if (scheme := tree.scheme) is not self._scheme:
+            self._scheme, self._needs = scheme, list(needs(scheme))
+        for pattern, kinds in self._needs:
             for kind in kinds:
                 self.needed.add(kind)
                 if kind not in self.seen:

@@ -20,6 +20,8 @@ JOB_CHARACTERS = 36_000
 """About 6,000 words: enough to fill the model's batches, and a second or two to redo."""
 _PART_COST, _RECORD_COST = 10, 100  # So that a job of empty or wide records stays small too.
 _TREE_COST = 120  # Counting a stored tree's words would slow a search by a fifth.
+_SLICE_PARTS = 4
+"""Stored trees that wait for a whole job grow old in the garbage collector, at twice the time."""
 
 
 class Position(NamedTuple):
@@ -36,7 +38,8 @@ class Job(NamedTuple):
 
     parts: list[tuple[int, Part]]
     """Each with the index of its file."""
-    end: Position
+    end: Position | None
+    """None for a slice of a job, the rest of which follows."""
 
     def contents(self) -> list[Any]:
         return [part.content for _, part in self.parts]
@@ -58,6 +61,9 @@ def read_jobs(corpus: Corpus, start: Position, weight: int, *, resumable: bool) 
                 cause = "has changed since the run began; restore it, or start again"
                 raise InputError.at(display_name(source), None, f"{cause} without --resume")
         for part, end in parts:
+            if len(held) >= _SLICE_PARTS and not isinstance(part.content, Content):
+                yield Job(held, None)
+                held = []
             held.append((file, part))
             size += _size(part)
             if part.error and not corpus.skipping:
@@ -68,6 +74,15 @@ def read_jobs(corpus: Corpus, start: Position, weight: int, *, resumable: bool) 
                 held, size = [], 0
     if held:
         yield Job(held, end)
+
+
+def unsliced(jobs: Iterator[Job]) -> Iterator[Job]:
+    held: list[tuple[int, Part]] = []
+    for job in jobs:
+        held += job.parts
+        if job.end:
+            yield Job(held, job.end)
+            held = []
 
 
 def _positioned(
@@ -82,7 +97,8 @@ def _positioned(
         if part.document is not document:
             document = part.document
             texts.append(str(document.fields))
-        checksum = zlib.crc32("\0".join(texts).encode(errors="surrogatepass"), checksum)
+        if texts:
+            checksum = zlib.crc32("\0".join(texts).encode(errors="surrogatepass"), checksum)
         yield part, Position(file, count, checksum)
 
 

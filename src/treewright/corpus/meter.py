@@ -33,6 +33,8 @@ def with_progress_bar(finished: Finished, corpus: Corpus, tally: Tally) -> Finis
         try:
             for job, outcome in finished:
                 yield job, outcome
+                if not job.end:
+                    continue
                 count, (file, part) = getattr(tally, unit), job.parts[-1]
                 speed = (count - earlier) / (time.monotonic() - began + 1e-6)
                 label = f"{count:,} {unit}, {speed:,.0f} a second"

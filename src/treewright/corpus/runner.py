@@ -109,9 +109,10 @@ class Run:
                 for (file, part), result in zip(job.parts, results, strict=True):
                     destination.turn_to(file)
                     yield self._count(part, result)
-                self._lookout.join(lookout)
-                tally.position, tally.seconds = job.end, time.monotonic() - began
-                destination.checkpoint()
+                if job.end:
+                    self._lookout.join(lookout)
+                    tally.position, tally.seconds = job.end, time.monotonic() - began
+                    destination.checkpoint()
         self._lookout.check_needs()
 
     def _count(self, part: Part, result: Result) -> Done:

@@ -35,7 +35,7 @@ class Work:
     patterns: Sequence[Pattern] = ()
     """Mistakes in these draw advice."""
     request: Request | None = None
-    """What the parser was asked for. None for stored trees."""
+    """What the parser is asked for: by default, what the patterns need."""
     scheme: Scheme | None = None
     """The corpus's, if it replaces the trees' own."""
 
@@ -86,13 +86,13 @@ _Trees = list[tuple[list[Tree], Result]]
 
 def do_jobs(engine: Engine | None, work: Work, jobs: Iterable[list[Any]]) -> Iterator[Outcome]:
     """An outcome for each job's contents. Text streams, so that the parser's threads never idle."""
+    lookout = Lookout(work.patterns)
     for is_text, group in itertools.groupby(jobs, lambda job: isinstance(job[0], Content)):
+        with_trees: Iterable[_Trees] = ([(trees, Result()) for trees in job] for job in group)
         if is_text:
             assert engine is not None and work.request is not None
-            yield from (_outcome(work, job) for job in _parsed(engine, work.request, group))
-        else:
-            own = replace(work, request=None)
-            yield from (_outcome(own, [(trees, Result()) for trees in job]) for job in group)
+            with_trees = _parsed(engine, work.request, group)
+        yield from (_outcome(work, job, lookout) for job in with_trees)
 
 
 def _parsed(engine: Engine, request: Request, jobs: Iterable[list[Content]]) -> Iterator[_Trees]:
@@ -120,8 +120,7 @@ def _parsed(engine: Engine, request: Request, jobs: Iterable[list[Content]]) -> 
             done = []
 
 
-def _outcome(work: Work, job: _Trees) -> Outcome:
-    lookout = Lookout(work.patterns)
+def _outcome(work: Work, job: _Trees, lookout: Lookout) -> Outcome:
     for tree, result in ((tree, result) for trees, result in job for tree in trees):
         if work.scheme:
             tree.scheme = work.scheme

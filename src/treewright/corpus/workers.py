@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from treewright.corpus.inputs import Corpus
-from treewright.corpus.jobs import Job
+from treewright.corpus.jobs import Job, unsliced
 from treewright.corpus.work import Outcome, Work, do_jobs
 from treewright.errors import TreewrightError, require_extra
 from treewright.formats.documents import Content
@@ -45,6 +45,7 @@ def share_out(corpus: Corpus, work: Work, jobs: Iterator[Job]) -> Finished:
         workers, jobs = _workers_that_pay(engine, jobs) if engine and not scheduler else (1, jobs)
     if workers == 1 and not scheduler:
         return in_this_process(engine, work, jobs)
+    jobs = unsliced(jobs)
     if engine:
         jobs = engine.language_check.watch(jobs, _texts_of)
     if not scheduler:
@@ -75,7 +76,7 @@ def _workers_that_pay(engine: Engine, jobs: Iterator[Job]) -> tuple[int, Iterato
     workers = min(model.workers // threads, _MOST_WORKERS_ON_WINDOWS)
     if workers < 2:
         return 1, jobs
-    share = _JOBS_A_THREAD * threads
+    share, jobs = _JOBS_A_THREAD * threads, unsliced(jobs)
     ahead = list(itertools.islice(jobs, share * workers))
     return max(1, len(ahead) // share), itertools.chain(ahead, jobs)
 
