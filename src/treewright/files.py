@@ -154,6 +154,23 @@ def output_file(name: PathLike) -> Path:
     return Path(name).resolve()
 
 
+def _mark() -> str:
+    return uuid.uuid4().hex[:8]
+
+
+@contextmanager
+def scratch_beside(target: Path) -> Iterator[Path]:
+    """Yield a hidden, unused name for a file or folder that is to become `target`."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    stem = f".{target.name[:50]}"
+    with _locked(target.with_name(f"{stem}.lock.partial")) as is_ours:
+        # With the lock it is always the same name, which clears what a killed run left.
+        scratch = target.with_name(f"{stem}.partial" if is_ours else f"{stem}.{_mark()}.partial")
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.unlink(missing_ok=True)
+        yield scratch
+
+
 @contextmanager
 def replacing(path: PathLike, *, keep: bool = True) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds.
@@ -161,12 +178,7 @@ def replacing(path: PathLike, *, keep: bool = True) -> Iterator[Path]:
     If only that last step fails, the result is kept beside `path`, unless `keep` is false.
     """
     target = output_file(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    mark, stem = uuid.uuid4().hex[:8], f".{target.name[:50]}"
-    with _locked(target.with_name(f"{stem}.lock.partial")) as is_ours:
-        # With the lock it is always the same name, which clears what a killed run left.
-        scratch = target.with_name(f"{stem}.partial" if is_ours else f"{stem}.{mark}.partial")
-        scratch.unlink(missing_ok=True)
+    with scratch_beside(target) as scratch:
         try:
             yield scratch
             sync(scratch)
@@ -182,7 +194,7 @@ def replacing(path: PathLike, *, keep: bool = True) -> Iterator[Path]:
                 raise
             # To a name that is not hidden, and that opens as the target would.
             with suppress(OSError):
-                scratch = scratch.rename(target.with_name(f"new-{mark}-{target.name}"))
+                scratch = scratch.rename(target.with_name(f"new-{_mark()}-{target.name}"))
             raise not_replaced(path, error, scratch, "rename the result") from error
     sync(target.parent)
 

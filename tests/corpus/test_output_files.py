@@ -231,3 +231,12 @@ def test_half_an_emoji_from_python(parse, capsys):
     parse("--text", "Nice \ud83d", "-o", "b.jsonl")
     treewright.convert("b.jsonl")
     assert capsys.readouterr().out == "(ROOT (S (W Nice) (W \\ud83d)))\n"
+
+
+def test_the_next_export_clears_what_a_killed_one_left(tmp_path):
+    (tmp_path / ".copy.partial").mkdir()
+    (tmp_path / ".copy.partial" / "weights.safetensors").touch()
+    treewright.export(
+        Path(__file__).parents[1] / "promises/stored/transition-1", out=tmp_path / "copy"
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["copy"]

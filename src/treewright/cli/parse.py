@@ -15,7 +15,7 @@ import sys
 from treewright.cli.inputs import add_inputs, add_run_options, run_options
 from treewright.cli.options import add_model, load_parser, positive
 from treewright.errors import InputError
-from treewright.formats.outputs import EXTENSIONS
+from treewright.formats.outputs import OUTPUT_FORMATS
 from treewright.formats.sources import STDIN, expand
 from treewright.progress import log
 
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     output.add_argument(
         "--format",
-        choices=EXTENSIONS,
+        choices=OUTPUT_FORMATS,
         help="default: penn, or what OUT's extension names; .csv, .tsv and .xlsx are tables",
     )
     output.add_argument(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -56,7 +55,6 @@ OUTPUT_FORMATS = {
     ),
     "psd": OutputFormat(to_psd, ".psd", one_line=False, number=with_id),
 }
-EXTENSIONS = {name: row.extension for name, row in OUTPUT_FORMATS.items()}
 _NAMED_BY = {
     ".mrg": "penn",
     ".penn": "penn",
@@ -113,7 +111,7 @@ def lay_out(
     format: str,
     before: int | None,
     last: bool,
-    serials: Iterator[int] | None = None,
+    serials: Iterator[int],
 ) -> str:
     """The output for one piece of a document.
 
@@ -130,7 +128,7 @@ def lay_out(
         blank = document.form in ("lines", "tokens") and format in ("penn", "square")
         rendered = ["" if blank else render(Tree(ROOT), format)]
     if add_number := OUTPUT_FORMATS[format].number:
-        rendered = list(map(add_number, rendered, serials or itertools.count(1)))
+        rendered = list(map(add_number, rendered, serials))
     return "".join(
         sentence_line(document, number, text, format)
         for number, text in enumerate(rendered, before or 0)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import shutil
-import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
-from treewright.files import PathLike, inherit_permissions, sync
+from treewright.files import PathLike, inherit_permissions, scratch_beside, sync
 from treewright.parsers.annotation.storage import ANNOTATION, read_annotation
 from treewright.progress import log
 from treewright.runtime.store.encoders import bundle_encoder, bundled, encoder_files
@@ -26,9 +26,8 @@ def export(model: PathLike = "en", *, out: PathLike) -> None:
     source, target = model_folder(model), Path(out).resolve()
     read_manifest(source)
     require_empty(Path(out))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, suffix=".partial") as scratch:
-        staged = Path(scratch) / "model"
+    with scratch_beside(target) as staged, ExitStack() as stack:
+        stack.callback(shutil.rmtree, staged, ignore_errors=True)
         for member in ["", *read_manifest(source).members]:
             _copy(source / member, staged / member)
         for path in [*staged.rglob("*"), staged]:

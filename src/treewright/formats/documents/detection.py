@@ -21,7 +21,7 @@ def content_of(source: str, options: InputOptions) -> Literal["text", "trees", "
     """Whether a file holds text to parse, a treebank, or the JSONL that `parse` writes."""
     form = form_of(source, options)
     if options.input is None and (FORMS[form].is_formatted or form == "xlsx"):
-        # `parse` writes brackets under any name.
+        # Release 0.2 wrote brackets under any name.
         start = read_start(source)
         return "trees" if start.startswith("(") and is_surely_treebank(start) else "text"
     if options.input not in (None, "trees") or form not in ("text", "jsonl", "trees"):

@@ -109,14 +109,10 @@ class Piece(NamedTuple):
     left_out: tuple[LeftOut, ...] = ()
     """In a formatted document's last piece: all of its text that is not read, and why."""
 
-    def sentences(
-        self, language: Language, *, quiet: bool = False, warnings: list[str] | None = None
-    ) -> list[Sentence]:
+    def sentences(self, language: Language, *, quiet: bool = False) -> list[Sentence]:
         """For readers that stop at a bad record. Errors and warnings name the place."""
 
         def warn(message: str) -> None:
-            if warnings is not None:
-                warnings.append(message)
             if not quiet:
                 log.warning("%s", self.document.error(message))
 
