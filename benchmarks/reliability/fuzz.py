@@ -54,7 +54,7 @@ def documents(forms: list[str], choice: int, path: Path) -> None:
             sentences = []
         trees = [Tree.from_brackets(s, ["X"] * len(s.words), []) for s in sentences]
         rendered = [render(tree, "jsonl") for tree in trees if tree]
-        output += lay_out(piece.document, rendered, "jsonl", before, piece.last)
+        output += lay_out(piece.document, rendered, "jsonl", before, piece.last, iter(()))
         before = None if piece.last else (before or 0) + len(rendered)
     for line in output.split("\n")[:-1]:
         json.loads(line, parse_constant=int)  # NaN and Infinity are not JSON.

@@ -53,6 +53,13 @@ def test_k_best(parse):
     assert record["alternatives"] == [{"tree": "(ROOT (F (W Go)))", "score": -2.0}]
 
 
+def test_alternatives_are_not_counted_as_sentences(parse, cli):
+    for name in ("k.penn", "k.jsonl"):
+        parse("--text", "Go", "--k-best", 2, "-o", name)
+    assert cli("search", "--count", "ROOT", "k.jsonl").out == "1\n"
+    assert "several trees for a sentence" in cli("search", "--count", "ROOT", "k.penn").err
+
+
 def test_least_confident_lists_distinct_sentences_worst_first(parse):
     text = "a b\nc d e f\n\ng\nc d e f\nh i j"
     outcome = parse("--text", text, "--input", "tokens", "--least-confident", 2)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import itertools
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence, ValuesView
 from functools import cache
 from typing import TYPE_CHECKING, Any, cast
@@ -14,7 +15,7 @@ from treewright.errors import InputError, UsageError, require_several
 from treewright.files import PathLike, is_device
 from treewright.formats.documents import Document, InputOptions
 from treewright.formats.documents.detection import content_of
-from treewright.formats.sources import Paths, display_name, read_lines
+from treewright.formats.sources import Paths, display_name, read_lines, read_start
 from treewright.formats.treebank import file_entries, read_trees
 from treewright.formats.treebank.records import read_record
 from treewright.tools.search.pattern import check_patterns
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 Sources = Paths | Iterable[Iterable[Tree]]
 """Files, folders and globs; or documents, each a list of trees."""
 
+_K_BEST = re.compile(r"(?:-?\d+\.\d{4}\t[(\[].*\n)+\r?\n")
 _FOR_TEXTS = "In Python, strings name files; for texts, give parser.parse_many(texts)"
 
 
@@ -112,6 +114,11 @@ class TreesOrText(Corpus):
         document, encoding = Document(source, source, "trees"), self.options.input.encoding
         found: Iterable[Tree | InputError | None]
         try:
+            if not self._as_written and _K_BEST.match(read_start(source)):
+                cause = "has several trees for a sentence, each of which would be counted"
+                raise InputError.at(
+                    source, None, f"{cause}; give `parse --k-best` a .jsonl to write"
+                )
             if self.skipping or self._as_written:
                 entries = file_entries(
                     source, encoding, None, self.keep_crossings, as_written=self._as_written

@@ -88,10 +88,12 @@ def do_jobs(engine: Engine | None, work: Work, jobs: Iterable[list[Any]]) -> Ite
     """An outcome for each job's contents. Text streams, so that the parser's threads never idle."""
     lookout = Lookout(work.patterns)
     for is_text, group in itertools.groupby(jobs, lambda job: isinstance(job[0], Content)):
-        with_trees: Iterable[_Trees] = ([(trees, Result()) for trees in job] for job in group)
+        with_trees: Iterable[_Trees]
         if is_text:
             assert engine is not None and work.request is not None
             with_trees = _parsed(engine, work.request, group)
+        else:
+            with_trees = ([(trees, Result()) for trees in job] for job in group)
         yield from (_outcome(work, job, lookout) for job in with_trees)
 
 

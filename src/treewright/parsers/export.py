@@ -26,8 +26,10 @@ def export(model: PathLike = "en", *, out: PathLike) -> None:
     source, target = model_folder(model), Path(out).resolve()
     read_manifest(source)
     require_empty(Path(out))
-    with scratch_beside(target) as staged, ExitStack() as stack:
-        stack.callback(shutil.rmtree, staged, ignore_errors=True)
+    with scratch_beside(target) as scratch, ExitStack() as stack:
+        scratch.mkdir(0o700)  # The target may be a private folder.
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        staged = scratch / "model"
         for member in ["", *read_manifest(source).members]:
             _copy(source / member, staged / member)
         for path in [*staged.rglob("*"), staged]:
