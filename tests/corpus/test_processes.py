@@ -148,7 +148,8 @@ def test_a_scheduler_that_does_not_answer_is_named(run, monkeypatch):
 def test_a_killed_process_resumes(cli, tiny_model, prose, tmp_path, small_jobs, monkeypatch, stop):
     text = "\n\n".join(prose(150)).encode()
     output = tmp_path / "out.penn"
-    options = ["parse", "--model", str(tiny_model), "--threads", "1"]
+    # Judging the line breaks would wait for more text than this.
+    options = ["parse", "--model", str(tiny_model), "--threads", "1", "--line-breaks", "space"]
     command = [sys.executable, "-c", SMALL_JOBS_MAIN, *options, "-o", output, "--workers", "2"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdin.write(text)

@@ -116,9 +116,7 @@ class TreesOrText(Corpus):
         try:
             if not self._as_written and _K_BEST.match(read_start(source)):
                 cause = "has several trees for a sentence, each of which would be counted"
-                raise InputError.at(
-                    source, None, f"{cause}; give `parse --k-best` a .jsonl to write"
-                )
+                raise InputError.at(source, None, f"{cause}; write --k-best to a .jsonl")
             if self.skipping or self._as_written:
                 entries = file_entries(
                     source, encoding, None, self.keep_crossings, as_written=self._as_written
