@@ -52,6 +52,8 @@ def test_html(paragraphs, page, expected):
         ("Use the <script> tag. It runs.\n\n`</script>`", "Use the <script> tag. It runs.|</script>"),
         ("<style> tags hold rules.\n\nSo they say.", "<style> tags hold rules.|So they say."),
         ("One is $$ and the other is $$$ so we left.", "One is $$ and the other is $$$ so we left."),
+        ("It is $$ or $$$, never $$ (cheap = so good) as $$ says.", "It is $$ or $$$, never $$ (cheap = so good) as $$ says."),
+        ("---\nAnn: I went home.\n\nBo: Why?\n\n---\n", "Ann: I went home.|Bo: Why?"),
         ("Let $x$ be\n$$x^2$$\nhere", "Let x be here"),
         ("\tIt rained all day.\n\n\tThen it cleared.", "It rained all day.|Then it cleared."),
         ("one\n\n---\ntwo\n\n---\n", "one|two"),

@@ -197,6 +197,20 @@ def test_a_stamp_does_not_hide_that_a_page_is_a_scan(paragraphs):
         paragraphs("a.pdf", pdf(text, SCAN + stamp, SCAN + stamp))
 
 
+def test_small_print_over_a_scan_is_a_stamp_but_a_caption_is_not(paragraphs):
+    stamp = column("Downloaded from the library on 3 March.", FULL, y=400, size=8)
+    pages = column(FULL, "them."), SCAN + stamp, SCAN + line("Figure 1: The quay.", 400, size=8)
+    assert paragraphs("a.pdf", pdf(*pages)) == [f"{FULL} them.", "Figure 1: The quay."]
+    assert "(page 2)" in treewright.extract("a.pdf").skipped_or_cut
+
+
+def test_a_header_may_stand_as_close_as_double_spaced_lines_do(paragraphs):
+    rows = textwrap.wrap(STORY, 40)
+    pages = (["Lund, The Flood", *rows[at : at + 5]] for at in (0, 5))
+    drawn = ("".join(line(row, 730 - 28 * at) for at, row in enumerate(own)) for own in pages)
+    assert paragraphs("a.pdf", pdf(*drawn)) == [STORY]
+
+
 def test_a_scan_with_a_layer_of_text_is_read(paragraphs):
     page = f"{SCAN}3 Tr {column(*textwrap.wrap(STORY, 65))}"
     assert paragraphs("a.pdf", pdf(page)) == [STORY]

@@ -107,3 +107,16 @@ def test_a_cut_document_says_so_without_being_asked(parser):
     Path("b.txt").write_text("a" * 10_001)
     whole, cut = treewright.measure(["a.txt", "b.txt"], parser=parser)
     assert "skipped_or_cut" not in whole and "was cut" in cut["skipped_or_cut"]
+
+
+def test_every_result_says_that_a_document_was_read_in_part(parser):
+    Path("a.html").write_text("<p>Ice melts.<!-- and then")
+    treewright.parse_files(parser, "a.html", "a.csv")
+    with Path("a.csv").open(encoding="utf-8-sig") as table:
+        sentences = list(csv.DictReader(table))
+    for rows in sentences, list(treewright.search("ROOT", "a.html", parser=parser)):
+        assert [bool(row["tree"]) for row in rows] == [True, False]
+        assert "never closed" in rows[1]["skipped_or_cut"]
+    (row,) = treewright.measure("a.html", parser=parser)
+    assert row["W"] == 2 and "never closed" in row["skipped_or_cut"]
+    assert treewright.parse_files(parser, "a.html", "a.penn").skipped_or_cut == 1

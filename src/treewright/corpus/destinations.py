@@ -42,6 +42,7 @@ class Tally(msgspec.Struct, kw_only=True):
     sentences: int = 0
     tokens: int = 0
     skipped: int = 0
+    skipped_or_cut: int = 0
     seconds: float = 0.0
     open_sentences: int | None = None
     """How many sentences of a half-written document are out."""

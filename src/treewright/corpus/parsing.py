@@ -8,7 +8,7 @@ from typing import Any
 
 from treewright.corpus.destinations import encoded
 from treewright.corpus.inputs import Corpus, RunOptions, Workers
-from treewright.corpus.runner import Run, is_stream, running
+from treewright.corpus.runner import REASON, Run, is_stream, running
 from treewright.corpus.targets import is_folder
 from treewright.corpus.work import Work
 from treewright.errors import UsageError
@@ -46,6 +46,8 @@ class Summary:
     tokens: int
     """Punctuation too, unlike the words that `measure` counts."""
     skipped: int
+    skipped_or_cut: int
+    """How many documents are not all there: a part was skipped, unread or cut at a limit."""
     seconds: float
 
 
@@ -186,9 +188,13 @@ def _write_trees(run: Run, format: str) -> None:
 
 
 def _write_rows(run: Run) -> None:
-    for document, found, first, *_ in run:
-        for number, cells in enumerate(found, first):
-            results = dict(zip(_COLUMNS, (number, *cells), strict=True))
+    for document, found, first, _, _, reasons in run:
+        rows = [
+            dict(zip(_COLUMNS, (n, *cells), strict=True)) for n, cells in enumerate(found, first)
+        ]
+        if reasons:  # They have a row of their own, after the sentences.
+            rows.append(dict.fromkeys(_COLUMNS) | {REASON: reasons})
+        for results in rows:
             run.write_row(spreadsheet.document_row(document.name, document.fields or {}, results))
 
 

@@ -139,6 +139,7 @@ class Run:
         tally.sentences += len(result.found)
         tally.tokens += result.tokens
         if part.last and tally.reasons:
+            tally.skipped_or_cut += 1
             more = [f"and {tally.more_reasons} more"] if tally.more_reasons else []
             reasons, tally.reasons, tally.more_reasons = " | ".join(tally.reasons + more), [], 0
         return Done(document, result.found, number, before is None, part.last, reasons)

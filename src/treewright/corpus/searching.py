@@ -182,7 +182,7 @@ class Matches:
         for number, matches in enumerate(done.found, done.number):
             run.tally.matched += len(matches)
             yield from (((number, *cells), "") for cells in matches)
-        if done.reasons and self._corpus.skipping:
+        if done.reasons:
             yield (), done.reasons  # The reason has a row of its own, after the matches.
 
     def _counts(self, run: Run, done: Done) -> _Cells:

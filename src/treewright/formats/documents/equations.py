@@ -19,6 +19,7 @@ _SEPARATORS = {
     **dict.fromkeys(("mtr", "mr"), ", "),
     **dict.fromkeys(("func", "sPre", "mmultiscripts", "oMathPara"), " "),
 }
+_OPERATORS = frozenset([*"∑∏∫∬∮⋃⋂", "lim", "max", "min", "log"])
 _SOURCES = ("annotation", "annotation-xml", "mphantom", "del")
 _INVISIBLE = {0x2061: " ", 0x2062: "", 0x2063: ",", 0x2064: "+"}
 _SIMPLE = re.compile(r"[\w.]*|.|\([^()]*\)|\[[^][]*\]")
@@ -74,7 +75,8 @@ class Equation:
 
 def _written(name: str, settings: dict[str, str], parts: list[str]) -> str:
     if name in _SCRIPTS and parts:
-        return _grouped(parts[0]) + _scripts(_SCRIPTS[name], parts[1:])
+        space = " " * (parts[0] in _OPERATORS)
+        return _grouped(parts[0]) + _scripts(_SCRIPTS[name], parts[1:]) + space
     if name == "nary" and parts:
         return f"{settings.get('chr', '∫')}{_scripts('_^', parts[:-1])} {parts[-1]}"
     if name in ("d", "mfenced"):

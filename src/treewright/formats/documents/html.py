@@ -63,7 +63,7 @@ _KINDS: dict[str, Role] = {
 """By `role` or `epub:type`."""
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
 _NOTE_LINK = re.compile(r"note|fn|ftn|edn", re.I)
-_NOTE_NUMBER = re.compile(r"\W*(?:\d{1,3}|[ivx]+|[a-z])?\W*")
+_NOTE_NUMBER = re.compile(r"\W{0,3}(?:\d{1,3}|[ivx]+|[a-z])?\W{0,3}")
 _ARROW = re.compile(r"[¶#^↑↩\ufe0e\ufe0f]+")
 _STRAY_CHARACTERS = 200
 _MOST_SHEETS = 20
@@ -237,7 +237,8 @@ class HtmlReader(HTMLParser):
             return
         (draft, before, is_named), self._link = self._link, None
         text = "".join(draft.parts[before:]).strip()
-        is_a_word = text.isalnum() and before > 0 and draft.parts[before - 1][-1].isspace()
+        is_apart = before > 0 and draft.parts[before - 1][-1].isspace()
+        is_a_word = is_apart and not text.startswith(tuple("[(*†‡"))
         is_to_a_note = self._link_is_raised or (is_named and not is_a_word)
         if text and (_ARROW.fullmatch(text) or (is_to_a_note and _NOTE_NUMBER.fullmatch(text))):
             self._prose.leave_out("note's mark", draft.cut_back(before), apart=True)

@@ -27,7 +27,7 @@ _EXTENSIONS = (
     | Options.ENABLE_MATH
     | Options.ENABLE_GFM
 )
-_SETTING = r"""[\w"'][\w"'. -]{0,60}(?::(?=\s)|=)|\[.*\]"""
+_SETTING = r"""[\w"'][\w"'. -]{0,60}(?::(?=\s)|=)|\[[][\w."-]+\](?=\s)"""
 _FRONT_MATTER = re.compile(
     rf"""(---|\+\+\+)[ \t]*\r?\n (?:(?:\#.*)?\r?\n)*+ (?={_SETTING})
     (?:(?!\1|\.\.\.)(?:{_SETTING}|[ \t\#\]}}-]|(?=\r?\n)).*+\n)++ (?:\1|\.\.\.)[ \t]*\r?$""",
@@ -39,13 +39,13 @@ _NO_TAG = "\ufdd0"
 _BARE_TAG = re.compile(r"<(/?)([\w:-]+)>")
 _TAG_NAME = re.compile(r"<(/?)([\w:-]+)")
 _BREAKS = ("br", "wbr")
-_TEX = re.compile(r"[\\^_={}+<>]")
+_WORDS = re.compile(r"\b[^\W\d_]{2,}\W? [^\W\d_]{2,}\b|\$ [^\W\d_]{2,} \$|[。、]")
 _INLINE = ("Emphasis", "Strong", "Link", "Strikethrough", "Image")
 
 
 def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece]:
     source, prose = lines.joined(), Prose()
-    if front := _FRONT_MATTER.match(source):
+    if (front := _FRONT_MATTER.match(source)) and not _is_dialogue(front[0]):
         prose.leave_out("metadata", front[0], apart=True)
         source = "\n" * front.end() + source[front.end() :]
     source = _OPENING_TAG.sub(_unless_it_is_named, source)
@@ -84,11 +84,18 @@ def read(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece
     return prose.pieces(whole)
 
 
+def _is_dialogue(block: str) -> bool:
+    """Between two rules, "Ann: I went home." has the form of a setting."""
+    lines = filter(None, map(str.strip, block.splitlines()[1:-1]))
+    return all(line[0].isupper() and line.rstrip('"”').endswith(tuple(".?!")) for line in lines)
+
+
 def _add_math(prose: Prose, source: str, start: int, end: int) -> None:
     """Or what only looks like it, as "$5-$10" does, or a restaurant's "$$"."""
     text = source[start:end]
     if text.startswith("$$"):
-        if _TEX.search(text) or len(text.strip("$").split()) == 1:
+        is_words = "\\" not in text and _WORDS.search(text)
+        if not is_words and source[end : end + 1] != "$" and text.strip("$ ,;/"):
             prose.leave_out("code", text, apart=True)
             prose.mark("space", (start, end))
             return

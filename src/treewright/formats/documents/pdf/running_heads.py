@@ -23,7 +23,7 @@ class _Edge(NamedTuple):
     lines: list[Line]
     is_top: bool
     is_outermost: bool = False
-    """Whether it is before the first such gap. A short page's text may be before the second."""
+    """Whether it is before the first such gap. A row that is not goes only if it repeats."""
 
     @property
     def place(self) -> tuple[bool, int]:
@@ -94,6 +94,9 @@ def _edges(page: Page, size: float, leading: float) -> list[_Edge]:
             following = ordered[count : count + 1]
             if not following or abs(following[0][0].baseline - row[0].baseline) > gap:
                 found += [_Edge(page, each, is_top, not taken) for each in ordered[taken:count]]
+                taken = count
+            elif count == 1 and leading > 1.7 and not may_go_on(row[0].text):
+                found.append(_Edge(page, row, is_top))  # Double spacing may hide the gap.
                 taken = count
     return found
 

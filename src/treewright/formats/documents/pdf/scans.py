@@ -5,27 +5,28 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from treewright.formats.documents.pdf.interruptions import CAPTION
 from treewright.formats.documents.pdf.page import Line, Page
 from treewright.formats.documents.pdf.process import Drawn
 
 _MARGIN = 0.13
 """Of a page's height."""
-_MOST_WORDS = 10
+_SMALL_PRINT = 10
 _TITLE_SIZE = 18
 
 
 def is_covered(drawn: Drawn) -> bool:
-    """Whether pictures fill much of it, and no text stands clear of them but in the margins."""
+    """Whether pictures fill much of it, with only small print between them and the margins."""
     left, foot, right, top = drawn.box
     area = sum((box[2] - box[0]) * (box[3] - box[1]) for box in drawn.pictures)
-    if area <= (right - left) * (top - foot) * (0.5 if drawn.runs else 0.3):
+    if area <= (right - left) * (top - foot) / 3:
         return False
     lowest, highest = min(box[1] for box in drawn.pictures), max(box[3] for box in drawn.pictures)
     margin = _MARGIN * (top - foot)
-    return not any(  # Such as a caption.
+    return not any(
         foot + margin < run.baseline < top - margin and not lowest <= run.baseline <= highest
         for run in drawn.runs
-        if not run.degrees
+        if not run.degrees and run.size >= _SMALL_PRINT
     )
 
 
@@ -39,15 +40,21 @@ def leave_out_scans(pages: list[Page], covered: set[int]) -> list[int]:
             for line in page.lines
             if repeats[_key(line)] == 1 and _MARGIN < line.baseline / page.height < 1 - _MARGIN
         ]
-        is_titled = any(line.size >= _TITLE_SIZE for line in own)  # A slide, or a book's cover.
-        size = sum(len(line.text.encode()) for line in own)
-        if size <= 7 * _MOST_WORDS and not is_titled and len(page.lines) < 10:
+        if _is_a_stamp(own) and len(page.lines) < 10:
             scans.append(page.number)
             stamps.update(map(_key, page.lines))
             page.leave_out("scan", "")
     for page in pages if stamps else ():
         page.leave_out_lines("stamp", [line for line in page.lines if _key(line) in stamps])
     return scans
+
+
+def _is_a_stamp(lines: list[Line]) -> bool:
+    """Rather than a figure's caption, or the title of a slide or a book."""
+    if any(line.size >= _TITLE_SIZE or CAPTION.match(line.text) for line in lines):
+        return False
+    is_small = all(line.size < _SMALL_PRINT for line in lines)
+    return sum(len(line.text.encode()) for line in lines) <= (300 if is_small else 70)
 
 
 def _key(line: Line) -> tuple[str, int]:

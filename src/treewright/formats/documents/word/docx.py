@@ -15,6 +15,7 @@ from treewright.formats.documents.lines import Lines
 from treewright.formats.documents.pieces import Document, Piece
 from treewright.formats.documents.prose import Prose
 from treewright.formats.documents.word.docx_body import Body
+from treewright.formats.documents.word.docx_runs import with_runs_joined
 from treewright.formats.documents.word.docx_styles import Styles
 from treewright.formats.documents.word.rtf import add_rtf
 from treewright.formats.sources.archives import Archive, blaming_the_file, stream_xml
@@ -90,7 +91,7 @@ class _Package:
             self._embed(*links.get(link, ("", link)))
 
         body = Body(self._prose, self._styles, self._notes, embed)
-        stream_xml(self._bytes(part), self._archive.name, body)
+        stream_xml(with_runs_joined(self._bytes(part)), self._archive.name, body)
 
     def _embed(self, kind: str, part: str) -> None:
         prose, name = self._prose, self._archive.name

@@ -22,7 +22,7 @@ _Attributes = dict[str, str]
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "\u2011", "br": "\n", "cr": "\n"}
 _DELETED_WITH = {"trPr": "tr", "tcPr": "tc"}
-_WITHOUT_TEXT = frozenset(["drawing", "pict", "object", "fldChar", "sdtPr", "dataModel"])
+_WITHOUT_TEXT = frozenset(["drawing", "pict", "object", "fldChar", "fldData", "sdtPr", "dataModel"])
 """Other characters in these than a run's are a picture's measurements and the like."""
 _LONGEST_MARK = 3
 

@@ -48,22 +48,21 @@ _NAMES: dict[Role, str] = {
     "running head": "header headerl headerr headerf footer footerl footerr footerf",
     "comment": "annotation",
     "list's mark": "listtext pntext",
-    "hidden": "xe tc",
 }
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 _WITHOUT_TEXT = frozenset(
     """colortbl info pict sp shprslt nonshppict nonesttables mmathPict listtable listoverridetable
-    revtbl filetbl pntxta pntxtb ftnsep ftnsepc aftnsep aftnsepc upr objdata oldcprops oldpprops
+    revtbl filetbl pntxta pntxtb ftnsep ftnsepc aftnsep aftnsepc objdata oldcprops oldpprops
     """.split()  # noqa: SIM905
 )
-_WITH_TEXT = frozenset(["shpinst", "do", "ud", "fldinst", "objclass", "moMath", "moMathPara"])
+_WITH_TEXT = frozenset(["shpinst", "do", "fldinst", "objclass", "moMath", "moMathPara"])
 """Of the groups marked with a star, which a reader that does not know them is to pass over."""
 _CODE_PAGES = {"ansi": "cp1252", "mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
 _NUMBERED_PAGES = {10000: "mac_roman", 10001: "cp932", 10007: "mac_cyrillic", 65001: "utf-8"}
 _CHARSETS = {
     **{77: 10000, 78: 932, 79: 949, 80: 936, 81: 950, 89: 10007, 128: 932, 129: 949, 130: 1361},
     **{134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257},
-    **{204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850},
+    **{0: 1252, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850},
 }
 
 
@@ -88,6 +87,9 @@ class _Group:
     """What a group inherits from the one around it."""
 
     destination: str = "text"
+    """Where its text goes: nowhere, if this is empty."""
+    twin_destination: str = ""
+    """An \\upr has its text twice, and only the Unicode twin in its \\ud is read."""
     font: int | None = None
     style: int = 0
     switches: frozenset[str] = frozenset()
@@ -213,10 +215,12 @@ class _Reader:
 
     def _starts_destination(self, word: str, is_first: bool, is_starred: bool) -> bool:
         group, prose = self._group, self._prose
-        if word == "ud" and self._outer[-1].destination == "":  # The Unicode twin in an \upr.
-            group.destination = next(g for g in self._outer[::-1] if g.destination).destination
+        if word == "ud":
+            group.destination = group.twin_destination or group.destination
         elif not group.destination:
             return False
+        elif word == "upr":
+            group.destination, group.twin_destination = "", group.destination
         elif word in _WITHOUT_TEXT:
             group.destination = ""
             if word == "pict":
