@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,9 +17,22 @@ TEXT = "The café closed."
 TREE = "(ROOT (S (NP (DT The) (NN café)) (VP (VBD closed)) (. .)))"
 
 
+def tiny_encoder() -> str:
+    """A random one, with the tokeniser of `en`."""
+    import transformers
+
+    (pieces,) = Path(treewright.__file__).parent.glob("shipped/en/encoder-*/tokenizer.json")
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2}
+    transformers.set_seed(0)
+    config = transformers.BertConfig(**sizes, num_attention_heads=2)
+    transformers.BertModel(config).save_pretrained("encoder")
+    shutil.copy(pieces, "encoder")
+    return "encoder"
+
+
 def train() -> None:
-    """With PyTorch, transformers, numba, SciPy and matplotlib, on the encoder inside `en`."""
-    (encoder,) = Path(treewright.__file__).parent.glob("shipped/en/encoder-*")
+    """With PyTorch, transformers, numba, SciPy and matplotlib."""
+    encoder = tiny_encoder()
     Path("trees.mrg").write_text(f"{TREE}\n" * 20, "utf-8")
     treewright.train("trees.mrg", out="trained", encoder=encoder, steps=30, threads=1)
     assert str(treewright.load("trained").parse(TEXT)[0]) == TREE

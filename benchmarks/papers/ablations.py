@@ -18,6 +18,7 @@ import logging
 import os
 import random
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import mean
@@ -303,7 +304,10 @@ def main() -> None:
     options = parser.parse_args()
     os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
     steps = [Job(step.name, do, (step,), ["data", *step.needs]) for step in plan(options)]
-    Report(options, *run_jobs([Job("data", prepare), *steps], options)).show()
+    sizes, results = run_jobs([Job("data", prepare), *steps], options)
+    Report(options, sizes, results).show()
+    if not options.report and any(step.name not in results for step in steps):
+        sys.exit("some jobs failed")
 
 
 if __name__ == "__main__":
