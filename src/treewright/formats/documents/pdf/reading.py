@@ -26,7 +26,7 @@ from treewright.formats.documents.pieces import Document, Piece
 from treewright.formats.documents.prose import Prose
 from treewright.formats.sources.archives import blaming_the_file
 
-_OCR = "run OCR on it first, as with `ocrmypdf --force-ocr`"
+_OCR = "run OCR on it first, as with `ocrmypdf -f`"
 _WIDE = re.compile(f"[{UNSPACED}]")
 
 

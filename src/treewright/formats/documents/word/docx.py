@@ -121,5 +121,5 @@ class _Package:
             prose.warn(
                 f"the part {posixpath.basename(part)!r:.60} that it takes in could not be read; "
                 "open the file in Word, and paste that part's text in",
-                unread=not is_there,
+                unread=len(content) // 10 or 1,  # Most of such a file is not text.
             )
