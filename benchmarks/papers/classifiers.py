@@ -18,11 +18,14 @@ import treewright
 from benchmarks.common import print_table
 from benchmarks.papers.comparisons import Job, Result, paired, run_jobs, some, teacher_option_parser
 from treewright.downstream.classifier.classify import RIGHT_BRANCHING, analyse
-from treewright.downstream.classifier.labelled_rows import Row, hold_out, read_rows
+from treewright.downstream.classifier.labelled_rows import Row, read_rows
+from treewright.runtime.network.features import word_key
 from treewright.runtime.store.encoders import MINILM, resolve_encoder
 from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.store.settings import configure
+from treewright.training.older_runs import older_dev_rows
 from treewright.training.run_folder import RunFolder
+from treewright.training.vocabulary import storable_words
 from treewright.trees.conventions import Conventions, find_language, penn
 
 DATASETS = ("sst2", "mr", "subj", "trec")
@@ -39,7 +42,7 @@ def parts_of(options: argparse.Namespace, dataset: str) -> list[list[Row]]:
         return read_rows(path, "text", "label", "utf-8") if path.exists() else []
 
     def take_tenth() -> list[Row]:
-        return [train.pop(i) for i in reversed(hold_out([row.label for row in train], 0.1))]
+        return older_dev_rows(train, [row.label for row in train], len(train))[::-1]
 
     train = read(f"{dataset}-train") or read(dataset)
     test = read(f"{dataset}-test") or take_tenth()
@@ -71,6 +74,8 @@ def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
         return [LabelledText(text, row.label) for text, row in zip(texts, rows, strict=True)]
 
     train, dev, test = map(examples, parts_of(options, dataset))
+    words = storable_words(map(word_key, example.words) for example in train)
+    manifest.vocabularies["words"] = words[: recipe.text.vocabulary]
     task = ClassifierTask(recipe, train, dev, manifest, Vectors.of_encoder(files), device)
     run = RunFolder(options.work / f"{dataset}-{trees}", resume=True)
     with run.claim(training):
@@ -79,7 +84,7 @@ def learn(options: argparse.Namespace, dataset: str, trees: str) -> Result:
         run.finish()
     return {
         "rows": f"{len(train)} / {len(dev)} / {len(test)}",
-        "dev_accuracy": round(dev_accuracy, 2),
+        "dev_accuracy": round(dev_accuracy or 0, 2),
         "accuracy": round(100 * float(correct.mean()), 2),
         "correct": correct.astype(int).tolist(),
     }

@@ -85,8 +85,8 @@ def train_all(options: argparse.Namespace) -> dict[str, Path]:
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         gold_alone = pool.submit(student, "gold-alone", [])
         subprocess.run(command, check=True)
-        agreed = list(treewright.read_trees(out / "silver.mrg"))
-        counts = map(int, (out / "silver-counts.txt").read_text().split())
+        agreed = list(treewright.read_trees(f"{out}.silver.mrg"))
+        counts = map(int, Path(f"{out}.silver-counts.txt").read_text().split())
         divided = [tree for tree, count in zip(agreed, counts, strict=True) if count < jurors]
         without = pool.submit(student, "without-unanimous", divided)
         with_them = pool.submit(student, "with-unanimous", some(agreed, len(divided)))

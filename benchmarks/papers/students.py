@@ -2,7 +2,7 @@
 
     python -m benchmarks.papers.students DATA --teacher MODEL --silver TREES --work DIR
 
-TREES are the teacher's trees for some raw text, such as the silver.mrg that `distill` saves. Each
+TREES are the teacher's trees for some raw text, such as the file that `distill` keeps. Each
 student keeps its last checkpoint, so no gold tree has a say. Speed is in words a second of CPU
 time on one thread, after loading. Run it again to resume.
 """

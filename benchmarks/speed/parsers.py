@@ -285,10 +285,13 @@ class Benchmark:
 
     def training(self) -> Figures:
         trees, budget = self.training_trees, self.training_seconds
-        oracle = {"oracle.enabled": True, "oracle.start": 0}
+        oracle = {"oracle.enabled": True, "oracle.start": 0, "oracle.ambiguous": "skip"}
         rates = defaultdict[str, list[float]](list)
         for _ in range(ROUNDS):
-            for name, settings in (("training", {}), ("training with the oracle", oracle)):
+            for name, settings in (
+                ("training", {"oracle.enabled": False}),
+                ("training with the oracle", oracle),
+            ):
                 with tempfile.TemporaryDirectory() as scratch:
                     rates[name] += [self.train(Path(scratch), trees, settings, minutes=budget / 60)]
             rates["Stanza training"] += [stanza_peer.train(trees, MINILM, budget)[1]]

@@ -16,6 +16,7 @@ from benchmarks.text.tokenization import growth, seconds_to_split
 from treewright.text.learning.rejoining import Tagged, rejoin, splitting_scores
 from treewright.text.learning.token_rules import learn_tokens
 from treewright.text.normalize import normalize_words
+from treewright.training.vocabulary import storable_tokens
 from treewright.trees.conventions import find_language
 
 TREEBANKS = {
@@ -38,6 +39,7 @@ def measure(data: Path, treebank: str, split: str, trees: int | None) -> dict[st
     train = [Tagged(normalize_words(words), tags) for words, tags in train]
     gold = sentences_of(data, treebank, split)
     language, seconds = timed(lambda: learn_tokens(train, general))
+    language = storable_tokens(language, (sentence.words for sentence in train), 2)
     scores = splitting_scores(gold, language)
     sample = " ".join(paragraph.text for paragraph in rejoin(gold, language))[:10_000]
     return {

@@ -25,14 +25,15 @@ def test_saved_jsonl_reads_back_with_its_offsets():
     assert all(text[slice(*tree.char_span)] == tree.text for tree in trees)
 
 
-def test_a_saved_checkpoint_resumes(cli, tmp_path):
-    run = shutil.copytree(STORED / "run-1", tmp_path / "run")
+@pytest.mark.parametrize(("name", "has_dev"), [("run-1", True), ("run-2", False)])
+def test_a_saved_checkpoint_resumes(name, has_dev, cli, tmp_path):
+    run = shutil.copytree(STORED / name, tmp_path / "run")
     trees, config = STORED / "trees.mrg", STORED / "tiny.toml"
-    outcome = cli(
-        "train", "--train", trees, "--dev", trees, "--config", config, "--out", run, "--resume"
-    )
+    dev = ["--dev", trees] * has_dev
+    outcome = cli("train", "--train", trees, *dev, "--config", config, "--out", run, "--resume")
     assert "Resuming at step 100" in outcome.err
-    assert "dev F1 of 100.00" in outcome.err
+    gold = list(treewright.read_trees(trees))
+    assert list(treewright.load(run).parse_tokens(tree.words for tree in gold)) == gold
 
 
 @pytest.mark.parametrize(

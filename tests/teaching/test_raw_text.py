@@ -10,8 +10,9 @@ def test_stale_trees_go_and_the_finders_file_does_no_harm(tiny_model, toy_treeba
     (tmp_path / "stale").mkdir()
     (tmp_path / ".DS_Store").touch()
     raw = RawText(toy_treebank / "raw.txt", InputOptions(input="lines"), 1, None)
-    trees = raw.parse([tiny_model], lambda: treewright.load(tiny_model), tmp_path)
-    assert trees.read_text().startswith("(ROOT")
+    trees = list(raw.labelled([tiny_model], lambda: treewright.load(tiny_model), tmp_path))
+    assert [found.tree[:5] for found in trees] == ["(ROOT"] * 60
+    assert list(raw.labelled([tiny_model], None, tmp_path)) == trees  # From the journal.
     assert not (tmp_path / "stale").exists()
 
 

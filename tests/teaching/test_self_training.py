@@ -7,6 +7,7 @@ import treewright
 from treewright import InputError, UsageError
 from treewright.parsers.transition.systems import SYSTEMS
 from treewright.runtime.model import Runtime
+from treewright.runtime.store.manifest import read_manifest
 from treewright.teaching import self_training
 from treewright.teaching.jury import DISPUTED, NOT_PROSE, Jury, is_prose, silver_settings
 
@@ -41,6 +42,10 @@ def with_ensembles(finished, tmp_path):
     return out
 
 
+def beside(run, name):
+    return run.with_name(f"{run.name}.{name}")
+
+
 def jurors(run):
     return [run / "stages" / s / f"member-{n}" for s in ("in-order", "top-down") for n in (1, 2)]
 
@@ -57,8 +62,11 @@ def test_silver_trees_are_those_that_separate_parses_would_give(finished, raw):
     ]
     wanted = [(tree, count) for tree, count in agreed if count < 4]
     assert 0 < len(wanted) < len(agreed) < len(words)
-    counts = map(int, (finished / "silver-counts.txt").read_text().split())
-    assert list(zip(treewright.read_trees(finished / "silver.mrg"), counts, strict=True)) == wanted
+    counts = map(int, (beside(finished, "silver-counts.txt")).read_text().split())
+    assert (
+        list(zip(treewright.read_trees(beside(finished, "silver.mrg")), counts, strict=True))
+        == wanted
+    )
     assert json.loads((finished / "agreement.json").read_text()) == {
         "format": 1,
         "sentences": len(everything),
@@ -74,6 +82,7 @@ def test_the_folder_is_a_model_that_needs_no_stages(finished, tmp_path):
     shutil.copytree(finished, tmp_path / "model", ignore=shutil.ignore_patterns("stages"))
     (tree,) = treewright.load(tmp_path / "model", threads=1).parse("The otter fell.")
     assert tree.words == ["The", "otter", "fell", "."]
+    assert [p for p in finished.rglob("*") if p.is_file() and b"(ROOT" in p.read_bytes()] == []
     assert "silver.mrg" in (tmp_path / "model" / "README.md").read_text()
 
 
@@ -101,26 +110,31 @@ def test_the_jury_opens_no_more_graphs_as_it_goes_on(train_tiny, monkeypatch):
 
 def test_resuming_on_workers_gives_the_same_model(finished, with_ensembles, raw, options):
     treewright.self_train(raw, out=with_ensembles, resume=True, workers=2, **options)
-    for name in ("silver.mrg", "silver-counts.txt", "weights.safetensors"):
-        assert (with_ensembles / name).read_bytes() == (finished / name).read_bytes()
+    for name in ("silver.mrg", "silver-counts.txt"):
+        assert beside(with_ensembles, name).read_bytes() == beside(finished, name).read_bytes()
+    assert read_manifest(with_ensembles).checksum == read_manifest(finished).checksum
     with pytest.raises(UsageError, match="other agreement"):
         treewright.self_train(raw, out=with_ensembles, resume=True, agreement=(0, 4), **options)
-    assert (with_ensembles / "silver.mrg").read_bytes() == (finished / "silver.mrg").read_bytes()
+    assert (beside(with_ensembles, "silver.mrg")).read_bytes() == (
+        beside(finished, "silver.mrg")
+    ).read_bytes()
 
 
 def test_no_silver_says_why_and_keeps_the_ensembles(
     finished, with_ensembles, options, tmp_path, monkeypatch
 ):
-    count = int((finished / "silver-counts.txt").read_text().split()[0])
+    count = int((beside(finished, "silver-counts.txt")).read_text().split()[0])
     text = tmp_path / "one.txt"
-    text.write_text(f"{next(treewright.read_trees(finished / 'silver.mrg')).text}\n" * 9, "utf-8")
+    text.write_text(
+        f"{next(treewright.read_trees(beside(finished, 'silver.mrg'))).text}\n" * 9, "utf-8"
+    )
     options = options | {"out": with_ensembles, "resume": True}
     with pytest.raises(InputError, match=rf"within 4-4 \(the counts are {count} for 9\)"):
         treewright.self_train(text, agreement=(4, 4), **options)
     monkeypatch.setattr(self_training, "Jury", None)  # The text is not parsed again.
     monkeypatch.setattr(self_training, "MOST_SILVER", 5)
     treewright.self_train(text, agreement=(count, count), **options)
-    assert (with_ensembles / "silver-counts.txt").read_text() == f"{count}\n" * 5
+    assert (beside(with_ensembles, "silver-counts.txt")).read_text() == f"{count}\n" * 5
 
 
 def test_disagreement_is_given_as_the_reason():

@@ -11,7 +11,7 @@ import treewright
 from treewright.runtime.store.int8 import packed, quantise, unpacked
 from treewright.runtime.store.manifest import read_manifest, read_weights
 from treewright.teaching.shrinking.pruning import prune_inputs, prune_pieces
-from treewright.teaching.shrinking.student import StudentTask
+from treewright.teaching.shrinking.student import StudentTask, TeacherCache
 
 SMALL = {
     "shrink": {"layers": 2, "heads": [1, 2], "units": [8, 20], "whole_start": 0.3},
@@ -118,11 +118,22 @@ def test_a_stopped_run_resumes_to_the_same_weights(shrink, tmp_path, monkeypatch
     assert shrink(tmp_path / "parts", steps=6, resume=True) == score
 
 
-def test_the_cache_is_bounded(shrink, tmp_path, caplog):
+def test_the_cache_is_bounded_and_takes_from_all_the_text(
+    shrink, toy_treebank, tmp_path, caplog, monkeypatch
+):
+    labelled, start = [], TeacherCache.__init__
+
+    def noting(cache, folder, sentences):
+        labelled.extend(" ".join(words) for words in sentences)
+        start(cache, folder, sentences)
+
+    monkeypatch.setattr(TeacherCache, "__init__", noting)
     shrink(tmp_path, {"shrink.cache_gb": 1e-5}, steps=1)
     assert "raise shrink.cache_gb" in caplog.text
     words = int(read_manifest(tmp_path).data[-1].split()[-2])
     assert 0 < words < 1e4 / (2 * 24)
+    lines = list(dict.fromkeys((toy_treebank / "raw.txt").read_text().splitlines()))
+    assert {3 * lines.index(sentence) // len(lines) for sentence in labelled} == {0, 1, 2}
 
 
 @pytest.mark.parametrize(

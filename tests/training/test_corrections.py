@@ -16,7 +16,7 @@ PARTLY_LABELLED = [
     "[S: [NP: we] [VP: saw [NP: a lamp]] .]",
     "[S: [the otter] [VP: fell [near [NP: a river]]] .]",
 ]
-MEMORISE = {"inputs.word_dropout": 0}
+MEMORISE = {"inputs.word_dropout": 0, "data.least_count": 1}
 ANNOTATED = "(S (NP-SBJ-1 (PRP##case=nom## We)) (VP (VBD left) (NP (-NONE- *-1))) (. .))"
 
 
@@ -35,6 +35,14 @@ def test_corrections_without_tags_leave_the_tagger_alone(tiny_model, tmp_path):
     assert after.fitted["calibration"] == before.fitted["calibration"]
     (tree,) = treewright.load(out).parse("We saw a lamp.")
     assert tree.tags == ["PRP", "VBD", "DT", "NN", "."]
+
+
+def test_a_shipped_model_adapts_to_typed_trees_and_keeps_its_tags_and_annotation(tmp_path):
+    trees = write(tmp_path / "typed.txt", *UNTAGGED, *PARTLY_LABELLED, "[[the tide] [turned]]")
+    treewright.train(trees, from_model="en-mini", out=tmp_path / "model", steps=10, threads=1)
+    (tree,) = treewright.load(tmp_path / "model").parse("We saw the tide.", function_tags=True)
+    assert str(tree) == "(ROOT (S (NP-SBJ (PRP We)) (VP (VBD saw) (NP (DT the) (NN tide))) (. .)))"
+    assert "None is an address" in (tmp_path / "model" / "README.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import pytest
 
 import treewright
 from treewright.parsers.parser import engine_of
+from treewright.runtime.store.encoders import resolve_encoder
 
 
 def without_tokenizer(encoder, folder):
@@ -105,3 +106,31 @@ def test_the_hubs_errors_keep_their_cause(name, message, cli, tmp_path, monkeypa
         server.shutdown()
     assert outcome.status == 1
     assert message in outcome.err
+
+
+def test_a_download_that_broke_off_is_finished_by_the_next_load(
+    tiny_encoder, tmp_path, monkeypatch
+):
+    snapshot, calls = tmp_path / "models--owner--model" / "snapshots" / "abc", []
+
+    def snapshot_download(name, revision, allow_patterns):
+        calls.append(name)
+        lacking = shutil.ignore_patterns(*["tokenizer_config.json"] * (len(calls) == 1))
+        shutil.copytree(tiny_encoder, snapshot, ignore=lacking, dirs_exist_ok=True)
+        if len(calls) == 1:
+            raise OSError("connection reset")
+        return snapshot
+
+    def offline(*arguments, **rest):
+        raise OSError("no route")
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
+    monkeypatch.setattr(huggingface_hub, "model_info", offline)
+    for _ in range(2):  # The part is never passed off as the whole.
+        with pytest.raises(treewright.ModelError, match="cannot get owner/model"):
+            resolve_encoder("owner/model@abc")
+    monkeypatch.setattr(huggingface_hub, "model_info", lambda *arguments, **rest: None)
+    for _ in range(2):
+        assert (resolve_encoder("owner/model@abc")[1] / "tokenizer_config.json").is_file()
+    assert len(calls) == 2

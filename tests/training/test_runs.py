@@ -16,6 +16,7 @@ from treewright.training.optimisation import Plateau, rate_factor
 from treewright.training.word_task import WordTask
 
 KNOWN = "they left near the river."
+EVERY_WORD = {"data.least_count": 1}
 WE_LEFT = "(S (NP (PRP We)) (VP (VBD left)) (. .))"
 
 
@@ -78,7 +79,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(
 
 def test_a_killed_command_resumes_to_the_same_weights(cli, toy_treebank, tmp_path):
     sizes = ("context.lstm_size=8", "context.size=8", "stack.size=8", "inputs.affix_size=0")
-    command = ["train", "--train", toy_treebank / "dev.mrg", "--encoder", "none", "--steps", "40"]
+    command = ["train", "--train", toy_treebank / "train.mrg", "--encoder", "none", "--steps", "40"]
     command += ["--threads", "1", *(word for size in sizes for word in ("--set", size)), "--out"]
     killed = tmp_path / "killed"
     with subprocess.Popen([sys.executable, "-m", "treewright", *command, killed]) as process:
@@ -88,7 +89,7 @@ def test_a_killed_command_resumes_to_the_same_weights(cli, toy_treebank, tmp_pat
     assert "--resume" in cli(*command, killed).err
     assert "training.seed" in cli(*command, killed, "--resume", "--seed", "5").err
     assert "Resuming at step" in cli(*command, killed, "--resume").err
-    assert "3 of the 30 trees are held out" in cli(*command, tmp_path / "unbroken").err
+    assert "trees are held out" in cli(*command, tmp_path / "unbroken").err
     assert weights_of(killed) == weights_of(tmp_path / "unbroken")
 
 
@@ -107,7 +108,9 @@ def test_a_root_with_several_children_survives(train_tiny, tmp_path):
     trees = write(tmp_path / "trees.mrg", two, WE_LEFT, "(ROOT (UH Oh))")
     gold = list(treewright.read_trees(trees))
     for system in ("in-order", "top-down"):
-        parser = treewright.load(train_tiny(train=trees, dev=trees, steps=120, system=system))
+        parser = treewright.load(
+            train_tiny(EVERY_WORD, train=trees, steps=120, system=system, dev=None)
+        )
         assert list(parser.parse_tokens(tree.words for tree in gold)) == gold
 
 
@@ -134,7 +137,7 @@ def test_skipped_trees_are_reported(train_tiny, tmp_path, caplog):
 
 def test_function_tags_can_be_kept(train_tiny, tmp_path):
     trees = write(tmp_path / "trees.mrg", WE_LEFT.replace("NP", "NP-SBJ-1"))
-    folder = train_tiny({"data.function_tags": True}, train=trees, dev=trees, steps=40)
+    folder = train_tiny(EVERY_WORD | {"data.function_tags": True}, train=trees, dev=trees, steps=40)
     assert "(NP-SBJ (PRP We))" in str(treewright.load(folder).parse("We left.")[0])
 
 
@@ -144,7 +147,11 @@ def test_adapting_keeps_what_was_learned_and_adds_labels(tiny_model, tmp_path):
     trees = write(tmp_path / "new.mrg", new, old)
     options = {"dev": trees, "from_model": tiny_model, "threads": 1}
     treewright.train(
-        trees, out=tmp_path / "new", steps=50, settings={"training.rate": 0.01}, **options
+        trees,
+        out=tmp_path / "new",
+        steps=50,
+        settings=EVERY_WORD | {"training.rate": 0.01},
+        **options,
     )
     parser = treewright.load(tmp_path / "new")
     assert str(parser.parse("Oh the otter fell.")[0]) == new

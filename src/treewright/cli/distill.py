@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--train", action="append", default=[], metavar="FILE", help="gold trees, with --shrink"
     )
     add_from(parser, "teach this student on, with --shrink")
-    add_network(parser, default_system="chart")
+    add_network(parser)
     add_run(parser)
 
 

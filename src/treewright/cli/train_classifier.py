@@ -18,15 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--label-field", default="label", metavar="NAME", help="default: label")
     parser.add_argument(
         "--model",
-        default="en",
         metavar="NAME|DIR|right-branching",
-        help="the parser that gives the trees (default: en)",
+        help="the parser that gives the trees (default: by the language)",
     )
     vectors = parser.add_mutually_exclusive_group()
     vectors.add_argument(
         "--encoder",
         metavar="NAME[@REVISION]|DIR|none",
-        help="whose embeddings are the word vectors (default: all-MiniLM-L6-v2, English)",
+        help="whose embeddings are the word vectors (default: by the language)",
     )
     vectors.add_argument("--vectors", metavar="FILE", help="word2vec, GloVe or fastText, as text")
     add_run(parser)

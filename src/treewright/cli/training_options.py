@@ -95,12 +95,13 @@ def add_silver(parser: argparse.ArgumentParser) -> None:
 def add_network(
     parser: argparse.ArgumentParser,
     systems: tuple[str, ...] = (*TRANSITION_SYSTEMS, "chart", "distance"),
-    default_system: str = "in-order",
 ) -> None:
     parser.add_argument(
-        "--encoder", metavar="NAME[@REVISION]|DIR|none", help="default: all-MiniLM-L6-v2 (English)"
+        "--encoder",
+        metavar="NAME[@REVISION]|DIR|none",
+        help="default: all-MiniLM-L6-v2 for English, and else xlm-roberta-base",
     )
-    parser.add_argument("--system", choices=systems, help=f"default: {default_system}")
+    parser.add_argument("--system", choices=systems, help="default: in-order")
 
 
 def add_raw_text(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
-from treewright.files import PathLike, inherit_permissions, scratch_beside, sync
+from treewright.files import PathLike, inherit_permissions, replacing, scratch_beside, sync
 from treewright.parsers.annotation.storage import ANNOTATION, read_annotation
 from treewright.progress import log
 from treewright.runtime.store.encoders import bundle_encoder, bundled, encoder_files
@@ -30,8 +30,7 @@ def export(model: PathLike = "en", *, out: PathLike) -> None:
         scratch.mkdir(0o700)  # The target may be a private folder.
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         staged = scratch / "model"
-        for member in ["", *read_manifest(source).members]:
-            _copy(source / member, staged / member)
+        copy_model(source, staged, with_encoders=True)
         for path in [*staged.rglob("*"), staged]:
             sync(path)
         if target.exists():
@@ -42,17 +41,25 @@ def export(model: PathLike = "en", *, out: PathLike) -> None:
     log.info("Saved %s", out)
 
 
-def _copy(source: Path, target: Path) -> None:
+def copy_model(source: Path, target: Path, *, with_encoders: bool = False) -> None:
+    """What a model parses with, and nothing of its run. The manifest goes last."""
     manifest = read_manifest(source)
     if manifest.checksum:
         read_weights(source)  # Damage is better found here than where the copy is used.
     if (source / ANNOTATION).exists():
         read_annotation(source)
-    target.mkdir()
+    for member in manifest.members:
+        copy_model(source / member, target / member, with_encoders=with_encoders)
     for name in (WEIGHTS, ANNOTATION, CARD):
         if (source / name).is_file():
-            shutil.copyfile(source / name, target / name)
-    for encoder in manifest.encoders:
-        bundle_encoder(bundled(encoder), encoder_files(encoder, source), target)
-    manifest.encoders = [bundled(encoder) for encoder in manifest.encoders]
+            copy_file(source / name, target / name)
+    for number, encoder in enumerate(manifest.encoders):
+        if with_encoders or encoder.folder:
+            bundle_encoder(bundled(encoder), encoder_files(encoder, source), target)
+            manifest.encoders[number] = bundled(encoder)
     write_manifest(target, manifest)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    with replacing(target) as scratch:
+        shutil.copyfile(source, scratch)

@@ -21,6 +21,7 @@ from treewright.parsers.annotation.training.train_annotation import (
 from treewright.runtime.network.config import NO_ENCODER, EncoderConfig, WordNetworkConfig
 from treewright.runtime.store.settings import configure, flatten
 from treewright.training.config import ParserKeywords, TrainingConfig, TrainingOptions
+from treewright.training.conventions import usual_encoder
 from treewright.training.examples import TreeFiles
 from treewright.training.reports import report_saved
 from treewright.training.run_folder import FEATURES, Origin, RunFolder
@@ -63,8 +64,8 @@ def train(
     from_model: PathLike | None = None,
     keep_crossings: bool = False,
     **keywords: Unpack[ParserKeywords],
-) -> float:
-    """Train a parser into the folder `out`, and return its dev F1.
+) -> float | None:
+    """Train a parser into the folder `out`, and return its dev F1, or None without dev trees.
 
     The model then learns whatever function tags and traces the trees have, or `from_model` has.
     With `keep_crossings`, it learns crossing branches too, as traces.
@@ -76,16 +77,20 @@ def train(
 
 def train_parser(
     files: TreeFiles, out: Path, options: TrainingOptions, from_model: PathLike | None = None
-) -> float:
-    run, device = RunFolder(out, resume=options.resume), options.device()
+) -> float | None:
+    (run, options), device = options.open(out), options.device()
     origin = None if from_model is None else read_origin(from_model)
     inherited = origin.manifest.config | {"training.rate": _ADAPTING_RATE} if origin else {}
-    task_class, network, training, data = configure_parser(inherited, options.settings)
+    given = run.defaults | dict(flatten(inherited)) | options.settings
+    task_class, network, training, data = configure_parser(given)
     if origin:
         refuse_other_network(network, origin)
     if not files.train:
         raise UsageError("no training trees were named; give a file or folder of them")
-    treebank = load_treebank(files, data, origin.manifest.conventions if origin else None)
+    conventions = origin.manifest.conventions if origin else None
+    treebank = load_treebank(files, data, conventions, is_older=options.is_older)
+    if "encoder.name" not in given:
+        network.encoder.name = usual_encoder(treebank.conventions.language)
     fit_parser(task_class(network, training, treebank, device, origin), run)
     lessons = Lessons(
         files=files,

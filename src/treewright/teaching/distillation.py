@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Unpack
 
 from treewright.errors import UsageError
-from treewright.files import PathLike, listed, open_output
+from treewright.files import PathLike, listed
 from treewright.formats.documents import InputOptions
 from treewright.formats.sources import Paths, expand
 from treewright.parsers.annotation.training.train_annotation import Lessons, annotate_after_training
@@ -18,13 +19,20 @@ from treewright.progress import log
 from treewright.runtime.store.manifest import read_manifest
 from treewright.runtime.store.shipped import model_folder
 from treewright.teaching.raw_text import RawText, models_identity
-from treewright.teaching.stages import SILVER, STAGES, publish, staged
+from treewright.teaching.stages import (
+    PARSED,
+    SILVER,
+    STAGES,
+    beside,
+    keep_trees,
+    kept_trees,
+    publish,
+    staged,
+)
 from treewright.training.config import ParserKeywords, TrainingOptions
 from treewright.training.conventions import ConventionChoice
 from treewright.training.examples import TreeFiles
 from treewright.training.reports import report_saved
-
-_DEFAULT_STUDENT = "chart"
 
 
 def distill(
@@ -41,12 +49,11 @@ def distill(
     train: PathLike | Sequence[PathLike] = (),
     from_model: PathLike | None = None,
     **keywords: Unpack[ParserKeywords],
-) -> float:
+) -> float | None:
     """Parse `text` with the teacher `model`, and train a student on the trees, into `out`.
 
-    Returns the student's F1 on `dev`, or else on held-out trees of the teacher's. The student is
-    a chart parser unless `system` names another; the other arguments are those of `train` and
-    `parse_files`.
+    Returns the student's F1 on `dev`, or else on held-out trees of the teacher's, if there are
+    enough. The other arguments are those of `train` and `parse_files`.
 
     The student also learns any function tags and traces that the teacher or gold trees have.
 
@@ -54,42 +61,50 @@ def distill(
     teacher's word vectors as well as its trees, and any gold trees in `train`. `from_model` is
     an earlier student, to teach further.
     """
-    options = TrainingOptions.of(keywords, ParserKeywords)
-    encoding, runtime = options.encoding, options.runtime
+    run, options = TrainingOptions.of(keywords, ParserKeywords).open(out)
+    folder, encoding = run.path, options.encoding
     teachers = [model_folder(name) for name in listed(model)]
     if not teachers:
         raise UsageError("no teacher was named; give a model, such as 'en'")
     files = TreeFiles(listed(train), dev, (), encoding)
-    own = {"data.conventions": teachers[0].absolute()} | options.settings
+    student = options.for_stage({"data.conventions": teachers[0].absolute()} | options.settings)
     # A mistyped setting or name should show before the parsing, not after.
     if shrink:
         if workers > 1 or scheduler:
             raise UsageError("--shrink labels the text in this process; use --threads instead")
         from treewright.teaching.shrinking.shrink import Shrinking
 
-        shrinking = Shrinking(teachers, own, files, from_model)
+        shrinking = Shrinking(teachers, student, files, from_model)
     elif files.train:
         raise UsageError("--train needs --shrink; or give `treewright train` the trees as --silver")
     elif from_model is not None:
         raise UsageError("--from needs --shrink; or give `treewright train` --from and --silver")
     else:
-        own = {"system": _DEFAULT_STUDENT} | own
-        ConventionChoice(configure_parser(own)[3])
+        ConventionChoice(configure_parser(student.settings)[3])
+        silver = beside(run, SILVER)
     expand(() if dev is None else dev)
     input_options = InputOptions(input=input, text_field=text_field, encoding=encoding)
     raw = RawText(text, input_options, workers, scheduler)
     if not any(raw.sentences()):
         raise raw.error("no silver trees, as it has no words; give running text")
 
-    identity: dict[str, object] = {
-        "command": "distill",
-        "teacher": models_identity(teachers),
-        "text": raw.identity(),
-    }
-    identity |= shrinking.identity if shrink else {}
-    with staged(out, identity, resume=options.resume) as folder:
-        stages, student = folder / STAGES, options.for_stage(own)
-        language = read_manifest(teachers[0]).conventions.language
+    identity = {"command": "distill", "teacher": models_identity(teachers), "text": raw.identity()}
+    with staged(folder, identity | (shrinking.identity if shrink else {}), resume=options.resume):
+        stages, language = folder / STAGES, read_manifest(teachers[0]).conventions.language
+        if shrink:
+            shrinking.run(raw.sentences(language), folder)
+        else:
+            if silver.exists():
+                trees = kept_trees(silver)
+            else:
+                log.info("Parsing with the teacher")
+                load = partial(Parser, teachers, options.runtime)
+                labelled = raw.labelled(teachers, load, stages / PARSED)
+                trees = keep_trees(silver, [found.tree for found in labelled])
+            log.info("Training the student on the teacher's trees, which are kept in %s", silver)
+            train_parser(replace(files, train=[trees]), stages / "student", student)
+            publish(stages / "student", folder)
+            shutil.rmtree(stages / PARSED, ignore_errors=True)
         lessons = Lessons(
             files=files,
             is_annotated=bool(files.train),
@@ -97,27 +112,6 @@ def distill(
             is_adapting=shrink,
             text=raw.sentences(language),
         )
-        if shrink:
-            shrinking.run(raw.sentences(language), folder, student)
-            annotate_after_training(folder, lessons, student, stages / "student")
-            return _report(folder, bool(dev or files.train))
-        if not (folder / SILVER).exists():
-            log.info("Parsing with the teacher")
-            parsed = raw.parse(teachers, lambda: Parser(teachers, runtime), stages / "parsed")
-            _keep_trees(parsed, folder / SILVER)
-        log.info("Training the student")
-        silver = raw.recoded(folder / SILVER, stages)
-        train_parser(replace(files, train=[silver]), stages / "student", student)
-        publish(stages / "student", folder)
         annotate_after_training(folder, lessons, student, stages / "student")
-    return _report(folder, bool(dev))
-
-
-def _report(folder: Path, on_gold: bool) -> float:
-    return report_saved(folder, "F1", "" if on_gold else " against the teacher's held-out trees")
-
-
-def _keep_trees(parsed: Path, silver: Path) -> None:
-    """Drop what stands for an empty line or record."""
-    with parsed.open(encoding="utf-8", newline="\n") as lines, open_output(silver) as stream:
-        stream.writelines(line for line in lines if " " in line)
+    against = "" if dev or files.train else " against the teacher's held-out trees"
+    return report_saved(folder, "F1", against)

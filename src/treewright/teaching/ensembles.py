@@ -39,7 +39,7 @@ def train_ensemble(
     members: int = 5,
     vary: Variation = "seed",
     **keywords: Unpack[ParserKeywords],
-) -> float:
+) -> float | None:
     """Train `members` parsers into subfolders of `out`, and return their joint dev F1.
 
     Each has its own seed. With `vary="layers"` they also mix different numbers of the encoder's
@@ -53,7 +53,8 @@ def train_ensemble(
 
 def train_members(
     files: TreeFiles, out: Path, options: TrainingOptions, members: int, vary: Variation = "seed"
-) -> float:
+) -> float | None:
+    _, options = options.open(out)
     plans = member_settings(options.settings, members, vary)
     cache = {"encoder.cache": options.settings.get("encoder.cache") or out / FEATURES}
     names = [f"member-{number}" for number in range(1, members + 1)]
@@ -70,10 +71,11 @@ def train_members(
             write_manifest(out, _describe(alone[0], names, vary))
             # Without `dev`, the members held out trees of `train`, and so does this.
             data = configure_parser(inheriting(options.settings, out / names[0]))[3]
-            treebank = load_treebank(replace(files, silver=()), data)
-            _score_and_calibrate(out, Parser([out], options.runtime), treebank)
+            treebank = load_treebank(replace(files, silver=()), data, is_older=options.is_older)
+            if treebank.dev:
+                _score_and_calibrate(out, Parser([out], options.runtime), treebank)
             write_card(out, "F1")
-    singles = ", ".join(f"{manifest.dev_score:.2f}" for manifest in alone)
+    singles = ", ".join(str(manifest.dev_score) for manifest in alone)
     return report_saved(out, "F1", f"; its members have {singles}")
 
 

@@ -12,7 +12,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from treewright.corpus.work import Work
 from treewright.parsers.engine import Engine
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.greedy import decode
@@ -66,13 +65,6 @@ class Jury(Engine):
 
     def load_model(self, folders: Sequence[Path]) -> Model:
         return _JuryModel(folders, self.runtime)
-
-
-class Voting(Work):
-    """A jury's votes, a tab and the tree."""
-
-    def of_tree(self, tree: Tree) -> str:
-        return f"{cast(JudgedTree, tree).votes}\t{tree}"
 
 
 class _JuryModel(Model):

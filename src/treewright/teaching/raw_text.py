@@ -2,25 +2,40 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from treewright.corpus.identity import stamp
 from treewright.corpus.inputs import Corpus, RunOptions
 from treewright.corpus.runner import running
 from treewright.corpus.work import Work
 from treewright.errors import InputError, UsageError, require_extra
-from treewright.files import fingerprint, fingerprint_files, replacing
+from treewright.files import fingerprint, fingerprint_files
 from treewright.formats.documents import InputOptions, read_pieces
 from treewright.formats.sources import Paths, display_name, expand, is_url
 from treewright.parsers.parser import Parser
+from treewright.progress import log
 from treewright.runtime.model import Request
 from treewright.runtime.store.manifest import MANIFEST, WEIGHTS
+from treewright.teaching.jury import JudgedTree
+from treewright.trees import Tree
 from treewright.trees.conventions import Language
 
-_BRACKETS = Work(request=Request(only_printed=True))
+
+class Labelled(NamedTuple):
+    """What a parser made of a sentence."""
+
+    tree: str
+    votes: int | None
+    """If the parser is a jury."""
+
+
+class _Labelling(Work):
+    def of_tree(self, tree: Tree) -> Labelled:
+        return Labelled(str(tree), tree.votes if isinstance(tree, JudgedTree) else None)
 
 
 class RawText:
@@ -30,11 +45,9 @@ class RawText:
         self, paths: Paths, input_options: InputOptions, workers: int, scheduler: str | None
     ):
         self._sources, self._input_options = expand(paths), input_options
-        self._workers, self._scheduler = workers, scheduler
+        self._options = RunOptions(input_options, "skip", workers, scheduler)
         if not self._sources:
             raise UsageError("no raw text was named; give a file or folder of it")
-        if workers < 1 or (workers > 1 and scheduler):
-            raise UsageError("give either --workers, of at least 1, or --scheduler")
         if scheduler:
             require_extra("cluster", "--scheduler")
         for source in self._sources:
@@ -47,10 +60,18 @@ class RawText:
         return InputError(f"{display_name(self._sources[0])}{more}: {cause}")
 
     def sentences(self, language: Language | None = None) -> Iterator[Sequence[str]]:
-        """Each sentence's words, by default split as in any language. Stops at a bad record."""
+        """Each sentence's words. Without a language this is a check, and stops at a bad record."""
         for source in self._sources:
-            for piece in read_pieces(source, self._input_options):
-                found = piece.sentences(language or Language(), quiet=True)
+            for piece in read_pieces(source, self._input_options, skipping=language is not None):
+                try:
+                    if piece.error:
+                        raise piece.error
+                    found = piece.sentences(language or Language(), quiet=True)
+                except InputError as error:
+                    if language is None:
+                        raise
+                    log.warning("skipped %s", error)
+                    continue
                 yield from (sentence.words for sentence in found if sentence.words)
 
     def identity(self) -> str:
@@ -63,34 +84,26 @@ class RawText:
         stamps = [(source, stamp(source)) for source in self._sources]
         return fingerprint(stamps, options.encode(errors="replace"))
 
-    def parse(
-        self,
-        models: Sequence[Path],
-        load: Callable[[], Parser],
-        stage: Path,
-        work: Work = _BRACKETS,
-    ) -> Path:
-        """A file of the work's line for each tree. The parser loads only if some are missing."""
+    def labelled(
+        self, models: Sequence[Path], load: Callable[[], Parser], stage: Path
+    ) -> Iterator[Labelled]:
+        """Each sentence's tree. `stage` keeps a journal, which only a run that resumes reads."""
         folder = stage / fingerprint(self.identity(), models_identity(models))
-        output = folder / "trees.penn"
-        if not output.exists():
-            options = RunOptions(self._input_options, "skip", self._workers, self._scheduler)
-            with running(Corpus(self._sources, options, load), work, output, resume=True) as run:
-                for done in run:
-                    run.write("".join(f"{line}\n" for line in done.found))
-        for other in set(stage.iterdir()) - {folder}:
+        for other in set(stage.glob("*")) - {folder}:
             if other.is_dir():  # The Finder leaves a .DS_Store in each folder that it shows.
                 shutil.rmtree(other)
-        return output
-
-    def recoded(self, trees: Path, stages: Path) -> Path:
-        """A UTF-8 file in the text's encoding, since `train` reads all its files in one."""
-        if codecs.lookup(encoding := self._input_options.encoding).name.startswith("utf-8"):
-            return trees
-        copy = stages / "recoded" / trees.name
-        with replacing(copy) as scratch:
-            scratch.write_bytes(trees.read_bytes().decode().encode(encoding, "replace"))
-        return copy
+        journal, is_from_the_start = folder / "journal.jsonl", False
+        if not journal.exists():
+            corpus = Corpus(self._sources, self._options, load)
+            work = _Labelling(request=Request(only_printed=True))
+            with running(corpus, work, journal, resume=True) as run:
+                is_from_the_start = not run.tally.sentences
+                for done in run:
+                    run.write("".join(f"{json.dumps(found)}\n" for found in done.found))
+                    yield from done.found if is_from_the_start else ()
+        if not is_from_the_start:
+            with journal.open("rb") as lines:
+                yield from (Labelled(*json.loads(line)) for line in lines)
 
 
 def models_identity(folders: Sequence[Path]) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import random
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -28,17 +28,26 @@ from treewright.teaching.jury import (
     MOST_WORDS,
     NOT_PROSE,
     Jury,
-    Voting,
     is_prose,
     silver_settings,
 )
-from treewright.teaching.raw_text import RawText
-from treewright.teaching.stages import SILVER, STAGES, copy_file, publish, staged
+from treewright.teaching.raw_text import Labelled, RawText
+from treewright.teaching.stages import (
+    PARSED,
+    SILVER,
+    STAGES,
+    beside,
+    keep_trees,
+    kept_trees,
+    publish,
+    staged,
+)
 from treewright.training.config import ParserKeywords, TrainingOptions
 from treewright.training.conventions import inheriting
 from treewright.training.examples import TreeFiles
 from treewright.training.reports import report_saved
 from treewright.training.run_folder import FEATURES
+from treewright.training.sampling import even_sample
 
 FORMAT = 1
 """Of agreement.json, and of the counts beside it."""
@@ -63,22 +72,23 @@ def self_train(
     workers: int = 1,
     scheduler: str | None = None,
     **keywords: Unpack[ParserKeywords],
-) -> float:
+) -> float | None:
     """Train a parser on gold and silver trees into `out`, and return its dev F1.
 
     An in-order and a top-down ensemble, of `members` each, parse `text`. A tree on which they
     agree is silver if the number of members that make it alone is within `agreement`, which by
     default leaves out only the unanimous. The budget is each parser's.
     """
-    options = TrainingOptions.of(keywords, ParserKeywords)
-    common, encoding, runtime = options.settings, options.encoding, options.runtime
+    run, options = TrainingOptions.of(keywords, ParserKeywords).open(out)
+    folder, common, encoding = run.path, options.settings, options.encoding
     files = TreeFiles(listed(train), dev, (), encoding)
+    silver, counts = beside(run, SILVER), beside(run, _COUNTS)
     if common.get("system", "in-order") not in SYSTEMS:
         raise UsageError(
             f"self-training makes {' or '.join(SYSTEMS)} parsers; afterwards, teach any other "
-            f"with `treewright train --silver {Path(out, SILVER)}`"
+            f"with `treewright train --silver {silver}`"
         )
-    first_seed = member_settings(common, members, "seed")[0]["training.seed"]
+    member_settings(common, members, "seed")  # A mistake should show before the text is read.
     least, most = agreement or (0, 2 * members - 1)
     if not 0 <= least <= most <= 2 * members:
         raise UsageError(
@@ -90,9 +100,7 @@ def self_train(
     if not any(map(is_prose, raw.sentences())):
         raise raw.error(_NO_PROSE)
 
-    with staged(
-        out, {"command": "self-train", "members": members}, resume=options.resume
-    ) as folder:
+    with staged(folder, {"command": "self-train", "members": members}, resume=options.resume):
         stages, jurors = folder / STAGES, list[Path]()
         cache = {"encoder.cache": common.get("encoder.cache") or stages / FEATURES}
         for name in SYSTEMS:
@@ -104,46 +112,41 @@ def self_train(
         shutil.rmtree(stages / FEATURES, ignore_errors=True)
 
         choice = {"raw text": raw.identity(), "agreement": [least, most]}
-        with staged(stages / "silver", choice, resume=True) as chosen:
-            if not (chosen / SILVER).exists():
-                judged = raw.parse(
-                    jurors, lambda: Parser(jurors, runtime, Jury), stages / "parsed", Voting()
-                )
-                _choose(raw, judged, range(least, most + 1), len(jurors), first_seed, chosen)
-        for name in (_COUNTS, _HISTOGRAM, _PICTURE, SILVER):
-            copy_file(chosen / name, folder / name)
+        with staged(stages / "silver", choice, resume=True):
+            if silver.exists():
+                trees = kept_trees(silver)
+            else:
+                load = partial(Parser, jurors, options.runtime, Jury)
+                judged = raw.labelled(jurors, load, stages / PARSED)
+                chosen = _choose(raw, judged, range(least, most + 1), len(jurors), folder)
+                with open_output(counts) as stream:
+                    stream.writelines(f"{found.votes}\n" for found in chosen)
+                trees = keep_trees(silver, [found.tree for found in chosen])
+        shutil.rmtree(stages / PARSED, ignore_errors=True)
 
-        log.info("Training on gold and silver trees")
+        log.info("Training on the gold trees, and on the silver ones, which are kept in %s", silver)
         gold = sum(1 for tree in read_trees(files.train, encoding=encoding) if tree)
-        kept = json.loads((chosen / _HISTOGRAM).read_bytes())["kept"]
-        own, silver = silver_settings(common, gold, kept), raw.recoded(chosen / SILVER, stages)
-        train_parser(replace(files, silver=[silver]), stages / "student", options.for_stage(own))
+        student = options.for_stage(silver_settings(common, gold, len(trees.lines)))
+        train_parser(replace(files, silver=[trees]), stages / "student", student)
         publish(stages / "student", folder)
     before = read_manifest(stages / common.get("system", "in-order") / jurors[0].name).dev_score
-    return report_saved(folder, "F1", f"; on gold alone it was {before:.2f}")
+    return report_saved(folder, "F1", f"; on gold alone it was {before}")
 
 
 def _choose(
-    raw: RawText, judged: Path, wanted: range, jurors: int, seed: int, folder: Path
-) -> None:
-    """Write a uniform sample of the trees with a wanted count, their counts and the histogram."""
-    counts: Counter[int] = Counter()
-    sample: list[tuple[int, int, str]] = []
-    eligible, draw = 0, random.Random(seed)
-    with judged.open(encoding="utf-8", newline="\n") as lines:
-        for votes, _, tree in (line.partition("\t") for line in lines if "\t" in line):
-            counts[count := round(float(votes))] += 1  # An earlier release wrote 3 as 3.0000.
-            if count not in wanted:
-                continue
-            eligible += 1
-            if len(sample) < MOST_SILVER:
-                sample.append((eligible, count, tree))
-            elif (place := draw.randrange(eligible)) < MOST_SILVER:
-                sample[place] = (eligible, count, tree)
+    raw: RawText, judged: Iterable[Labelled], wanted: range, jurors: int, folder: Path
+) -> list[Labelled]:
+    """An even sample of the trees with a wanted count. The folder gets the histogram."""
+    counts: Counter[int | None] = Counter()
+
+    def is_wanted(found: Labelled) -> bool:
+        counts[found.votes] += 1
+        return found.votes in wanted
+
+    sample, _ = even_sample(filter(is_wanted, judged), lambda f: [f.tree], lambda _: 1, MOST_SILVER)
     by_count = [counts[count] for count in range(jurors + 1)]
     if not sample:
         raise raw.error(_why_none(by_count, counts[DISPUTED], wanted))
-    sample.sort()
     histogram = {
         "format": FORMAT,
         "sentences": counts.total(),
@@ -154,17 +157,13 @@ def _choose(
         "kept": len(sample),
     }
     _draw(by_count, wanted, folder / _PICTURE)
-    for name, content in (
-        (_HISTOGRAM, [json.dumps(histogram), "\n"]),
-        (_COUNTS, (f"{count}\n" for _, count, _ in sample)),
-        (SILVER, (tree for _, _, tree in sample)),
-    ):
-        with open_output(folder / name) as stream:
-            stream.writelines(content)
+    with open_output(folder / _HISTOGRAM) as stream:
+        stream.write(f"{json.dumps(histogram)}\n")
     log.info(
         "Kept %s silver trees; the ensembles agree on %s of %s sentences of prose",
         *(f"{n:,}" for n in (len(sample), sum(by_count), sum(by_count) + counts[DISPUTED])),
     )
+    return sample
 
 
 def _why_none(by_count: list[int], disputed: int, wanted: range) -> str:

@@ -3,30 +3,34 @@
 from __future__ import annotations
 
 import filecmp
-import shutil
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from treewright.files import PathLike, replacing
-from treewright.parsers.annotation.storage import ANNOTATION
-from treewright.runtime.store.manifest import MANIFEST, WEIGHTS, read_manifest
+from treewright.errors import UsageError
+from treewright.files import open_output, replacing
+from treewright.parsers.export import copy_model
+from treewright.runtime.store.manifest import read_manifest
+from treewright.training.examples import ParsedTrees
 from treewright.training.reports import write_card
 from treewright.training.run_folder import RunFolder
 
 STAGES = "stages"
 """The subfolder for everything that the final model does not need."""
+PARSED = "parsed"
+"""The stage that parses raw text. It holds that text, so it goes before the run ends."""
 SILVER = "silver.mrg"
 
 
 @contextmanager
-def staged(out: PathLike, identity: Mapping[str, Any], *, resume: bool) -> Iterator[Path]:
+def staged(out: Path, identity: Mapping[str, Any], *, resume: bool) -> Iterator[None]:
     """Claim a folder for the block. A failure before any work is saved leaves it empty."""
     run = RunFolder(out, resume=resume)
     with run.claim(identity):
         try:
-            yield run.path
+            yield
         except BaseException:
             if not run.files():
                 run.clear()
@@ -34,18 +38,31 @@ def staged(out: PathLike, identity: Mapping[str, Any], *, resume: bool) -> Itera
         run.finish()
 
 
-def copy_file(source: Path, target: Path) -> None:
-    with replacing(target) as scratch:
-        shutil.copyfile(source, scratch)
+def beside(run: RunFolder, name: str) -> Path:
+    """For a file with the raw text's words. It is no part of the model, which may be shared."""
+    if run.is_older:
+        return run.path / name
+    folder = Path(os.path.abspath(run.path))  # noqa: PTH100 (a link's own name, not its target's)
+    path = folder.with_name(f"{folder.name}.{name}")
+    if run.is_new and path.exists():
+        raise UsageError(f"{path} would be overwritten; move or delete it, or choose another --out")
+    return path
+
+
+def kept_trees(path: Path) -> ParsedTrees:
+    """The silver trees of a run that resumes."""
+    return ParsedTrees(path, path.read_bytes().decode().split("\n")[:-1])
+
+
+def keep_trees(path: Path, lines: list[str]) -> ParsedTrees:
+    with open_output(path) as stream:
+        stream.writelines(f"{line}\n" for line in lines)
+    return ParsedTrees(path, lines)
 
 
 def publish(stage: Path, out: Path) -> None:
-    """Make `out` a copy of the model in `stage`. The manifest, which makes it one, goes last."""
-    encoders = [source.folder for source in read_manifest(stage).encoders if source.folder]
-    copies = [f"{folder}/{file.name}" for folder in encoders for file in (stage / folder).iterdir()]
-    copies += [ANNOTATION] if (stage / ANNOTATION).is_file() else []
-    for name in (*copies, WEIGHTS, MANIFEST):
-        copy_file(stage / name, out / name)
+    """Make `out` a copy of the model in `stage`."""
+    copy_model(stage, out)
     write_card(out, "F1")
     share_encoder(stage, out)
 

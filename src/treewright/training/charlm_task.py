@@ -42,6 +42,7 @@ class CharLMTask(Task):
         device: torch.device,
     ):
         self._config, self.training, self._train, self._dev = config, config.training, train, dev
+        self.has_dev = bool(dev)
         counts = Counter("".join(" ".join(words) for words in train))
         characters = sorted({" ", *(character for character, n in counts.items() if n > 1)})
         self._ids = numbering(characters)

@@ -19,6 +19,7 @@ from treewright.runtime.store.settings import (
     flatten,
     read_settings,
 )
+from treewright.training.run_folder import RunFolder
 
 if TYPE_CHECKING:
     import torch
@@ -103,6 +104,8 @@ class TrainingOptions:
     resume: bool
     encoding: str
     runtime: Runtime
+    is_older: bool = False
+    """Whether this run, or one that it is a stage of, is of format 1."""
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any], allowed: type = RunKeywords) -> TrainingOptions:
@@ -119,6 +122,11 @@ class TrainingOptions:
             encoding=given.get("encoding", "utf-8"),
             runtime=Runtime(threads=threads, device=device),
         )
+
+    def open(self, out: PathLike) -> tuple[RunFolder, TrainingOptions]:
+        """The folder of the run, and these options as they hold there."""
+        run = RunFolder(out, resume=self.resume)
+        return run, replace(self, is_older=self.is_older or run.is_older)
 
     def for_stage(self, settings: dict[str, Any]) -> TrainingOptions:
         """A stage always resumes: the run around it has settled whether that is allowed."""

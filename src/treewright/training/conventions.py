@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from treewright.progress import log
+from treewright.runtime.store.encoders import MINILM, XLM_ROBERTA
 from treewright.runtime.store.manifest import read_manifest
 from treewright.runtime.store.settings import Section
 from treewright.runtime.store.shipped import model_folder
@@ -19,21 +20,23 @@ from treewright.text.learning.token_rules import learn_tokens
 from treewright.text.scripts import main_scripts, scripts_of
 from treewright.tools.search.pattern import check_patterns
 from treewright.training.examples import TrainingTree, TreeFiles
-from treewright.training.vocabulary import TreebankCounts
+from treewright.training.vocabulary import TreebankCounts, storable_tokens
 from treewright.trees.conventions import (
     Conventions,
     Language,
+    Scheme,
     find_language,
     find_scheme,
     with_tokenizer,
 )
 from treewright.trees.conventions.guessing import guess_language, guess_scheme
-from treewright.trees.conventions.types import Scoring, Tokenizer
+from treewright.trees.conventions.loading import language_codes, scheme_names
+from treewright.trees.conventions.types import UNKNOWN_LANGUAGE, Scoring, Tokenizer
 from treewright.trees.labels import basic_label
 
 _FEWEST_TO_DOUBT = 200
 """Words. A few corrections are too little to say that a model's conventions do not fit."""
-_TREES_AHEAD = 200
+_TREES_AHEAD, _SENTENCES_AHEAD = 200, 2_000
 _TREES_TO_COMPARE = 300
 _CLEAR_GAIN = 0.5
 """In token F1."""
@@ -71,8 +74,13 @@ def inheriting(settings: Mapping[str, Any], model: Path) -> dict[str, Any]:
 class ConventionChoice:
     """Made before the trees are read, so that a wrong name shows at once."""
 
-    def __init__(self, settings: ConventionSettings, inherited: Conventions | None = None):
-        self._may_doubt = settings.conventions is None
+    def __init__(
+        self,
+        settings: ConventionSettings,
+        inherited: Conventions | None = None,
+        may_doubt: bool = True,
+    ):
+        self._may_doubt = may_doubt and settings.conventions is None
         if settings.conventions is not None:
             inherited = read_manifest(model_folder(settings.conventions)).conventions
         self._settings, self._is_inherited = settings, inherited is not None
@@ -104,19 +112,16 @@ class ConventionChoice:
                 own = replace(self.for_reading.scheme, separators=scheme.separators)
                 self.for_reading = replace(self.for_reading, scheme=own)
 
-    def complete(self, counts: TreebankCounts, examples: Sequence[TrainingTree]) -> Conventions:
+    def complete(
+        self, counts: TreebankCounts, examples: Sequence[TrainingTree], least_count: int = 2
+    ) -> Conventions:
         """Guess the rest from the trees, say what was guessed, and learn their kind of tokens."""
         settings, chosen = self._settings, self.for_reading
         tags, phrases = (self._categories(found) for found in (counts.tags, counts.labels))
         language, scheme = guess_language(counts.lower_case_words()), guess_scheme(tags, phrases)
         if self._is_inherited:
-            doubts = self._may_doubt and counts.words.total() > _FEWEST_TO_DOUBT
-            if doubts and settings.language is None and language:
-                _doubt("language", chosen.language.code, language.code)
-            elif doubts and settings.language is None:
-                _doubt_script(chosen.language, main_scripts(counts.words.elements()))
-            if doubts and settings.scheme is None and scheme:
-                _doubt("scheme", chosen.scheme.name, scheme.name)
+            if self._may_doubt and counts.words.total() > _FEWEST_TO_DOUBT:
+                chosen = self._corrected(chosen, language, scheme, counts)
         else:
             if settings.language is None:
                 chosen = replace(chosen, language=language or chosen.language)
@@ -131,8 +136,34 @@ class ConventionChoice:
         chosen = self._overridden(chosen)
         if settings.tokenizer == "learned" or (self._is_new_language and not settings.tokenizer):
             sentences = [Tagged(example.words, example.tags) for example in examples]
-            return replace(chosen, language=self._with_tokens(chosen, sentences))
+            language = self._with_tokens(chosen, sentences)
+            if language.learned:
+                language = storable_tokens(language, (s.words for s in sentences), least_count)
+            return replace(chosen, language=language)
         return chosen
+
+    def _corrected(
+        self,
+        known: Conventions,
+        language: Language | None,
+        scheme: Scheme | None,
+        counts: TreebankCounts,
+    ) -> Conventions:
+        """What is inherited gives way to what the trees plainly have, unless a user wrote it."""
+        if self._settings.language is None:
+            scripts, own = main_scripts(counts.words.elements()), known.language
+            if scripts and scripts[0] not in (scripts_of(own) or scripts):
+                language = language or Language()
+            elif own.code not in language_codes():
+                language = None
+            if language and language.code != own.code:
+                _say_changed("language", own.code, language.code)
+                known, self._is_new_language = replace(known, language=language), True
+        is_open = self._settings.scheme is None and known.scheme.name in scheme_names()
+        if is_open and scheme and scheme.name != known.scheme.name:
+            _say_changed("scheme", known.scheme.name, scheme.name)
+            known = replace(known, scheme=replace(scheme, separators=known.scheme.separators))
+        return known
 
     def _with_tokens(self, chosen: Conventions, sentences: Sequence[Tagged]) -> Language:
         """Penn's rules stay with Penn's scheme, and elsewhere unless they are clearly worse."""
@@ -175,21 +206,11 @@ def _say(what: str, guess: str | None) -> None:
         log.info("The %s is not recognised, so %s; see --%s", what, _WITHOUT[what], what)
 
 
-def _doubt(what: str, inherited: str, guess: str) -> None:
-    if guess != inherited:
-        log.warning(
-            "the %s %s is inherited, but these trees look like %s; to change it, add --%s %s",
-            *(what, inherited, guess, what, guess),
-        )
-
-
-def _doubt_script(inherited: Language, scripts: tuple[str, ...]) -> None:
-    if scripts and scripts[0] not in (scripts_of(inherited) or scripts):
-        log.warning(
-            "the language %s is inherited, but these trees are in %s script; to learn their "
-            "tokens, add --language with their language's code",
-            *(inherited.code, scripts[0]),
-        )
+def _say_changed(what: str, inherited: str, guess: str) -> None:
+    log.warning(
+        "these trees are not in the inherited %s, %s, so it is now %s; to keep it, add --%s %s",
+        *(what, inherited, guess, what, inherited),
+    )
 
 
 def summary(conventions: Conventions) -> str:
@@ -199,9 +220,29 @@ def summary(conventions: Conventions) -> str:
     return repr((language.code, language.rules, scheme.name, scheme.punctuation, *kept))
 
 
+def text_language(settings: Mapping[str, Any], sample: Iterable[Sequence[str]]) -> str:
+    """The language of a model without a treebank: as in the dotted settings, or else a guess."""
+    if "text.language" in settings:
+        return settings["text.language"]
+    sentences = itertools.islice(sample, _SENTENCES_AHEAD)
+    guess = guess_language(Counter(word.lower() for words in sentences for word in words))
+    log.info(
+        "Took the language for %s; to name it, set text.language",
+        guess.name if guess else "unknown",
+    )
+    return guess.code if guess else UNKNOWN_LANGUAGE
+
+
 def text_conventions(settings: Mapping[str, Any]) -> Conventions:
-    """Those of a model without a treebank, from the dotted settings that the user gave."""
-    language = find_language(settings.get("text.language", "en"))
+    """Those of a model without a treebank, from the dotted settings."""
+    language = find_language(settings["text.language"])
     if "text.tokenizer" in settings:
         language = with_tokenizer(language.code, settings["text.tokenizer"])
     return Conventions(language=language)
+
+
+def usual_encoder(language: Language) -> str:
+    """The encoder for a run that names none. Only English has a small one."""
+    name = MINILM if language.code == "en" else XLM_ROBERTA
+    log.info("Chose the encoder %s by the language; to choose another, give --encoder", name)
+    return name

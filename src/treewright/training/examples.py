@@ -50,6 +50,17 @@ class TrainingTree(NamedTuple):
 
 
 @dataclass(frozen=True)
+class ParsedTrees:
+    """A parser's trees, in brackets, which a run has at hand. They stand in for their file."""
+
+    path: Path
+    lines: Sequence[str]
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+@dataclass(frozen=True)
 class TreeFiles:
     """Where a run's trees are, and how to read them."""
 
@@ -60,6 +71,9 @@ class TreeFiles:
     keep_crossings: bool = False
 
     def read(self, path: PathLike) -> Iterator[LocatedTree]:
+        if isinstance(path, ParsedTrees):
+            trees = enumerate(map(Tree.from_string, path.lines), 1)
+            return (LocatedTree(tree, str(path.path), line) for line, tree in trees)
         return read_located(path, encoding=self.encoding, keep_crossings=self.keep_crossings)
 
 

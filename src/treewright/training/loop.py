@@ -61,7 +61,7 @@ def make_model(run: RunFolder, identity: Mapping[str, Any], make_task: Callable[
             run.finish()
 
 
-def fit(task: Task, run: RunFolder) -> float:
+def fit(task: Task, run: RunFolder) -> float | None:
     """Train within the budget, keeping the best model in the run's folder. Returns its score.
 
     Afterwards the task holds the best weights.
@@ -110,7 +110,7 @@ class _Loop:
         )
         return min(spent, 1.0)
 
-    def run(self) -> float:
+    def run(self) -> float | None:
         at, config = self.at, self.config
         origin = time.monotonic() - at.seconds
         saved = at.seconds
@@ -133,7 +133,6 @@ class _Loop:
                 bar.update(self.progress - bar.n)
         if at.recent_words:
             self._evaluate()
-        assert at.best is not None
         _assign(self.weights, self.best)
         self.task.save(self.folder.path, at.best)
         draw_curve(self.folder.path, at.metrics, self.task.metric)
@@ -183,10 +182,10 @@ class _Loop:
         return due and bool(self.steps or at.dev_seconds <= _MOST_TIME_ON_DEV * at.seconds)
 
     @contextmanager
-    def _as_saved(self) -> Iterator[None]:
+    def _as_saved(self, chosen: Tensors) -> Iterator[None]:
         """Averaged and in half precision, so that the dev score is the saved model's."""
         current = _copy(self.weights)
-        _assign(self.weights, {name: w.half() for name, w in (self.average or current).items()})
+        _assign(self.weights, {name: w.half() for name, w in (chosen or current).items()})
         yield
         _assign(self.weights, current)
 
@@ -194,10 +193,11 @@ class _Loop:
         at, task = self.at, self.task
         self._require_finite()
         started, speed = time.monotonic(), at.words / max(at.seconds - at.dev_seconds, 1e-9)
-        with self._as_saved(), task.ops.inference():
-            score = task.evaluate()
-            gain = math.inf if at.best is None else score - at.best
-            gain = -gain if task.lower_is_better and at.best is not None else gain
+        with self._as_saved(self.average), task.ops.inference():
+            score = task.evaluate() if task.has_dev else None
+            gain = math.inf
+            if score is not None and at.best is not None:
+                gain = at.best - score if task.lower_is_better else score - at.best
             if gain >= 0:  # On a tie, the model that has trained for longer.
                 at.best, self.best = score, _copy(self.weights)
                 task.save(self.folder.path, score)
@@ -208,9 +208,10 @@ class _Loop:
         )
         at.recent_loss, at.recent_words = 0.0, 0
         write_metrics(self.folder.path, at.metrics)
+        dev = "" if score is None else f", dev {task.metric} {score:.2f}"
         log.info(
-            "step %d (%.0f%%): loss %.3f, dev %s %.2f, %.0f words a second",
-            *(at.step, 100 * self.progress, loss, task.metric, score, speed),
+            "step %d (%.0f%%): loss %.3f%s, %.0f words a second",
+            *(at.step, 100 * self.progress, loss, dev, speed),
         )
         at.dev_seconds += time.monotonic() - started
 
@@ -257,6 +258,9 @@ class _Loop:
         except (safetensors.SafetensorError, msgspec.DecodeError, KeyError) as error:
             raise self.folder.damaged(f"{self.folder.checkpoint.name}: {error}") from error
         self.best = parts["best"]
+        if self.folder.is_older and self.best:  # Its score may have come from training examples.
+            with self._as_saved(self.best), self.task.ops.inference():
+                self.at.best = self.task.evaluate() if self.task.has_dev else None
         self.optimisers = Optimisers(self.task, self.config, first_stage=self.at.first_stage)
         self.optimisers.restore(parts["optimisers"])
         log.info("Resuming at step %d", self.at.step)

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from treewright.errors import InputError
 from treewright.formats.documents import InputOptions, form_of, read_pieces
-from treewright.formats.sources import Paths, display_name, expand
-from treewright.progress import log
+from treewright.formats.sources import Paths, display_name, expand, is_url
 from treewright.trees import Sentence
 from treewright.trees.conventions import Language
-
-_HELD_OUT_EVERY, _MOST_HELD_OUT = 20, 500
-
-T = TypeVar("T")
 
 
 def input_form(source: str, input: str | None) -> str:
@@ -40,13 +35,11 @@ def read_sentences(
         raise InputError(f"{names}: has no sentences; give a file with some text in it")
 
 
-def hold_out(examples: list[T]) -> list[T]:
-    """Take dev sentences out of the list."""
-    if len(examples) < _HELD_OUT_EVERY:
-        log.warning("too few sentences to hold any out; the dev score is on the training text")
-        return list(examples)
-    chosen = slice(None, None, max(_HELD_OUT_EVERY, len(examples) // _MOST_HELD_OUT))
-    held = examples[chosen]
-    del examples[chosen]
-    log.info("No dev text was given, so %d sentences are held out", len(held))
-    return held
+def glance(sources: Sequence[str], input: str | None, encoding: str) -> Iterator[Sequence[str]]:
+    """The words of the sentences, split as in any language, of what can be read twice."""
+    for source in sources:
+        if is_url(source) or Path(source).is_file():
+            for piece in read_pieces(
+                source, InputOptions(input=input_form(source, input), encoding=encoding)
+            ):
+                yield from (sentence.words for sentence in piece.sentences(Language(), quiet=True))

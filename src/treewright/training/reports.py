@@ -10,12 +10,12 @@ import msgspec
 
 from treewright.files import open_output
 from treewright.progress import log
-from treewright.runtime.store.manifest import CARD, read_manifest
+from treewright.runtime.store.manifest import CARD, Manifest, read_manifest
 from treewright.runtime.store.settings import flatten
 from treewright.text.learning.rejoining import Tagged, splitting_scores
-from treewright.text.normalize import normalize_words
 from treewright.text.scripts import WITHOUT_SPACES
 from treewright.training.treebank import Treebank
+from treewright.training.vocabulary import LEARNED_LISTS, is_address
 from treewright.trees.conventions import Conventions
 
 _METRICS = "metrics.jsonl"
@@ -30,7 +30,7 @@ class Metrics(msgspec.Struct):
     seconds: float
     words: int
     loss: float
-    dev_score: float
+    dev_score: float | None
     words_per_second: int
 
 
@@ -49,11 +49,11 @@ def draw_curve(folder: Path, metrics: Sequence[Metrics], metric: str) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(8, 3), layout="constrained")
-    for axes, (field, title) in zip(
-        figure.subplots(1, 2),
-        [("loss", "Training loss a word"), ("dev_score", f"Dev {metric}")],
-        strict=True,
-    ):
+    titles = {"loss": "Training loss a word"}
+    if metrics[-1].dev_score is not None:
+        titles["dev_score"] = f"Dev {metric}"
+    for place, (field, title) in enumerate(titles.items(), 1):
+        axes = figure.add_subplot(1, len(titles), place)
         axes.plot([row.step for row in metrics], [getattr(row, field) for row in metrics], "o-")
         axes.set(xlabel="Step", title=title)
         axes.grid(alpha=0.3)
@@ -61,18 +61,44 @@ def draw_curve(folder: Path, metrics: Sequence[Metrics], metric: str) -> None:
 
 
 def _conventions(conventions: Conventions) -> str:
-    kept = [", with function tags"] * conventions.function_tags + [
-        ", with features"
-    ] * conventions.features
+    kept = (
+        ", with function tags" * conventions.function_tags
+        + ", with features" * conventions.features
+    )
     language = conventions.language
     tokens = " (tokens learned from the trees)" if language.learned else ""
-    return f"language {language.code}{tokens}, scheme {conventions.scheme.name}{''.join(kept)}"
+    return f"language {language.code}{tokens}, scheme {conventions.scheme.name}{kept}"
 
 
-def report_saved(folder: Path, metric: str, more: str = "") -> float:
-    """Log and return the dev score of the model in this folder."""
-    score = read_manifest(folder).dev_score or 0.0
-    log.info("Saved %s, with a dev %s of %.2f%s", folder, metric, score, more)
+def _stored_text(manifest: Manifest) -> str:
+    """What a stranger who has the folder can read of its training data."""
+    lists = {name.replace("_", " "): len(own) for name, own in manifest.vocabularies.items()}
+    words = list(manifest.vocabularies.get("words", ()))
+    if learned := manifest.conventions.language.learned:
+        listed = [word for name in LEARNED_LISTS for word in getattr(learned, name)]
+        listed += " ".join(learned.segmenter.dictionary).split() if learned.segmenter else []
+        lists["words in the rules for tokens"] = len(listed)
+        words += listed
+    counts = ", ".join(f"{count:,} {name}" for name, count in lists.items()) or "its members' lists"
+    settings = dict(flatten(manifest.config | manifest.recipe))
+    least = settings.get("data.least_count") or settings.get("text.least_count") or 2
+    addresses = sum(map(is_address, words))
+    return (
+        f"no sentence, but {counts}; and, with any `annotation.safetensors`, its commonest words. "
+        f"Training adds a word to a list only if it is in {least} or more different sentences. "
+        + (
+            f"**{addresses} of the words look like addresses.**"
+            if addresses
+            else "None is an address."
+        )
+    )
+
+
+def report_saved(folder: Path, metric: str, more: str = "") -> float | None:
+    """Log and return the dev score of the model in this folder, if it has one."""
+    score = read_manifest(folder).dev_score
+    scored = "no dev score" if score is None else f"a dev {metric} of {score:.2f}{more}"
+    log.info("Saved %s, with %s", folder, scored)
     return score
 
 
@@ -86,7 +112,10 @@ def write_card(folder: Path, metric: str) -> None:
         "Encoder": encoders or "none",
         "Data": "; ".join(manifest.data),
         "Credits": manifest.credits or "not stated; name the data's makers and licence here",
-        f"Dev {metric}": f"{manifest.dev_score:.2f}, on the data that chose this checkpoint",
+        "Stored text": _stored_text(manifest),
+        f"Dev {metric}": "not measured, as no data was kept out of training"
+        if manifest.dev_score is None
+        else f"{manifest.dev_score:.2f}, on the data that chose this checkpoint",
     }
     if manifest.dev_token_f1 is not None:
         facts["Dev token F1"] = (
@@ -117,7 +146,7 @@ def dev_token_f1(treebank: Treebank) -> float | None:
     has_spaces = not WITHOUT_SPACES.intersection(scripts[:1])
     dev = [Tagged(tree.words, tree.tags) for tree in treebank.dev[:_MOST_SENTENCES] if tree]
     words = sum(len(sentence.words) for sentence in dev)
-    if not treebank.dev_is_unseen or words < _FEWEST_WORDS or _is_training_data(treebank):
+    if words < _FEWEST_WORDS:
         if language.learned:
             say = log.info if has_spaces else log.warning
             say(
@@ -137,10 +166,3 @@ def dev_token_f1(treebank: Treebank) -> float | None:
             "--language a file of rules (see docs/conventions.md), or parse with --input tokens"
         )
     return round(scores.token_f1, 2)
-
-
-def _is_training_data(treebank: Treebank) -> bool:
-    """Whether most dev sentences are also among those that the rules were learned from."""
-    seen = {example.words for example in treebank.examples()}
-    repeats = sum(tuple(normalize_words(tree.words)) in seen for tree in treebank.dev)
-    return 2 * repeats > len(treebank.dev)

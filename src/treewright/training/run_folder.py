@@ -22,17 +22,13 @@ from treewright.runtime.store.manifest import (
 )
 from treewright.runtime.store.settings import flatten
 from treewright.runtime.store.shipped import model_folder
+from treewright.training.older_runs import RETIRED_KEYS, older_defaults
 
-FORMAT = 1
+FORMAT = 2
 """Of the run record, and of the checkpoint and metrics log beside it."""
 FEATURES = "features"
 """The subfolder in which a run caches a frozen encoder's states while it lasts."""
 _RECORD = "run.json"
-_RETIRED = (
-    "data.tokenizer", "data.language", "data.punctuation_tags", "data.separators",
-    "data.function_tags", "data.features", "data.scoring",
-)  # fmt: skip
-"""An older record has these where a newer one has the conventions that they led to."""
 
 
 class _Record(Versioned):
@@ -73,8 +69,8 @@ class RunFolder:
 
     def _inspect(self) -> None:
         self._record: _Record | None = None
-        self._new = not (self.path / _RECORD).is_file()
-        if self._new:
+        self.is_new = not (self.path / _RECORD).is_file()
+        if self.is_new:
             require_empty(self.path)
         elif not self._resume:
             raise UsageError(
@@ -97,6 +93,16 @@ class RunFolder:
     def finished(self) -> bool:
         return self._record is not None and self._record.finished
 
+    @property
+    def is_older(self) -> bool:
+        """Whether it is of format 1. See `older_runs`."""
+        return self._record is not None and self._record.format == 1
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """Settings that take the place of today's defaults in this run."""
+        return older_defaults(self._record.identity) if self._record and self.is_older else {}
+
     def damaged(self, cause: object) -> ModelError:
         return ModelError(
             f"{self.path}: the run is damaged ({cause}); start anew in another folder"
@@ -117,7 +123,7 @@ class RunFolder:
             self._write()
         # Settings that a later release adds are absent from an older record.
         changed = [key for key, value in self._record.identity.items() if wanted.get(key) != value]
-        changed = [key for key in changed if key not in _RETIRED]
+        changed = [key for key in changed if not (self.is_older and key in RETIRED_KEYS)]
         if changed:
             raise UsageError(
                 f"{self.path} was begun with other {', '.join(changed[:6])}; "
@@ -130,7 +136,7 @@ class RunFolder:
         try:
             yield
         except TreewrightError:
-            if self._new:
+            if self.is_new:
                 self.clear()
             raise
 

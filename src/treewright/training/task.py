@@ -52,6 +52,8 @@ class Task:
     training: TrainingConfig
     metric = "F1"
     lower_is_better = False
+    has_dev: bool
+    """Without dev data there is no score, and the last weights are kept."""
 
     def batches(self, random: np.random.Generator, done_passes: int) -> Sequence[Any]:
         """One pass over the data, in the order to train on."""
@@ -65,9 +67,9 @@ class Task:
         """The score on dev data. Called without gradients or dropout."""
         raise NotImplementedError
 
-    def save(self, folder: Path, score: float) -> None:
+    def save(self, folder: Path, score: float | None) -> None:
         """Write the current weights as a model folder."""
-        self.manifest.dev_score = round(score, 2)
+        self.manifest.dev_score = score and round(score, 2)
         weights = self.stored_weights()
         # A run's settings are its recipe, which the manifest holds for every kind of task.
         if self.manifest.recipe.get("training", {}).get("storage") == "int8":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,6 @@ import numpy as np
 
 from treewright.errors import UsageError
 from treewright.files import fingerprint
-from treewright.progress import log
 from treewright.runtime.store.settings import Amount, Count, Size
 from treewright.tools.score.evaluation import evaluate
 from treewright.training.conventions import (
@@ -25,11 +24,12 @@ from treewright.training.conventions import (
     summary,
 )
 from treewright.training.examples import TrainingTree, TreeFiles, TreeReader
-from treewright.training.vocabulary import TreebankCounts
+from treewright.training.older_runs import older_dev_trees
+from treewright.training.sampling import hold_out, spelling, unseen
+from treewright.training.vocabulary import TreebankCounts, storable_words
 from treewright.trees import Tree
 from treewright.trees.conventions import Conventions
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
 _TREES_PER_LABEL = 2
 
 
@@ -38,6 +38,7 @@ class DataConfig(ConventionSettings):
     silver_ratio: Amount = 1.0
     resample: Count = 0
     longest: Size = 500
+    least_count: Size = 2
     credits: str = ""
 
     def for_recipe(self) -> dict[str, Any]:
@@ -53,11 +54,12 @@ class Treebank:
     """A list for each training file or folder."""
     silver: list[TrainingTree]
     dev: list[Tree]
+    """None of their sentences is trained on. If there are none, there is no dev score."""
     descriptions: list[str]
     counts: TreebankCounts
     conventions: Conventions
-    dev_is_unseen: bool = True
-    is_annotated: bool = False
+    is_older: bool
+    is_annotated: bool
     """Whether the gold trees had function tags or empty elements that their examples lack."""
 
     def examples(self) -> Iterator[TrainingTree]:
@@ -69,6 +71,10 @@ class Treebank:
         self.gold.append(trees)
         self.counts.add(trees)
         self.config.weights += (1.0,) if self.config.weights else ()
+
+    def storable_words(self, key: Callable[[str], str]) -> list[str]:
+        sentences = (map(key, example.words) for example in self.examples())
+        return storable_words(sentences, self.config.least_count, is_older=self.is_older)
 
     def identity(self) -> dict[str, str]:
         """Digests that tell whether a resumed run has the same trees."""
@@ -92,7 +98,7 @@ class Treebank:
         for part, weight in zip(
             self.gold, self.config.weights or [1] * len(self.gold), strict=True
         ):
-            if self.config.resample:
+            if self.config.resample and part:
                 part = _bootstrap(part, np.random.default_rng(self.config.resample))
             chosen += _sample(part, math.ceil(weight * len(part)), random)
         return chosen + _sample(self.silver, round(self.config.silver_ratio * len(chosen)), random)
@@ -119,33 +125,55 @@ def _bootstrap(part: list[TrainingTree], random: np.random.Generator) -> list[Tr
 
 
 def load_treebank(
-    files: TreeFiles, config: DataConfig, inherited: Conventions | None = None
+    files: TreeFiles,
+    config: DataConfig,
+    inherited: Conventions | None = None,
+    *,
+    is_older: bool = False,
 ) -> Treebank:
     train, dev = files.train, files.dev
     if config.weights and (len(config.weights) != len(train) or not any(config.weights)):
         raise UsageError(
             f"data.weights needs {len(train)} numbers, not all 0: one for each treebank"
         )
-    choice = ConventionChoice(config, inherited)
+    choice = ConventionChoice(config, inherited, may_doubt=not is_older)
     choice.look_ahead(files)
     reader = TreeReader(files, choice.for_reading, config.longest)
     with without_collection():
         gold = [reader.examples(path) for path in train]
         is_annotated = reader.removals.has_annotation()
-        silver_trees = [example for path in files.silver for example in reader.examples(path)]
+        silver = [example for path in files.silver for example in reader.examples(path)]
     reader.removals.report(annotates=True)
-    dev_trees = hold_out(gold) if dev is None else reader.dev_trees(dev)
-    counts = TreebankCounts(example for part in (*gold, silver_trees) for example in part)
-    conventions = choice.complete(counts, [example for part in gold for example in part])
-    treebank = Treebank(
-        config, gold, silver_trees, dev_trees, reader.descriptions, counts, conventions
+    if dev is not None:
+        dev_trees = unseen(reader.dev_trees(dev), gold, "trees")
+    else:
+        dev_trees = held_out_trees(gold, is_older)
+    if is_older:
+        dev_trees, config.least_count = unseen(dev_trees, [silver], "trees"), 1
+    else:
+        held = set(map(spelling, dev_trees))
+        silver = [example for example in silver if example.words not in held]
+    every = [example for part in gold for example in part]
+    counts = TreebankCounts([*every, *silver])
+    conventions = choice.complete(counts, every, config.least_count)
+    return Treebank(
+        config,
+        gold,
+        silver,
+        dev_trees,
+        reader.descriptions,
+        counts,
+        conventions,
+        is_older,
+        is_annotated,
     )
-    treebank.is_annotated = is_annotated
-    if gold and not dev_trees:
-        log.warning("too few trees to hold any out; the dev score is on the training trees")
-        treebank.dev = [example.tree() for part in gold for example in part]
-        treebank.dev_is_unseen = False
-    return treebank
+
+
+def held_out_trees(gold: list[list[TrainingTree]], is_older: bool) -> list[Tree]:
+    if not any(gold):
+        return []
+    held = unseen(older_dev_trees(gold), gold, "trees") if is_older else hold_out(gold, "trees")
+    return [example.tree() for example in held]
 
 
 @contextmanager
@@ -157,16 +185,3 @@ def without_collection() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
-
-
-def hold_out(gold: list[list[TrainingTree]]) -> list[Tree]:
-    total = sum(map(len, gold))
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / max(total, 1))
-    held: list[TrainingTree] = []
-    for part in gold:
-        # Not the run's seed: an ensemble's members must hold out the same trees.
-        picks = np.random.default_rng(0).permutation(len(part))[: round(share * len(part))]
-        held += [part.pop(index) for index in sorted(picks, reverse=True)]
-    if held:
-        log.warning("no dev trees were given, so %d of the %d trees are held out", len(held), total)
-    return [example.tree() for example in held]

@@ -2,19 +2,83 @@
 
 from __future__ import annotations
 
+import functools
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from treewright.errors import InputError
 from treewright.formats.sources import read_lines
 from treewright.runtime.network.config import InputConfig
 from treewright.runtime.network.features import RESERVED, word_key
 from treewright.runtime.store.manifest import RESERVED_LABELS
+from treewright.text.shapes import shape
 from treewright.training.examples import TrainingTree
 from treewright.trees import NO_TAG
+from treewright.trees.conventions import Language
 from treewright.trees.conventions.guessing import guess_punctuation
+
+LEARNED_LISTS = (
+    "whole_words", "titles", "abbreviations", "before_names", "doubtful", "openers", "elisions",
+    "clitics",
+)  # fmt: skip
+"""The rules for tokens that name words."""
+_ADDRESS = re.compile(
+    r"\w@\w | @\w{3} | :// | \bwww\. | \w\.(?:com|org|net|edu|gov)\b | \w\.[a-z]{2}/"
+    r"| [1-9](?:\D{0,2}\d){6}",  # Such as a telephone number, or a computer's.
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_address(word: str) -> bool:
+    return bool(_ADDRESS.search(word))
+
+
+def without_addresses(words: Iterable[str]) -> list[str]:
+    """For a list that an earlier model made: each keeps its row, under a name that no word has."""
+    return [f" {row}" if is_address(word) else word for row, word in enumerate(words)]
+
+
+def storable_words(
+    sentences: Iterable[Iterable[str]], least: int = 2, *, is_older: bool = False
+) -> list[str]:
+    """The words that a model may list, commonest first, so that it gives no text away.
+
+    They are in `least` different sentences, and are no addresses. A run that `is_older` has a row
+    of weights for every word that it saw so often.
+    """
+    every = Counter(map(tuple, sentences))
+    counts: Counter[str] = Counter()
+    for sentence, copies in every.items():
+        counts.update(sentence * copies)
+    spread = counts if is_older else Counter(word for own in every for word in set(own))
+    common = (word for word, _ in counts.most_common() if spread[word] >= least)
+    return [word for word in common if is_older or not is_address(word)]
+
+
+def storable_tokens(language: Language, sentences: Iterable[Iterable[str]], least: int) -> Language:
+    """The language, without the words in its learned lists that a model may not list."""
+
+    @functools.cache
+    def key(word: str) -> str:
+        return shape(word).strip().lower().replace(" ", "_").removesuffix(".")
+
+    keyed = [[key(word) for word in sentence] for sentence in sentences]
+    public = {
+        *storable_words(keyed, least),
+        *map(key, language.whole_words + language.fixed_phrases),
+    }
+    private = {word for sentence in keyed for word in sentence} - public
+    assert language.learned
+    lists: dict[str, Any] = {
+        name: tuple(word for word in getattr(language.learned, name) if key(word) not in private)
+        for name in LEARNED_LISTS
+    }
+    return replace(language, learned=replace(language.learned, **lists))
 
 
 class TreebankCounts:
@@ -49,7 +113,7 @@ class TreebankCounts:
         return guess_punctuation(self.tagged, separators)
 
     def vocabularies(
-        self, config: InputConfig, known: Mapping[str, Sequence[str]]
+        self, config: InputConfig, words: Sequence[str], known: Mapping[str, Sequence[str]]
     ) -> dict[str, list[str]]:
         """New entries go after the known ones, whose weights keep their rows."""
         found: dict[str, Iterable[str]] = {
@@ -57,7 +121,8 @@ class TreebankCounts:
             "tags": sorted(self.tags),
         }
         if config.word_size:
-            found["words"] = (word for word, _ in self.words.most_common(config.word_limit))
+            found["words"] = words[: config.word_limit]
+            known = {**known, "words": without_addresses(known.get("words", ()))}
         if config.character_size:
             characters = Counter(c for word, _ in self.tagged for c in word)
             found["characters"] = [" ", *sorted(c for c, n in characters.items() if n > 1)]

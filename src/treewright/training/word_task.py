@@ -17,7 +17,7 @@ from treewright.runtime.backends.torch_ops import TorchOps
 from treewright.runtime.model import Model, Request
 from treewright.runtime.network.config import NO_ENCODER, WordNetworkConfig
 from treewright.runtime.network.encoder import Encoder, torch_encoder
-from treewright.runtime.network.features import RESERVED, UNKNOWN
+from treewright.runtime.network.features import RESERVED, UNKNOWN, word_key
 from treewright.runtime.store.encoders import bundle_encoder, encoder_files, resolve_encoder
 from treewright.runtime.store.manifest import (
     MANIFEST,
@@ -58,7 +58,7 @@ class WordTask(Task):
     ):
         torch.manual_seed(training.seed)
         self.config, self.training, self.treebank = config, training, treebank
-        self._origin = origin
+        self._origin, self.has_dev = origin, bool(treebank.dev)
         counts = treebank.counts
         self.manifest = self._describe(counts)
         # The model whose tuning of the encoder this run starts from, if any.
@@ -70,7 +70,7 @@ class WordTask(Task):
         self.ops = TorchOps(fixed, device)
         self._tuned = set(fixed)
         if origin is None:
-            self._add_pretrained_inputs(counts)
+            self._add_pretrained_inputs()
         self._tag_ids = {tag: i for i, tag in enumerate(self.manifest.vocabularies["tags"])}
         frequencies = [counts.words[word] for word in self.manifest.vocabularies.get("words", ())]
         rarity = config.inputs.word_dropout
@@ -130,7 +130,9 @@ class WordTask(Task):
             kind=self.kind,
             config=config,
             vocabularies=counts.vocabularies(
-                self.config.inputs, before.vocabularies if before else {}
+                self.config.inputs,
+                self.treebank.storable_words(word_key),
+                before.vocabularies if before else {},
             ),
             fitted=before.fitted.copy() if before else {},
             conventions=self.treebank.conventions,
@@ -142,10 +144,12 @@ class WordTask(Task):
             dev_token_f1=dev_token_f1(self.treebank),
         )
 
-    def _add_pretrained_inputs(self, counts: TreebankCounts) -> None:
+    def _add_pretrained_inputs(self) -> None:
         inputs, manifest = self.config.inputs, self.manifest
         if inputs.vectors:
-            seen = {form for word, _ in counts.tagged for form in (word, word.lower())}
+            seen = {
+                form for word in self.treebank.storable_words(str) for form in (word, word.lower())
+            }
             words, table = read_vectors(inputs.vectors, inputs.vector_limit, seen)
             manifest.vocabularies["vectors"], manifest.fitted["vector_size"] = words, table.shape[1]
             self.ops.add({"inputs.vectors.weight": table})

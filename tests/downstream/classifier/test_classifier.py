@@ -10,7 +10,8 @@ import pytest
 import treewright
 from treewright import train_classifier
 from treewright.downstream.classifier.classify import analyse
-from treewright.downstream.classifier.labelled_rows import hold_out, read_rows
+from treewright.downstream.classifier.labelled_rows import Row, held_out_rows, read_rows
+from treewright.runtime.store.encoders import XLM_ROBERTA, resolve_encoder
 from treewright.runtime.store.manifest import read_manifest, read_weights
 
 SETTINGS = {
@@ -61,13 +62,12 @@ def test_classify_prints_a_label_and_probability_for_each_line(plain, tmp_path, 
     assert [line.split("\t")[0] for line in lines[3:]] == ["wild place"]
 
 
-def test_a_text_is_classified_alike_in_any_company(plain, caplog):
+def test_a_text_is_classified_alike_in_any_company(plain):
     classifier = treewright.load_classifier(plain, threads=1)
     texts = ["Rain", None, "We saw a lamp. They left! " * 200, float("nan"), "They saw a kettle."]
     for text, found in zip(texts, classifier.classify_many(texts), strict=True):
         assert found == (pytest.approx(classifier.classify(text), abs=1e-5) if found else None)
         assert (found is not None) == isinstance(text, str)
-    assert "only the first 1000 words" in caplog.text
     assert classifier.labels == sorted(NOUNS)
 
 
@@ -81,10 +81,35 @@ def test_the_folder_holds_its_parser_and_its_encoder(train, tiny_model, tiny_enc
 
 def test_trees_come_from_the_parser_and_sentences_are_joined(tiny_model):
     parser, manifest = treewright.load(tiny_model, threads=1), read_manifest(tiny_model)
-    (parsed,) = analyse(["The otter fell. We left."], parser, manifest, 100)
+    ((parsed,),) = analyse(["The otter fell. We left."], parser, manifest, 100)
     assert parsed.tree.tolist() == [[0, 2], [0, 4], [2, 4], [0, 7], [4, 7], [5, 7]]
-    (branching,) = analyse(["The otter fell. We left."], None, manifest, 5)
+    ((branching, rest),) = analyse(["The otter fell. We left."], None, manifest, 5)
     assert branching.tree.tolist() == [[0, 5], [1, 5], [2, 5], [3, 5]]
+    assert rest.words == ["left", "."]
+
+
+def test_a_long_text_is_read_to_its_end(train):
+    folder = train(steps=120, settings={"network.longest": 5})
+    assert labels_of(folder, "We saw the otter. " + "We saw the lamp. " * 5) == ["made"]
+
+
+def test_the_parser_and_the_vectors_go_by_the_language(tiny_encoder, tmp_path, monkeypatch):
+    asked = []
+
+    def resolve(name):
+        asked.append(name)
+        return resolve_encoder(str(tiny_encoder))
+
+    monkeypatch.setattr(f"{train_classifier.__module__}.resolve_encoder", resolve)
+    table = tmp_path / "rows.tsv"
+    table.write_text("text\tlabel\nLe chat est dans les bois.\ta\nIl ne dort pas avec elle.\tb\n")
+    assert train_classifier(table, out=tmp_path / "m", steps=1, settings=SETTINGS) is None
+    manifest = read_manifest(tmp_path / "m")
+    assert (manifest.conventions.language.code, manifest.fitted["trees"]) == (
+        "fr",
+        "right-branching",
+    )
+    assert asked == [XLM_ROBERTA]
 
 
 def test_a_vector_file_carries_over_to_words_that_training_never_saw(train, tmp_path):
@@ -105,7 +130,9 @@ def test_a_spreadsheets_csv_reads_as_the_tsv_does(tmp_path):
 
 def test_held_out_rows_keep_the_classes_in_proportion():
     labels = ["a"] * 50 + ["b"] * 20 + ["rare"]
-    assert [labels[i] for i in hold_out(labels, 0.1)] == ["a"] * 5 + ["b"] * 2
+    rows = [Row(f"text {number}", label) for number, label in enumerate(labels)]
+    assert [row.label for row in held_out_rows(rows)] == ["a"] * 5 + ["b"] * 2
+    assert len(rows) == 64
 
 
 @pytest.mark.parametrize(

@@ -91,8 +91,10 @@ def test_the_pcfg_recovers_the_brackets_of_a_small_grammar(tmp_path):
         "training": {"evaluations": 1, "rate": 0.01, "batch_words": 40},
         "learning.first_longest": 2,
     }
-    text = written(tmp_path, "\n".join(tree.text for tree in gold))
-    train_lm(text, out=tmp_path / "m", kind="neural-pcfg", steps=150, settings=settings, threads=1)
+    # Which optimum a PCFG finds depends on its seed and its sample, so `dev` keeps this one whole.
+    text = written(tmp_path, "\n".join(tree.text for n, tree in enumerate(gold) if n % 20))
+    options = {"dev": text, "steps": 150, "settings": settings, "threads": 1}
+    train_lm(text, out=tmp_path / "m", kind="neural-pcfg", **options)
     parsed = treewright.load(tmp_path / "m", threads=1).parse_tokens([t.words for t in gold[:150]])
     scores = treewright.evaluate_unlabelled(gold[:150], list(parsed))
     assert scores.corpus_f1 == 100
@@ -216,6 +218,7 @@ def test_the_papers_settings_train(models, toy_treebank, tmp_path, kind):
         out=tmp_path,
         kind=kind,
         from_model=models / "rnng" if kind == "urnng" else None,
+        dev=toy_treebank / "raw.txt",
         config=name,
         settings=PCFG if "pcfg" in kind else {"network.size": 24},
         steps=1,

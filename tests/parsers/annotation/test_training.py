@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import treewright
@@ -92,7 +94,7 @@ def test_a_student_learns_its_teachers_annotation(
     options = {"encoder": "none", "steps": 150, "settings": settings, "threads": 1}
     treewright.distill(treebank / "raw.txt", model=annotated_model, out=tmp_path, **options)
     assert min(scores(tmp_path)) > 90
-    assert "-NONE-" not in (tmp_path / "silver.mrg").read_text()
+    assert "-NONE-" not in Path(f"{tmp_path}.silver.mrg").read_text()
 
 
 def targets(gold, parsed):

@@ -92,11 +92,13 @@ def test_adapting_inherits_them_whole(own_model, french, tmp_path):
     assert (changed.language.code, changed.scheme.name) == ("id", "own")
 
 
-def test_adapting_to_another_treebank_warns(tiny_model, tmp_path, caplog):
+def test_adapting_to_another_treebank_takes_its_conventions(tiny_model, tmp_path, caplog):
     trees = write(tmp_path / "trees.mrg", *(FRENCH.replace("Roy", f"R{n}") for n in range(40)))
     treewright.train(trees, from_model=tiny_model, out=tmp_path / "model", steps=1)
-    assert "add --language fr" in caplog.text
-    assert "add --scheme ftb" in caplog.text
+    found = conventions_of(tmp_path / "model")
+    assert (found.language.code, found.scheme.name) == ("fr", "ftb")
+    assert found.language.learned
+    assert "to keep it, add --language en" in caplog.text
 
 
 def test_an_ensemble_and_its_student_keep_them(own_model, own_options, tiny_settings, tmp_path):

@@ -13,7 +13,6 @@ from treewright.downstream.forest import binary_tree
 from treewright.errors import ModelError, require_extra, require_several
 from treewright.files import PathLike
 from treewright.parsers.parser import Parser, engine_of, load
-from treewright.progress import log
 from treewright.runtime.loading import loading
 from treewright.runtime.model import Request, thread_count
 from treewright.runtime.store.encoders import encoder_files
@@ -85,8 +84,8 @@ class Classifier:
     def _predictions(self, texts: Iterable[str | None]) -> Iterator[Prediction | None]:
         analysed = analyse(texts, self._parser, self._manifest, self._config.longest)
         while chunk := list(itertools.islice(analysed, _TEXTS_AT_ONCE)):
-            rows = iter(self._network.probabilities([text for text in chunk if text.words]))
-            for row in (next(rows) if text.words else None for text in chunk):
+            rows = iter(self._network.probabilities([parts for parts in chunk if parts]))
+            for row in (next(rows) if parts else None for parts in chunk):
                 labels = self._network.labels
                 yield None if row is None else Prediction(labels[row.argmax()], float(row.max()))
 
@@ -101,21 +100,14 @@ def load_classifier(
 
 def analyse(
     texts: Iterable[str | None], parser: Parser | None, manifest: Manifest, longest: int
-) -> Iterator[Text]:
-    """Each text's words under one binary tree, in which its sentences branch to the right."""
+) -> Iterator[list[Text]]:
+    """Each text in parts of `longest` words. A part's sentences branch right, under one tree."""
     from treewright.downstream.classifier.tree_network import Text
 
-    cut = 0
-
     def sentences_of(text: str | None) -> Iterator[Sentence]:
-        nonlocal cut
-        room = longest
         for sentence in split_sentences(text, manifest.conventions.language):
-            if room:
-                yield Sentence.from_words(sentence.words[:room])
-            if (room := room - len(sentence.words)) < 0:
-                cut += 1
-                return
+            for start in range(0, len(sentence.words), longest):
+                yield Sentence.from_words(sentence.words[start : start + longest])
 
     documents = map(sentences_of, texts)
     bracketed: Iterator[list[tuple[Sequence[str], list[tuple[int, int]]]]]
@@ -133,6 +125,9 @@ def analyse(
         for own_words, own_spans in sentences:
             spans += [(len(words) + start, len(words) + end) for start, end in own_spans]
             words += normalize_words(own_words)
-        yield Text(words, binary_tree(spans, len(words)))
-    if cut:
-        log.warning("read only the first %d words (network.longest) of %d texts", longest, cut)
+        parts = []
+        for first in range(0, len(words), longest):
+            own = words[first : first + longest]
+            cut = ((max(start - first, 0), min(end - first, len(own))) for start, end in spans)
+            parts.append(Text(own, binary_tree(((a, b) for a, b in cut if a < b), len(own))))
+        yield parts

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from treewright.errors import InputError
 from treewright.formats.sources import Paths, display_name, expand
 from treewright.formats.tables.reading import read_table
 from treewright.progress import log
 from treewright.text.sentences import split_sentences
+from treewright.training.sampling import hold_out
 from treewright.trees.conventions import Language
-
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1_000
 
 
 class Row(NamedTuple):
     text: str
     label: str
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.split()
 
 
 def read_rows(paths: Paths, text_field: str, label_field: str, encoding: str) -> list[Row]:
@@ -52,19 +52,11 @@ def read_rows(paths: Paths, text_field: str, label_field: str, encoding: str) ->
     return rows
 
 
-def hold_out(labels: Sequence[str], share: float) -> list[int]:
-    """The same share of each label's rows, though never all of them."""
+def held_out_rows(rows: list[Row]) -> list[Row]:
+    """Take the same share of each label's rows out of the list."""
     by_label = defaultdict(list)
-    for index in np.random.default_rng(0).permutation(len(labels)).tolist():
-        by_label[labels[index]].append(index)
-    return sorted(i for own in by_label.values() for i in own[: int(share * len(own))])
-
-
-def split_off_dev(rows: list[Row]) -> tuple[list[Row], list[Row]]:
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(rows))
-    held = set(hold_out([row.label for row in rows], share))
-    if not held:
-        log.warning("too few rows to hold any out; the dev score is on the training rows")
-        return rows, rows
-    log.info("No dev table was given, so %d of the %d rows are held out", len(held), len(rows))
-    return [row for i, row in enumerate(rows) if i not in held], [rows[i] for i in sorted(held)]
+    for row in rows:
+        by_label[row.label].append(row)
+    held = hold_out(list(by_label.values()), "rows")
+    rows[:] = [row for own in by_label.values() for row in own]
+    return held

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,7 +18,6 @@ from treewright.downstream.classifier.tree_network import (
 )
 from treewright.downstream.forest import binary_tree
 from treewright.runtime.backends.torch_ops import TorchOps
-from treewright.runtime.network.features import word_key
 from treewright.runtime.store.manifest import Manifest, Weights
 from treewright.runtime.store.settings import Section, Size
 from treewright.training.config import TrainingConfig
@@ -44,8 +42,12 @@ class Recipe(Section):
 
 
 class LabelledText(NamedTuple):
-    text: Text
+    parts: Sequence[Text]
     label: str
+
+    @property
+    def words(self) -> list[str]:
+        return [word for part in self.parts for word in part.words]
 
 
 class ClassifierTask(Task):
@@ -60,17 +62,19 @@ class ClassifierTask(Task):
         vectors: Vectors | None,
         device: torch.device,
     ):
-        """`manifest` says where trees and vectors come from; the rest of it is filled in here."""
-        self.training, self._train, self._dev, self.manifest = recipe.training, train, dev, manifest
-        counts = Counter(word_key(word) for example in train for word in example.text.words)
-        frequent = counts.most_common(recipe.text.vocabulary)
-        manifest.vocabularies |= {
-            "words": [word for word, count in frequent if count >= recipe.text.least_count],
-            "labels": sorted({example.label for example in train}),
-        }
+        """`manifest` has the words, and says where trees and vectors come from."""
+        self.training, self._dev, self.has_dev, self.manifest = (
+            recipe.training,
+            dev,
+            bool(dev),
+            manifest,
+        )
+        self._train = [(part, label) for parts, label in train for part in parts]
+        manifest.vocabularies["labels"] = sorted({example.label for example in train})
         manifest.recipe = msgspec.to_builtins(recipe)
         manifest.config = {"network": manifest.recipe.pop("network")}
-        manifest.data = [f"{len(train):,} texts, {counts.total():,} words"]
+        words = sum(len(part.words) for part, _ in self._train)
+        manifest.data = [f"{len(train):,} texts, {words:,} words"]
         self._stored = {"vectors": vectors.table} if vectors and not manifest.encoders else {}
         torch.manual_seed(recipe.training.seed)
         self.ops = TorchOps({}, device)
@@ -79,10 +83,12 @@ class ClassifierTask(Task):
         with self.ops.creating():
             self.network.scores([Text(["a", "b"], binary_tree((), 2))])
 
-    def batches(self, random: np.random.Generator, done_passes: int) -> list[list[LabelledText]]:
-        return self.shuffled_batches(self._train, lambda example: len(example.text.words), random)
+    def batches(
+        self, random: np.random.Generator, done_passes: int
+    ) -> list[list[tuple[Text, str]]]:
+        return self.shuffled_batches(self._train, lambda example: len(example[0].words), random)
 
-    def loss(self, batch: list[LabelledText], step: Step) -> tuple[torch.Tensor, int]:
+    def loss(self, batch: list[tuple[Text, str]], step: Step) -> tuple[torch.Tensor, int]:
         texts, labels = zip(*batch, strict=True)
         targets = self.ops.tensors(np.array([self._label_ids[label] for label in labels]))
         words = sum(len(text.words) for text in texts)
@@ -90,7 +96,7 @@ class ClassifierTask(Task):
         return cross_entropy(self.network.scores(texts), targets) * words, words
 
     def correct(self, examples: Sequence[LabelledText]) -> np.ndarray:
-        best = self.network.probabilities([example.text for example in examples]).argmax(1)
+        best = self.network.probabilities([example.parts for example in examples]).argmax(1)
         wanted = [self._label_ids.get(example.label, -1) for example in examples]
         return best == wanted
 

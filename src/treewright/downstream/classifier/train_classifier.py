@@ -3,35 +3,33 @@
 from __future__ import annotations
 
 import os
-import shutil
-from pathlib import Path
 from typing import Unpack
 
 import msgspec
 
 from treewright.downstream.classifier.classify import OWN_PARSER, RIGHT_BRANCHING, analyse
-from treewright.downstream.classifier.labelled_rows import read_rows, split_off_dev
+from treewright.downstream.classifier.labelled_rows import held_out_rows, read_rows
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, fingerprint
 from treewright.formats.sources import Paths, display_name, expand
+from treewright.parsers.export import copy_model
 from treewright.parsers.parser import Parser, engine_of
 from treewright.progress import log, progress_bar
+from treewright.runtime.network.features import word_key
 from treewright.runtime.store.encoders import MINILM, bundle_encoder, resolve_encoder
 from treewright.runtime.store.manifest import Manifest
 from treewright.runtime.store.settings import configure
-from treewright.runtime.store.shipped import SHIPPED, model_folder
+from treewright.runtime.store.shipped import SHIPPED, model_folder, shipped_names
+from treewright.text.sentences import split_sentences
 from treewright.training.config import RunKeywords, TrainingOptions
-from treewright.training.conventions import text_conventions
+from treewright.training.conventions import text_conventions, text_language, usual_encoder
+from treewright.training.older_runs import older_dev_rows
 from treewright.training.reports import report_saved
-from treewright.training.run_folder import RunFolder
-from treewright.training.vocabulary import read_vectors
+from treewright.training.sampling import unseen
+from treewright.training.vocabulary import read_vectors, storable_words
+from treewright.trees.conventions import Language
 
-
-def _copy_parser(parser: Path, out: Path) -> None:
-    def itself(folder: str, names: list[str]) -> list[str]:
-        return [name for name in names if Path(folder, name).resolve() == out.resolve()]
-
-    shutil.copytree(parser, out / OWN_PARSER, ignore=itself, dirs_exist_ok=True)
+_ROWS_FOR_A_GUESS = 200
 
 
 def train_classifier(
@@ -39,20 +37,21 @@ def train_classifier(
     *,
     out: PathLike,
     dev: PathLike | None = None,
-    model: PathLike = "en",
+    model: PathLike | None = None,
     encoder: PathLike | None = None,
     vectors: PathLike | None = None,
     text_field: str = "text",
     label_field: str = "label",
     **keywords: Unpack[RunKeywords],
-) -> float:
+) -> float | None:
     """Train a classifier on CSV or TSV files into the folder `out`; return its dev accuracy.
 
     `model` is the parser that gives the trees, or "right-branching". Word vectors come from the
-    file `vectors`, or else from the embeddings of `encoder`: MiniLM by default, or "none".
+    file `vectors`, or else from the embeddings of `encoder`, which may be "none". By default, the
+    parser and the encoder go by the language of the texts.
     """
-    options = TrainingOptions.of(keywords)
-    run, encoding = RunFolder(out, resume=options.resume), options.encoding
+    run, options = TrainingOptions.of(keywords).open(out)
+    encoding = options.encoding
     if encoder is not None and vectors is not None:
         raise UsageError("give either an encoder or a file of vectors, not both")
     if text_field.casefold() == label_field.casefold():
@@ -66,7 +65,8 @@ def train_classifier(
             f"{rows[0].label!r}; give examples of at least two classes"
         )
     if dev is None:
-        rows, dev_rows = split_off_dev(rows)
+        in_order = [row.label for row in rows]
+        dev_rows = older_dev_rows(rows, in_order) if run.is_older else held_out_rows(rows)
     else:
         dev_rows = read_rows(dev, text_field, label_field, encoding)
         for label in sorted({row.label for row in dev_rows} - labels):
@@ -75,9 +75,18 @@ def train_classifier(
     from treewright.downstream.classifier.tree_network import Vectors
     from treewright.training.loop import make_model
 
-    device, recipe = options.device(), configure(Recipe, options.settings)
+    given = run.defaults | options.settings
+    if model in (None, RIGHT_BRANCHING):
+        spread = rows[:: 1 + len(rows) // _ROWS_FOR_A_GUESS]
+        sample = (s.words for row in spread for s in split_sentences(row.text, Language()))
+        given["text.language"] = text_language(given, sample)
+    device, recipe = options.device(), configure(Recipe, given)
     manifest = Manifest(kind="classifier", fitted={"trees": RIGHT_BRANCHING})
-    manifest.conventions = text_conventions(options.settings)
+    if "text.language" in given:
+        manifest.conventions = text_conventions(given)
+    if model is None:
+        code = "en" if run.is_older else manifest.conventions.language.code
+        model = code if code in shipped_names() else RIGHT_BRANCHING
     parser = parser_folder = None
     if model != RIGHT_BRANCHING:
         parser_folder = model_folder(model)
@@ -87,18 +96,33 @@ def train_classifier(
         manifest.fitted["trees"] = parser_folder.name if is_shipped else OWN_PARSER
     start = files = None
     if vectors is None and encoder != "none":
-        source, files = resolve_encoder(os.fspath(encoder or MINILM))
+        encoder = encoder or (
+            MINILM if run.is_older else usual_encoder(manifest.conventions.language)
+        )
+        source, files = resolve_encoder(os.fspath(encoder))
         manifest.encoders, start = [source], Vectors.of_encoder(files)
     log.info("Finding the trees of %d texts", len(rows) + len(dev_rows))
     found = analyse((row.text for row in rows + dev_rows), parser, manifest, recipe.network.longest)
-    texts = list(progress_bar(found, total=len(rows) + len(dev_rows)))
+    examples = [
+        LabelledText(parts[:1] if run.is_older else parts, row.label)
+        for row, parts in zip(
+            rows + dev_rows, progress_bar(found, total=len(rows + dev_rows)), strict=True
+        )
+    ]
+    own, held = examples[: len(rows)], examples[len(rows) :]
+    least, every = recipe.text.least_count, [part for example in examples for part in example.parts]
     if vectors is not None:
-        wanted = {form for text in texts for word in text.words for form in (word, word.lower())}
+        known = (
+            [w for e in examples for w in e.words]
+            if run.is_older
+            else storable_words((e.words for e in own), least)
+        )
+        wanted = {form for word in known for form in (word, word.lower())}
         words, table = read_vectors(os.fspath(vectors), recipe.text.vector_limit, wanted)
         manifest.vocabularies, start = {"vectors": words}, Vectors.of_words(words, table)
     identity = {
         "rows": fingerprint(rows, dev_rows),
-        "trees": fingerprint(*(text.tree.tobytes() for text in texts)),
+        "trees": fingerprint(*(part.tree.tobytes() for part in every)),
         "word vectors": start and fingerprint(start.table.tobytes()),
     }
 
@@ -106,10 +130,11 @@ def train_classifier(
         if files:
             bundle_encoder(manifest.encoders[0], files, run.path)
         if parser_folder and manifest.fitted["trees"] == OWN_PARSER:
-            _copy_parser(parser_folder, run.path)
-        examples = list(map(LabelledText, texts, (row.label for row in rows + dev_rows)))
-        own, held = examples[: len(rows)], examples[len(rows) :]
-        return ClassifierTask(recipe, own, held, manifest, start, device)
+            copy_model(parser_folder, run.path / OWN_PARSER)
+        keys = (map(word_key, example.words) for example in own)
+        listed = storable_words(keys, least, is_older=run.is_older)
+        manifest.vocabularies["words"] = listed[: recipe.text.vocabulary]
+        return ClassifierTask(recipe, own, unseen(held, [own], "rows"), manifest, start, device)
 
     make_model(run, msgspec.to_builtins(recipe) | identity, make_task)
     return report_saved(run.path, "accuracy")

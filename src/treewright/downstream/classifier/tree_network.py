@@ -115,10 +115,18 @@ class TreeClassifier:
         x = ops.dropout(ops.norm(x, "hidden.norm"), config.dropout)
         return ops.linear(x, "labels", len(self.labels))
 
-    def probabilities(self, texts: Sequence[Text]) -> np.ndarray:
-        """[text, label]"""
-        result = np.empty((len(texts), len(self.labels)))
+    def probabilities(self, texts: Sequence[Sequence[Text]]) -> np.ndarray:
+        """[text, label]: the mean over each text's parts, which count by their words."""
+        parts = [part for own in texts for part in own]
+        lengths, each = (
+            np.array([len(p.words) for p in parts]),
+            np.empty((len(parts), len(self.labels))),
+        )
         with self.ops.inference():
-            for batch in length_batches([len(text.words) for text in texts], _BATCH_WORDS):
-                result[batch] = self.ops.to_numpy(self.scores([texts[i] for i in batch]).softmax(1))
-        return result
+            for batch in length_batches(lengths.tolist(), _BATCH_WORDS):
+                each[batch] = self.ops.to_numpy(self.scores([parts[i] for i in batch]).softmax(1))
+        sums = np.zeros((len(texts), len(self.labels)))
+        np.add.at(
+            sums, np.arange(len(texts)).repeat([len(own) for own in texts]), each * lengths[:, None]
+        )
+        return sums / sums.sum(1, keepdims=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -99,12 +98,10 @@ class LanguageTask(Task):
         train: Sequence[TrainingSentence],
         dev: Sequence[TrainingSentence],
         device: torch.device,
+        words: list[str],
         origin: Origin | None = None,
     ):
-        self._recipe, self.training, text = recipe, recipe.training, recipe.text
-        counts = Counter(word for example in train for word in example.words)
-        words = [word for word, n in counts.most_common(text.vocabulary) if n >= text.least_count]
-        words = origin.manifest.vocabularies["words"] if origin else words
+        self._recipe, self.training, self.has_dev = recipe, recipe.training, bool(dev)
         lexicon = Lexicon(words)
         self._train = [lexicon.ids(example.words) for example in train]
         self._trees = [example.tree for example in train]
@@ -117,7 +114,7 @@ class LanguageTask(Task):
             vocabularies={"words": words},
             data=[*(origin.manifest.data if origin else ())],
         )
-        self.manifest.data.append(f"{len(train):,} sentences, {counts.total():,} words")
+        self.manifest.data.append(f"{len(train):,} sentences, {sum(map(len, self._train)):,} words")
         torch.manual_seed(recipe.training.seed)
         self.ops = TorchOps({}, device)
         self.network = self.network_class(recipe.network, lexicon.size, self.ops)

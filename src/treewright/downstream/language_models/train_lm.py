@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
@@ -16,13 +16,16 @@ from treewright.formats.treebank import read_trees
 from treewright.parsers.parser import Parser
 from treewright.progress import log, progress_bar
 from treewright.runtime.model import Runtime
-from treewright.runtime.store.settings import configure
+from treewright.runtime.store.settings import configure, read_settings
 from treewright.runtime.store.shipped import model_folder
 from treewright.training.config import RunKeywords, TrainingOptions
-from treewright.training.conventions import text_conventions
-from treewright.training.raw_sentences import hold_out, input_form, read_sentences
+from treewright.training.conventions import text_conventions, text_language
+from treewright.training.older_runs import older_dev_sentences
+from treewright.training.raw_sentences import glance, input_form, read_sentences
 from treewright.training.reports import report_saved
-from treewright.training.run_folder import Origin, RunFolder
+from treewright.training.run_folder import Origin
+from treewright.training.sampling import hold_out, unseen
+from treewright.training.vocabulary import storable_words, without_addresses
 from treewright.trees import Bracket
 from treewright.trees.cleaning import preprocess
 
@@ -44,15 +47,15 @@ def train_lm(
     from_model: PathLike | None = None,
     input: str | None = None,
     **keywords: Unpack[RunKeywords],
-) -> float:
-    """Train a language model into the folder `out`, and return its dev perplexity.
+) -> float | None:
+    """Train a language model into the folder `out`, and return its dev perplexity, if any.
 
     `kind` is "rnng", "urnng", "lstm", "compound-pcfg" or "neural-pcfg". An RNNG learns from the
     trees in `train`, or from those that the parser `model` gives its sentences. A URNNG
     fine-tunes the RNNG `from_model`; with any other kind, that is a model to go on training.
     """
-    options = TrainingOptions.of(keywords)
-    run, given, encoding = RunFolder(out, resume=options.resume), options.settings, options.encoding
+    run, options = TrainingOptions.of(keywords).open(out)
+    given, encoding, sources = run.defaults | options.settings, options.encoding, expand(train)
     from treewright.downstream.language_models.tasks import TASKS
     from treewright.training.loop import make_model
 
@@ -64,11 +67,19 @@ def train_lm(
         raise UsageError("a urnng fine-tunes an rnng; train one, and name its folder with --from")
     task_class, device = TASKS[kind], options.device()
     origin = None if from_model is None else _origin(from_model, task_class.network_class.kind)
-    inherited = origin.manifest.config if origin else {}
-    recipe = configure(task_class.recipe_class, task_class.defaults, inherited, given)
-    conventions = origin.manifest.conventions if origin else text_conventions(given)
     if origin:
+        conventions = origin.manifest.conventions
+        recipe = configure(
+            task_class.recipe_class, task_class.defaults, origin.manifest.config, given
+        )
         origin.refuse_changes(recipe, lambda key: key in ("network.dropout", "network.decoding"))
+    else:
+        given["text.language"] = text_language(given, glance(sources, input, encoding))
+        conventions = text_conventions(given)
+        usual = (
+            _english_pcfg() if kind.endswith("pcfg") and conventions.language.code == "en" else {}
+        )
+        recipe = configure(task_class.recipe_class, task_class.defaults, usual, given)
     if kind.endswith("pcfg") and bool(recipe.network.latent_size) != (kind == "compound-pcfg"):
         raise UsageError("network.latent_size is 0 in a neural-pcfg, and only there; change --kind")
 
@@ -76,8 +87,7 @@ def train_lm(
         sentences = read_sentences(paths, input, encoding, conventions.language)
         return (sentence.words for sentence in sentences)
 
-    sources = expand(train)
-    dev_examples = [] if dev is None else _examples(((w, None) for w in words_of(dev)), recipe)
+    held = [] if dev is None else _examples(((w, None) for w in words_of(dev)), recipe)
     found: Iterable[_Bracketed]
     if model is not None:
         sentences = list(words_of(sources))
@@ -89,23 +99,38 @@ def train_lm(
     else:
         found = ((words, None) for words in words_of(sources))
     examples = _short_enough(_examples(found, recipe), recipe.learning.longest, sources)
-    dev_examples = dev_examples or hold_out(examples)
+    if held or run.is_older:
+        held = unseen(held or older_dev_sentences(examples), [examples], "sentences")
+    else:
+        held = hold_out([examples], "sentences")
     data = {
         "training text": fingerprint(*((w, t is None or t.tolist()) for w, t in examples)),
-        "dev text": fingerprint(*(example.words for example in dev_examples)),
+        "dev text": fingerprint(*(example.words for example in held)),
         "model to start from": origin
         and fingerprint(*(w.tobytes() for _, w in sorted(origin.weights.items()))),
     }
 
     def make_task() -> Task:
-        task = task_class(recipe, examples, dev_examples, device, origin)
+        if origin:
+            words = without_addresses(origin.manifest.vocabularies["words"])
+        else:
+            text, spelt = recipe.text, (example.words for example in examples)
+            words = storable_words(spelt, text.least_count, is_older=run.is_older)[
+                : text.vocabulary
+            ]
+        task = task_class(recipe, examples, held, device, words, origin)
         manifest = task.manifest
         manifest.conventions = conventions
-        log.info("%s; %d word types", manifest.data[-1], len(manifest.vocabularies["words"]))
+        log.info("%s; %d word types", manifest.data[-1], len(words))
         return task
 
     make_model(run, msgspec.to_builtins(recipe) | data | {"kind": kind}, make_task)
     return report_saved(run.path, "perplexity")
+
+
+def _english_pcfg() -> dict[str, Any]:
+    """Without these, a grammar of English is no better than right-branching trees."""
+    return {k: v for k, v in read_settings("pcfg-english").items() if k != "training.steps"}
 
 
 def _origin(model: PathLike, kind: str) -> Origin:

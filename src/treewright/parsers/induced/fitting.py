@@ -31,6 +31,7 @@ from treewright.progress import log, progress_bar
 from treewright.runtime.store.cache import cached_file
 from treewright.runtime.store.manifest import EncoderSource, Weights
 from treewright.training.examples import TrainingTree
+from treewright.training.sampling import even_sample
 from treewright.trees import Span
 
 _CACHE_FORMAT = 1
@@ -205,10 +206,10 @@ def fit_weighted(
 
 
 def _within_memory(golds: Sequence[GoldPassage]) -> Sequence[GoldPassage]:
-    order = np.random.default_rng(0).permutation(len(golds))
-    spans = np.cumsum([len(golds[index].passage.kept) ** 2 // 2 for index in order])
-    kept = [golds[index] for index in sorted(order[spans <= _MOST_SPANS])]
-    if len(kept) < len(golds):
+    kept, left_out = even_sample(
+        golds, lambda g: g.passage.words, lambda g: len(g.passage.kept) ** 2 // 2, _MOST_SPANS
+    )
+    if left_out:
         log.warning(
             "weighted votes use a sample of %d of the %d trees; `treewright train` uses them all",
             *(len(kept), len(golds)),

@@ -24,11 +24,11 @@ FIRST_VISIBLE_OPEN = FIRST_OPEN + HIDDEN_LABEL + 1
 
 
 class OracleConfig(Section):
-    enabled: bool = False
-    ambiguous: Literal["skip", "first", "last", "random", "model"] = "skip"
+    enabled: bool = True
+    ambiguous: Literal["skip", "first", "last", "random", "model"] = "model"
     follow: Probability = 0.8
     explore: Probability = 0.001
-    start: Probability = 0.2
+    start: Probability = 0.75
 
 
 def roll_out(

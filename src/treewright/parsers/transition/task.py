@@ -32,6 +32,8 @@ from treewright.trees import ROOT
 
 _NO_LABEL = " "
 """Stands for a missing label; no real one has a space."""
+_FEWEST_TO_RECALIBRATE = 100
+"""Dev trees. An inherited calibration beats one from fewer."""
 
 
 class TransitionTask(WordTask):
@@ -63,8 +65,10 @@ class TransitionTask(WordTask):
         return self._model
 
     def finish(self, folder: Path) -> None:
-        if "calibration" in self.manifest.fitted and not self.treebank.dev_is_unseen:
-            return  # The inherited calibration beats one on trees that were just learned.
+        if len(self.treebank.dev) < (
+            _FEWEST_TO_RECALIBRATE if "calibration" in self.manifest.fitted else 1
+        ):
+            return
         with self.ops.inference():
             calibrate_model(self._model, self.treebank.dev, folder)
 

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import functools
 import os
+import re
+import time
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -12,6 +16,10 @@ import platformdirs
 from treewright.files import replacing
 from treewright.progress import log
 from treewright.runtime.store.checksums import is_intact, record_checksum
+
+MOST_BYTES, MOST_IDLE_DAYS = 5e9, 90
+_ENTRY = re.compile(r"[0-9a-f]{32}(?=\.(?:onnx|safetensors))")
+"""In the name of a file that we cached, of its checksum, and of what a kill left of either."""
 
 
 def cache_folder() -> Path:
@@ -26,6 +34,8 @@ def cached_file(name: str, build: Callable[[], bytes]) -> Path | bytes:
     """
     path = cache_folder() / "graphs" / name
     if is_intact(path):
+        with suppress(OSError):
+            os.utime(path)  # Its date tells `_prune` when it was last used.
         return path
     content = build()
     try:
@@ -35,7 +45,24 @@ def cached_file(name: str, build: Callable[[], bytes]) -> Path | bytes:
     except OSError:
         _note_unwritable(cache_folder())
         return content
+    _prune(path)
     return path
+
+
+def _prune(newest: Path) -> None:
+    """Delete what has long been unused, and then the least recently used, down to the bound."""
+    entries: dict[str, list[tuple[float, int, Path]]] = defaultdict(list)
+    for file in newest.parent.iterdir():
+        with suppress(OSError):  # Another process may be pruning too.
+            if found := _ENTRY.search(file.name):
+                entries[found[0]].append((file.stat().st_mtime, file.stat().st_size, file))
+    total, stale = 0, time.time() - MOST_IDLE_DAYS * 86_400
+    for key, files in sorted(entries.items(), key=lambda entry: max(entry[1]), reverse=True):
+        total += sum(size for _, size, _ in files)
+        if key not in newest.name and (total > MOST_BYTES or max(files)[0] < stale):
+            for _, _, file in files:
+                with suppress(OSError):
+                    file.unlink()
 
 
 @functools.cache

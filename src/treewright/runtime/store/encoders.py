@@ -5,12 +5,13 @@ from __future__ import annotations
 import errno
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from treewright.errors import ModelError
-from treewright.files import fingerprint_files
+from treewright.files import fingerprint, fingerprint_files
 from treewright.progress import log
 from treewright.runtime.store.checksums import file_checksum
 from treewright.runtime.store.manifest import MANIFEST, WEIGHTS, EncoderSource
@@ -32,7 +33,7 @@ _SMALL_FILES = (
     "model.safetensors.index.json",
 )  # fmt: skip
 _COMPLETE = (("config.json", "tokenizer.json", "model.safetensors"), (MANIFEST, WEIGHTS))
-"""Files that show an encoder, or a model of ours, to be wholly in the cache."""
+"""Files that show an encoder, or a model of ours, to be in the cache, unless its download broke."""
 _FILES = (*_SMALL_FILES, "model.safetensors", "model-*.safetensors")
 
 
@@ -139,10 +140,30 @@ def download(name: str, revision: str, patterns: tuple[str, ...]) -> Path:
 
     try:
         cached = _snapshot(name, revision)
-        if any(all((cached / file).is_file() for file in names) for names in _COMPLETE):
+        # It lies among the hub's locks, where its own tools take no offence at it.
+        repository = cached.parents[1]
+        unfinished = (
+            repository.parent / ".locks" / repository.name / f"unfinished-{fingerprint(revision)}"
+        )
+        looks_whole = any(all((cached / file).is_file() for file in names) for names in _COMPLETE)
+        if looks_whole and not unfinished.exists():
             return cached
         log.info("Fetching %s from the Hugging Face hub", name)
-        return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
+        if looks_whole:  # Without a connection, the hub would pass the part off as the whole.
+            hub.model_info(name, revision=revision)
+        with suppress(OSError):
+            unfinished.parent.mkdir(parents=True, exist_ok=True)
+            unfinished.touch()
+        try:
+            files = hub.snapshot_download(name, revision=revision, allow_patterns=list(patterns))
+        except BaseException:
+            if not _snapshot(name, revision).exists():  # It has left no part behind.
+                with suppress(OSError):
+                    unfinished.unlink()
+            raise
+        with suppress(OSError):
+            unfinished.unlink()
+        return Path(files)
     except Exception as error:  # The hub's errors share no base narrower than this.
         raise ModelError(
             f"cannot get {name} from the Hugging Face hub: {_hub_failure(error, revision)}"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import msgspec
 
 from treewright.errors import InputError, ModelError, UsageError
 from treewright.files import PathLike, open_output
+from treewright.parsers.export import copy_file
 from treewright.parsers.train import configure_parser, fit_parser, read_origin, refuse_other_network
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.parsers.transition.model import load_ensemble
@@ -38,13 +40,15 @@ from treewright.teaching.shrinking.student import (
     Words,
     cached_bytes,
 )
-from treewright.teaching.stages import STAGES, copy_file
+from treewright.teaching.stages import STAGES
 from treewright.text.normalize import normalize_words
 from treewright.training.config import TrainingOptions
 from treewright.training.examples import TrainingTree, TreeFiles
+from treewright.training.older_runs import older_sample
 from treewright.training.reports import write_card
 from treewright.training.run_folder import Origin, RunFolder
-from treewright.training.treebank import Treebank, hold_out, load_treebank
+from treewright.training.sampling import even_sample, spelling
+from treewright.training.treebank import Treebank, held_out_trees, load_treebank
 from treewright.trees import Tree
 
 _STUDENT = {
@@ -58,8 +62,6 @@ _STUDENT = {
     "stack.size": 128,
     "stack.hidden_size": 256,
     "stack.dropout": 0.0,
-    "oracle.enabled": True,
-    "oracle.ambiguous": "model",
     "oracle.start": 0.85,
     "training.rate": 2e-3,
     "training.batch_words": 600,
@@ -84,11 +86,11 @@ class Shrinking:
     def __init__(
         self,
         teachers: Sequence[Path],
-        settings: Mapping[str, Any],
+        options: TrainingOptions,
         files: TreeFiles,
         start: PathLike | None,
     ):
-        self._teacher = teachers[0]
+        self._teacher, self._options, settings = teachers[0], options, options.settings
         teacher = read_manifest(self._teacher)
         if len(teachers) > 1 or teacher.kind != "transition":
             raise UsageError(
@@ -117,17 +119,17 @@ class Shrinking:
             refuse_other_network(self._network, origin)
         elif named != NO_ENCODER:
             self._pruning = _Pruning(*_base_encoder(named, teacher, self._teacher), self._config)
-        self._treebank = load_treebank(files, data)
+        self._treebank = load_treebank(files, data, is_older=options.is_older)
         base = self._pruning.base if self._pruning else named
         self.identity = {"shrink": self._config, "encoder": base, **self._treebank.identity()}
         if origin:
             self.identity["model to start from"] = models_identity([origin.folder])
 
-    def run(self, text: Iterable[Sequence[str]], folder: Path, options: TrainingOptions) -> None:
+    def run(self, text: Iterable[Sequence[str]], folder: Path) -> None:
         """Label, prune and train in the folder's stages, and then make the folder the model."""
         if (folder / MANIFEST).is_file():
             return
-        stages, treebank = folder / STAGES, self._treebank
+        stages, treebank, options = folder / STAGES, self._treebank, self._options
         gold = dict.fromkeys(example.words for example in treebank.examples())
         sentences = self._within_cache(gold, text)
         cache = TeacherCache(stages / "teacher", sentences)
@@ -148,25 +150,32 @@ class Shrinking:
         _publish(stages / "student", folder)
 
     def _within_cache(self, gold: Iterable[Words], text: Iterable[Sequence[str]]) -> list[Words]:
-        """The distinct sentences to label: the gold ones, then the text's, up to the bound."""
+        """The distinct sentences to label: the gold ones, and as many of the text's as fit."""
         size, longest = self._network.context.size, self._treebank.config.longest
         chosen = dict.fromkeys(gold)
         room = self._config.cache_gb * 1e9 - sum(cached_bytes(words, size) for words in chosen)
         if room <= 0:
             raise UsageError("the gold trees alone would fill shrink.cache_gb; raise it")
-        held_out = {tuple(normalize_words(tree.words)) for tree in self._treebank.dev}
-        for sentence in text:
-            words = tuple(normalize_words(sentence))
-            if words in chosen or words in held_out or len(words) > longest:
-                continue
-            if (room := room - cached_bytes(words, size)) < 0:
-                log.warning(
-                    "the text is used only as far as its first %s sentences, which fill the cache; "
-                    "to use more, raise shrink.cache_gb",
-                    f"{len(chosen):,}",
-                )
-                break
-            chosen[words] = None
+        seen = set(map(hash, [*chosen, *map(spelling, self._treebank.dev)]))
+
+        def distinct() -> Iterator[Words]:
+            for words in (tuple(normalize_words(sentence)) for sentence in text):
+                if len(words) <= longest and hash(words) not in seen:
+                    seen.add(hash(words))
+                    yield words
+
+        cost = partial(cached_bytes, vector_size=size)
+        if self._options.is_older:
+            sample, left_out = older_sample(distinct(), cost, room), 0
+        else:
+            sample, left_out = even_sample(distinct(), tuple, cost, room)
+        if left_out:
+            log.warning(
+                "the cache has room for an even sample of %s of the text's %s sentences; to use "
+                "more, raise shrink.cache_gb",
+                *(f"{len(sample):,}", f"{len(sample) + left_out:,}"),
+            )
+        chosen |= dict.fromkeys(sample)
         if not chosen:
             raise InputError("the text has no sentence to learn from; give more running text")
         return list(chosen)
@@ -255,8 +264,8 @@ def _layer_shapes(config: ShrinkConfig, shape: BertShape) -> list[LayerShape]:
 def _add_silver(treebank: Treebank, labelled: Iterable[tuple[Words, str]]) -> None:
     """By default a pass takes each of the teacher's trees once."""
     silver = [TrainingTree.of(Tree.from_string(t))._replace(words=words) for words, t in labelled]
-    if not treebank.dev:
-        treebank.dev = hold_out([silver]) or [example.tree() for example in silver]
+    if not (treebank.dev or treebank.gold):
+        treebank.dev = held_out_trees([silver], treebank.is_older)
     words = sum(len(example.words) for example in silver)
     treebank.descriptions.append(f"labelled by the teacher: {len(silver):,} trees, {words:,} words")
     treebank.add_part(silver)

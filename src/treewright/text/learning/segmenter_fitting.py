@@ -10,14 +10,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from treewright.text.learning.rejoining import Tagged, is_spaced_in_unspaced_text
-from treewright.text.segmenter import (
-    BUCKET_BITS,
-    LONGEST_WORD,
-    SCALE,
-    features,
-    fold,
-    prefix_table,
-)
+from treewright.text.segmenter import BUCKET_BITS, LONGEST_WORD, SCALE, features, fold, prefix_table
 from treewright.trees.conventions.types import Segmenter
 
 _MOST_CHARACTERS = 1_000_000
@@ -57,7 +50,9 @@ def fit_segmenter(sentences: Sequence[Tagged]) -> Segmenter:
 def _word_counts(
     sentences: Iterable[Tagged], classes: dict[str | None, int]
 ) -> Counter[tuple[str, int]]:
-    tagged = Counter(pair for s in sentences for pair in zip(s.words, s.tags, strict=True))
+    """How many different sentences have each word, in the class that it last has there."""
+    distinct = {tuple(s.words): dict(zip(s.words, s.tags, strict=True)) for s in sentences}
+    tagged = Counter(pair for own in distinct.values() for pair in own.items())
     found: Counter[tuple[str, int]] = Counter()
     for (word, tag), count in tagged.items():
         # An address is no word of the language, and may be private.
@@ -67,10 +62,14 @@ def _word_counts(
 
 
 def _dictionary(counts: Counter[tuple[str, int]]) -> tuple[str, ...]:
-    """Each word under its commonest class."""
+    """Each word under its commonest class. One that only one sentence has may be private."""
+    totals: Counter[str] = Counter()
+    for (word, _), count in counts.items():
+        totals[word] += count
     class_of: dict[str, int] = {}
     for (word, number), _ in counts.most_common(_MOST_WORDS):
-        class_of.setdefault(word, number)
+        if totals[word] > 1:
+            class_of.setdefault(word, number)
     listed: list[list[str]] = [[] for _ in range(_CLASSES)]
     for word, number in class_of.items():
         listed[number].append(word)

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import msgspec
-import numpy as np
 
 from treewright.parsers.annotation.inventory import bare
 from treewright.parsers.annotation.storage import Description, Element
 from treewright.parsers.engine import Engine
-from treewright.trees import Tree
+from treewright.runtime.word_reader import read_words
+from treewright.training.sampling import even_sample
+from treewright.training.vocabulary import storable_words, without_addresses
+from treewright.trees import Sentence, Tree
 from treewright.trees.annotation import Empty, Separated, separate
 from treewright.trees.conventions import Conventions
+from treewright.trees.missing import known_tags
 
 _MOST_KINDS = 1_000
 _TREES_AT_ONCE = 300
@@ -30,6 +32,10 @@ class Example(NamedTuple):
     has_functions: bool
     has_traces: bool
     has_indices: bool
+
+    @property
+    def words(self) -> Sequence[str]:
+        return self.tree.words
 
     @property
     def teaches(self) -> bool:
@@ -47,10 +53,9 @@ def examples_of(trees: Iterable[Tree], conventions: Conventions, longest: int) -
 
 
 def sample(examples: Sequence[Example], words: int) -> list[Example]:
-    """At most about so many words of them, in a fixed random order."""
-    shuffled = [examples[i] for i in np.random.default_rng(0).permutation(len(examples))]
-    before = itertools.accumulate((len(e.tree.words) for e in shuffled), initial=0)
-    return [example for example, count in zip(shuffled, before, strict=False) if count < words]
+    """At most so many words of them, but always one."""
+    chosen, _ = even_sample(examples, lambda e: e.words, lambda e: len(e.words), words)
+    return chosen or list(examples[: words > 0])
 
 
 def completed(examples: Sequence[Example], teacher: Engine) -> Iterator[Example]:
@@ -65,7 +70,7 @@ def completed(examples: Sequence[Example], teacher: Engine) -> Iterator[Example]
     yield from filter(is_whole, examples)
     lacking = [example for example in examples if not is_whole(example)]
     for start in range(0, len(lacking), _TREES_AT_ONCE):
-        batch = lacking[start : start + _TREES_AT_ONCE]
+        batch = _tagged(lacking[start : start + _TREES_AT_ONCE], teacher)
         trees = [example.tree.plain() for example in batch]
         teacher.annotate(trees, request)
         for example, tree in zip(batch, trees, strict=True):
@@ -84,15 +89,31 @@ def completed(examples: Sequence[Example], teacher: Engine) -> Iterator[Example]
             )
 
 
+def _tagged(examples: Sequence[Example], teacher: Engine) -> list[Example]:
+    """With the teacher's tags where they have none, since it annotates by the tags."""
+    if all(all(known_tags(example.tree.plain())) for example in examples):
+        return list(examples)
+    sentences = [Sentence.from_words(example.words) for example in examples]
+    reader, made = teacher.model.readers[0], []
+    guessed = reader.tags(sentences, *read_words([reader], sentences))
+    for example, guesses in zip(examples, guessed, strict=True):
+        own = known_tags(example.tree.plain())
+        nodes = [
+            node._replace(label=own[node.start] or guesses[node.start]) if node.is_word else node
+            for node in example.tree.nodes
+        ]
+        made.append(example._replace(tree=example.tree._replace(nodes=nodes)))
+    return made
+
+
 def describe(
     examples: Sequence[Example], start: Description, conventions: Conventions, word_limit: int
 ) -> Description:
     """`start`, with what it lacks of the words, labels and empty subtrees of these trees."""
-    description = msgspec.json.decode(msgspec.json.encode(start), type=Description)
+    description = _copy(start)
     trees = [example.tree for example in examples]
-    counts = Counter(word.lower() for tree in trees for word in tree.words)
-    words = [word for word, count in counts.most_common() if count > 1]
-    description.words = _extended(start.words, words, word_limit)
+    words = storable_words(map(str.lower, tree.words) for tree in trees)
+    description.words = _extended(without_addresses(start.words), words, word_limit)
 
     kinds = Counter(each.empty for tree in trees for each in tree.annotation.insertions)
     empties = _extended(map(tuple, start.empties), (k for k, _ in kinds.most_common()), _MOST_KINDS)
@@ -122,7 +143,12 @@ def describe(
             symbols = [(node.label, node.is_word) for node in example.tree.nodes]
             symbols += (symbol for each in insertions for symbol in silent[each.empty])
             _note_antecedents(description, example.tree, [symbol_ids[s] for s in symbols])
-    return description
+    return _copy(description)
+
+
+def _copy(description: Description) -> Description:
+    """As it will be stored, where a missing tag or label is a plain X."""
+    return msgspec.json.decode(msgspec.json.encode(description, enc_hook="".join), type=Description)
 
 
 def _note_antecedents(description: Description, tree: Separated, symbols: Sequence[int]) -> None:

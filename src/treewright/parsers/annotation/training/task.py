@@ -55,7 +55,7 @@ class AnnotationTask(Task):
         self._parser, self._description, self.training = parser, description, training
         self.ops = TorchOps({}, device)
         self._annotator = Annotator(description, parser.manifest.conventions, self.ops)
-        self._scores: dict[float, dict[str, float]] = {}
+        self._scores: dict[float | None, dict[str, float]] = {None: {}}
 
     def prepare(
         self,
@@ -79,11 +79,11 @@ class AnnotationTask(Task):
             self._batches = [batch for group in done for batch in group]
         finally:
             pool.shutdown(cancel_futures=True)
-        self._dev = dev
-        trees, encoded = self._read(dev, np.ones(len(dev), bool))
-        self._dev_parses = [(tree.sentence, tree.tags, tree.brackets()) for tree in trees]
-        self._dev_vectors = encoded
-        self._dev_gold = [example.tree.whole() for example in dev]
+        self._dev, self.has_dev = dev, bool(dev)
+        if dev:
+            trees, self._dev_vectors = self._read(dev, np.ones(len(dev), bool))
+            self._dev_parses = [(tree.sentence, tree.tags, tree.brackets()) for tree in trees]
+            self._dev_gold = [example.tree.whole() for example in dev]
 
         width = self._batches[0].vectors.shape[1]
         if len(initial.get("vectors.weight", ())) != width:
@@ -179,7 +179,7 @@ class AnnotationTask(Task):
         self._scores[mean] = scores
         return mean
 
-    def save(self, folder: Path, score: float) -> None:
+    def save(self, folder: Path, score: float | None) -> None:
         if score in self._scores:  # Otherwise the run that this one resumes has saved it.
             self._description.dev_scores = self._scores[score]
             write_annotation(folder, self._description, self.stored_weights())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -34,10 +34,12 @@ from treewright.runtime.store.int8 import unpacked
 from treewright.runtime.store.manifest import Weights, read_manifest
 from treewright.runtime.store.settings import Amount, Count, Probability, Section, Size, configure
 from treewright.runtime.store.shipped import model_folder
+from treewright.text.normalize import normalize_words
 from treewright.training.config import RunKeywords, TrainingConfig, TrainingOptions
 from treewright.training.examples import TreeFiles
 from treewright.training.reports import last_metrics
 from treewright.training.run_folder import RunFolder
+from treewright.training.sampling import even_sample, hold_out, spelling, unseen
 from treewright.training.treebank import DataConfig, without_collection
 from treewright.trees import Sentence
 from treewright.trees.conventions import Conventions
@@ -45,8 +47,7 @@ from treewright.trees.conventions import Conventions
 RUN = "annotation-run"
 """The subfolder of a model in which its annotation is trained. It goes when that is done."""
 _PREFIX = "annotation."
-_HELD_OUT_SHARE, _MOST_DEV_WORDS = 0.1, 30_000
-_FEWEST_TO_HOLD_OUT = 100
+_MOST_DEV_WORDS = 30_000
 _FEWEST_STEPS, _STEPS_FOR_A_PARSER_STEP = 300, 3
 _STEPS_FOR_FULL_RATE, _LEAST_RATE_SHARE = 1_000, 0.1
 
@@ -104,7 +105,7 @@ def train_annotation(
 ) -> dict[str, float]:
     """Teach the parser in the folder `model` these trees' function tags and traces.
 
-    This adds one file to the folder, and changes no other. It returns each F1 on the dev trees.
+    This adds one file to the folder, and changes no other. It returns each dev F1, if any.
     Training starts from the annotation of `from_model`, if that is given. The settings are those
     whose keys begin with "annotation.", and the other arguments are those of `train`.
     """
@@ -198,6 +199,8 @@ def _learn(
     words = sum(len(example.tree.words) for example in train)
     log.info("Learning function tags and traces from %s words", f"{words:,}")
     training = _schedule(config, words, lessons if teacher else replace(lessons, is_adapting=False))
+    if RunFolder(folder / RUN, resume=True).is_older:  # It has other batches, and is short.
+        shutil.rmtree(folder / RUN)
     run = RunFolder(folder / RUN, resume=True)
     identity = {"annotation": config, "annotated trees": fingerprint(description, words, len(dev))}
     with run.claim(identity):
@@ -207,7 +210,7 @@ def _learn(
         (run.path / ANNOTATION).replace(folder / ANNOTATION)
     scores = read_annotation(folder)[0].dev_scores
     listing = (f"{name.replace('_', ' ')} {score:.2f}" for name, score in scores.items())
-    log.info("Dev F1: %s", ", ".join(listing))
+    log.info("Dev F1: %s", ", ".join(listing) or "not measured, as no unseen tree is annotated")
 
 
 def _teacher(model: Path, conventions: Conventions) -> Path | None:
@@ -230,39 +233,31 @@ def _examples(
         trees = (found.tree for found in lessons.files.read(path))
         return examples_of(trees, conventions, lessons.longest)
 
-    parts = [(Path(path).name, read(path)) for path in lessons.files.train]
-    data = [f"{name}: {len(part):,} trees" for name, part in parts if part and part[0].teaches]
-    every = [example for _, part in parts for example in part]
+    files, parts = lessons.files, [read(path) for path in lessons.files.train]
+    data = [
+        f"{Path(path).name}: {len(part):,} trees"
+        for path, part in zip(files.train, parts, strict=True)
+        if part and part[0].teaches
+    ]
+    if files.dev is not None:
+        dev = unseen([example for example in read(files.dev) if example.teaches], parts, "trees")
+    else:  # The sentences that the parser's own run held out.
+        dev = hold_out(parts, "trees") if data else []
+    every = [example for part in parts for example in part]
     train = sample([example for example in every if example.teaches], config.words)
     if teacher:
         room = config.words - sum(len(example.tree.words) for example in train)
         plain = sample([example for example in every if not example.teaches], room)
         room -= sum(len(example.tree.words) for example in plain)
-        parsed = teacher.parse_sentences(_first(lessons.text, room), teacher.all_annotation())
+        held = set(map(spelling, dev))
+        text = (words for words in lessons.text if tuple(normalize_words(words)) not in held)
+        chosen, _ = even_sample(text if room > 0 else (), tuple, len, room)
+        parsed = teacher.parse_sentences(map(Sentence.from_words, chosen), teacher.all_annotation())
         labelled = plain + examples_of(parsed, conventions, lessons.longest)
         train = list(completed(train + labelled, teacher))
         data += [f"model-labelled: {len(labelled):,} trees"] if labelled else []
-    if not train:
-        return [], [], []
-    dev = read(lessons.files.dev) if lessons.files.dev is not None else []
-    if dev and dev[0].teaches:
-        return train, sample(dev, _MOST_DEV_WORDS), data
-    if len(train) < _FEWEST_TO_HOLD_OUT:
-        log.info("No dev trees have function tags or traces, so their score is on training trees")
-        return train, train, data
-    words = sum(len(example.tree.words) for example in train)
-    dev = sample(train, min(int(_HELD_OUT_SHARE * words), _MOST_DEV_WORDS))
-    log.info("No dev trees have function tags or traces, so %d trees are held out", len(dev))
-    held = set(map(id, dev))
-    return [example for example in train if id(example) not in held], dev, data
-
-
-def _first(text: Iterable[Sequence[str]], words: int) -> Iterator[Sentence]:
-    for sentence in text:
-        if words <= 0:
-            return
-        words -= len(sentence)
-        yield Sentence.from_words(sentence)
+    # A model's own annotation is nothing to be scored against.
+    return train, sample([example for example in dev if example.teaches], _MOST_DEV_WORDS), data
 
 
 def _schedule(config: AnnotationConfig, words: int, lessons: Lessons) -> TrainingConfig:
