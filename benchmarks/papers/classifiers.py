@@ -18,7 +18,7 @@ import treewright
 from benchmarks.common import print_table
 from benchmarks.papers.comparisons import Job, Result, paired, run_jobs, some, teacher_option_parser
 from treewright.downstream.classifier.classify import RIGHT_BRANCHING, analyse
-from treewright.downstream.classifier.labelled_rows import Row, read_rows
+from treewright.downstream.classifier.train_classifier import Row, read_rows
 from treewright.runtime.network.features import word_key
 from treewright.runtime.store.encoders import MINILM, resolve_encoder
 from treewright.runtime.store.manifest import Manifest

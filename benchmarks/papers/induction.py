@@ -33,7 +33,7 @@ from benchmarks.common import (
     wall_seconds,
 )
 from treewright.files import fingerprint
-from treewright.parsers.induced import default_heads
+from treewright.parsers.induced import selection
 from treewright.parsers.induced.config import METHODS, Choice, Extraction, InductionConfig, Method
 from treewright.parsers.induced.fitting import (
     FrozenModel,
@@ -171,7 +171,7 @@ def table() -> None:
 
 def shipped() -> None:
     print_header("Model", *HEAD_METHODS)
-    heads = default_heads.read_default_attention_heads()
+    heads = selection.read_default_attention_heads()
     for names in [*([name] for name in heads.models), FIVE]:
         test = pool(names, trees("wsj-sample", "test"))
         sets = (map(test.heads.index, heads.chosen(names, method)) for method in HEAD_METHODS)
@@ -319,13 +319,13 @@ def ship() -> None:
         sets = {method: choose_heads(own, method, Choice()) for method in HEAD_METHODS}
         scores = np.reshape(own.head_f1, (own.heads[-1].layer + 1, -1)).round(1).tolist()
         places = {method: sorted(own.heads[i][1:] for i in sets[method]) for method in sets}
-        models[name] = default_heads.ModelHeads(scores, places)
-    heads = default_heads.DefaultAttentionHeads(
+        models[name] = selection.ModelHeads(scores, places)
+    heads = selection.DefaultAttentionHeads(
         data=f"heads chosen on {len(examples)} English trees of MASC",
         credits="MASC: the American National Corpus project (Ide et al.), CC BY 3.0 US",
         models=models,
     )
-    default_heads.FILE.write_bytes(msgspec.json.encode(heads) + b"\n")
+    selection.DEFAULT_HEADS.write_bytes(msgspec.json.encode(heads) + b"\n")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import torch
 from torch.nn.functional import logsigmoid
 
 from treewright.downstream.forest import padded
-from treewright.downstream.language_models.lstm_network import LSTM
+from treewright.downstream.language_models.networks import LSTM
 from treewright.downstream.language_models.pcfg_network import PCFG
 from treewright.downstream.language_models.rnng_network import RNNG
 from treewright.runtime.backends.torch_ops import TorchOps

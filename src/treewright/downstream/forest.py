@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treewright.parsers.charts.distances import distances_to_spans, spans_to_distances
+from treewright.parsers.charts.decoding import distances_to_spans, spans_to_distances
 
 
 def binary_tree(spans: Iterable[tuple[int, int]], length: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import pytest
 import treewright
 from treewright import train_classifier
 from treewright.downstream.classifier.classify import analyse
-from treewright.downstream.classifier.labelled_rows import Row, held_out_rows, read_rows
+from treewright.downstream.classifier.train_classifier import Row, held_out_rows, read_rows
 from treewright.runtime.store.encoders import XLM_ROBERTA, resolve_encoder
 from treewright.runtime.store.manifest import read_manifest, read_weights
 

@@ -7,8 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treewright.parsers.charts.cky import best_spans, best_spans_batch
-from treewright.parsers.charts.distances import distances_to_spans, spans_to_distances
+from treewright.parsers.charts.decoding import (
+    best_spans,
+    best_spans_batch,
+    distances_to_spans,
+    spans_to_distances,
+)
 from treewright.parsers.charts.kernels import chart_distances, phrase_marginals
 
 seeds = st.integers(0, 2**16)
@@ -75,7 +79,7 @@ def test_depth_is_no_problem():
 
 
 def test_plain_decoding_needs_no_compiler():
-    code = "import sys, treewright.parsers.charts.distances; sys.exit('numba' in sys.modules)"
+    code = "import sys, treewright.parsers.charts.decoding; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial import distance as reference
 
-from treewright.parsers.charts.distances import distances_to_spans
+from treewright.parsers.charts.decoding import distances_to_spans
 from treewright.parsers.induced.config import Extraction
 from treewright.parsers.induced.extraction import (
     DISTANCES,

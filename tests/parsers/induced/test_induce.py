@@ -8,10 +8,9 @@ import treewright
 from treewright import InputError, ModelError, UsageError
 from treewright.formats.treebank.typed import to_typed
 from treewright.parsers.induced.config import METHODS, Choice, Extraction
-from treewright.parsers.induced.default_heads import read_default_attention_heads
 from treewright.parsers.induced.fitting import FrozenModel, gold_passages, head_pool
 from treewright.parsers.induced.frozen_model import ActivationReader
-from treewright.parsers.induced.selection import choose_heads
+from treewright.parsers.induced.selection import choose_heads, read_default_attention_heads
 from treewright.runtime.store.encoders import resolve_encoder
 from treewright.runtime.store.manifest import read_manifest
 from treewright.training.examples import TrainingTree

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treewright.parsers.charts.distances import distances_to_spans
+from treewright.parsers.charts.decoding import distances_to_spans
 from treewright.parsers.induced.config import Choice
 from treewright.parsers.induced.passages import inner_spans
 from treewright.parsers.induced.selection import Head, HeadPool, choose_heads

@@ -8,9 +8,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from treewright.downstream.language_models.base_network import BinaryParse
 from treewright.downstream.language_models.lexicon import Lexicon, read_passages
-from treewright.downstream.language_models.lstm_network import LSTM
+from treewright.downstream.language_models.networks import LSTM, BinaryParse
 from treewright.downstream.language_models.pcfg_network import PCFG
 from treewright.downstream.language_models.rnng_network import RNNG
 from treewright.errors import ModelError

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from treewright.downstream.forest import padded
-from treewright.downstream.language_models.base_network import (
+from treewright.downstream.language_models.inside import Inside
+from treewright.downstream.language_models.networks import (
     BinaryParse,
     Ids,
     LanguageNetwork,
     lengths_of,
 )
-from treewright.downstream.language_models.inside import Inside
 from treewright.runtime.backends.ops import Layout
 from treewright.runtime.network.features import END
 from treewright.runtime.store.settings import Amount, Count, Section, Size

@@ -57,8 +57,8 @@ def perplexity(
     if samples < 1 or seed < 0:
         raise UsageError("samples must be at least 1, and the seed at least 0")
     require_extra("train", "a language model")
-    from treewright.downstream.language_models.base_network import lengths_of, perplexity_of
     from treewright.downstream.language_models.model import LanguageModel
+    from treewright.downstream.language_models.networks import lengths_of, perplexity_of
 
     folder, runtime = model_folder(model), Runtime(threads=thread_count(threads), device=device)
     loaded = LanguageModel(folder, read_manifest(folder), runtime)

@@ -10,8 +10,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from treewright.downstream.forest import Forest, padded
-from treewright.downstream.language_models.base_network import BinaryParse, Ids, lengths_of
-from treewright.downstream.language_models.lstm_network import LSTM, LSTMConfig
+from treewright.downstream.language_models.networks import (
+    LSTM,
+    BinaryParse,
+    Ids,
+    LSTMConfig,
+    lengths_of,
+)
 from treewright.downstream.language_models.span_crf import SpanCRF, spans_by_width
 from treewright.downstream.tree_lstm import tree_lstm
 from treewright.parsers.induced.passages import LONGEST_PASSAGE

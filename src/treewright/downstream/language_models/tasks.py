@@ -11,9 +11,14 @@ import torch
 from torch import Tensor
 
 from treewright.downstream.forest import padded
-from treewright.downstream.language_models.base_network import Ids, LanguageNetwork, perplexity_of
 from treewright.downstream.language_models.lexicon import Lexicon
-from treewright.downstream.language_models.lstm_network import LSTM, LSTMConfig
+from treewright.downstream.language_models.networks import (
+    LSTM,
+    Ids,
+    LanguageNetwork,
+    LSTMConfig,
+    perplexity_of,
+)
 from treewright.downstream.language_models.pcfg_network import PCFG, PCFGConfig, context_vectors
 from treewright.downstream.language_models.rnng_network import RNNG, RNNGConfig
 from treewright.runtime.backends.torch_ops import TorchOps

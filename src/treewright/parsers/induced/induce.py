@@ -67,8 +67,8 @@ def induce(
     keywords = {"settings": settings, "language": language, "scheme": scheme}
     options = TrainingOptions.of(keywords | {"threads": threads, "device": device}, ParserKeywords)
     from treewright.parsers.induced import fitting
-    from treewright.parsers.induced.default_heads import read_default_attention_heads
     from treewright.parsers.induced.head_picture import draw_heads, picture_format
+    from treewright.parsers.induced.selection import read_default_attention_heads
 
     paths, folder = [os.fspath(name) for name in listed(trees)], Path(out)
     method = method or ("weighted" if paths else _WITHOUT_TREES)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from treewright.parsers.charts.distances import distances_to_spans
+from treewright.parsers.charts.decoding import distances_to_spans
 from treewright.parsers.induced.config import Fitted, InductionConfig
 from treewright.parsers.induced.extraction import head_distances, head_vectors
 from treewright.parsers.induced.frozen_model import ActivationReader

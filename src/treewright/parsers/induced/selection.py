@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
+from treewright.errors import UsageError
 from treewright.parsers.charts.kernels import summed_f1
 from treewright.parsers.induced.config import Choice, Method
 from treewright.trees import Span
 
 _SEARCHED_K = (1, 2, 3, 5, 10, 15, 20, 30, 40, 60)
 _SEARCHED_WIDTHS = (1, 2, 5, 10, 20, 30)
+DEFAULT_HEADS = Path(__file__).with_name("default_heads.json")
 
 
 class Head(NamedTuple):
@@ -113,3 +118,49 @@ def _beam(pool: HeadPool, width: int) -> list[int]:
             ranks: beam[ranks[:-1]] + pool.distances[ranking[ranks[-1]]] for _, ranks in children
         }
     return [ranking[rank] for rank in best]
+
+
+class ModelHeads(msgspec.Struct):
+    f1: list[list[float]]
+    """[layer, head]"""
+    sets: dict[Method, list[tuple[int, int]]]
+
+
+class DefaultAttentionHeads(msgspec.Struct, kw_only=True):
+    """Those that `induce` uses without trees. A benchmark chooses them, on MASC."""
+
+    format: int = 1
+    data: str
+    credits: str
+    models: dict[str, ModelHeads]
+
+    def of(self, name: str) -> ModelHeads:
+        """A local copy is known by its folder's name."""
+        for known, heads in self.models.items():
+            if _plain(known) == _plain(name):
+                return heads
+        raise UsageError(
+            f"no heads are shipped for {name}; give example trees with --trees, or use one of: "
+            + ", ".join(self.models)
+        )
+
+    def chosen(self, names: Sequence[str], method: Method) -> list[Head]:
+        """For a pool, every model's own set."""
+        sets = [self.of(name).sets[method] for name in names]
+        return [Head(model, *place) for model, places in enumerate(sets) for place in places]
+
+    def scores(self, names: Sequence[str]) -> dict[Head, float]:
+        return {
+            Head(model, layer, place): score
+            for model, name in enumerate(names)
+            for layer, row in enumerate(self.of(name).f1)
+            for place, score in enumerate(row)
+        }
+
+
+def read_default_attention_heads() -> DefaultAttentionHeads:
+    return msgspec.json.decode(DEFAULT_HEADS.read_bytes(), type=DefaultAttentionHeads)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"\W", "_", name.rpartition("/")[2])

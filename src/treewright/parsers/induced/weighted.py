@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treewright.parsers.charts.cky import best_spans
+from treewright.parsers.charts.decoding import best_spans
 from treewright.parsers.charts.kernels import phrase_marginals
 from treewright.parsers.induced.extraction import distributions
 from treewright.parsers.induced.frozen_model import Activations

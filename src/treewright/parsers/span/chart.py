@@ -9,7 +9,7 @@ from typing import Literal, cast
 import msgspec
 import numpy as np
 
-from treewright.parsers.charts.cky import best_spans_batch
+from treewright.parsers.charts.decoding import best_spans_batch
 from treewright.parsers.span.chains import NO_PHRASE, SpanModel, fenceposts
 from treewright.runtime.backends.ops import Ops, Tensor
 from treewright.runtime.network.config import WordNetworkConfig

@@ -8,7 +8,7 @@ from typing import Literal, cast
 
 import msgspec
 
-from treewright.parsers.charts.distances import distances_to_spans
+from treewright.parsers.charts.decoding import distances_to_spans
 from treewright.parsers.span.chains import SpanModel, fenceposts
 from treewright.runtime.backends.ops import Layout, Ops, Tensor
 from treewright.runtime.network.config import WordNetworkConfig

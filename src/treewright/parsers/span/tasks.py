@@ -9,8 +9,11 @@ import numpy as np
 import torch
 from torch.nn.functional import pad
 
-from treewright.parsers.charts.cky import best_spans_batch
-from treewright.parsers.charts.distances import distances_to_spans, spans_to_distances
+from treewright.parsers.charts.decoding import (
+    best_spans_batch,
+    distances_to_spans,
+    spans_to_distances,
+)
 from treewright.parsers.span.chains import (
     NO_PHRASE,
     Chain,
