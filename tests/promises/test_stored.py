@@ -139,3 +139,8 @@ def test_saved_unary_chains_still_bound_the_trees():
     (best,) = treewright.load(STORED / "chains-4").parse_tokens([["Row"]], k_best=20)
     chains = {tuple(b.label for b in tree.brackets()) for tree in (best, *best.alternatives)}
     assert {chain for chain in chains if len(chain) > 1} == {("S", "VP")}
+
+
+def test_saved_tag_places_are_read():
+    counts = read_manifest(STORED / "chains-4").fitted["tag_places"]
+    assert counts["VP only"] == {"VB": 1, "VBD": 1}
