@@ -243,3 +243,8 @@ def test_limits(paragraphs, monkeypatch, limit, most, deflated, message):
     monkeypatch.setattr(limits, limit, most)
     with pytest.raises(InputError, match=message):
         paragraphs("a.pdf", pdf(line(FULL, 700) * 100_000, "", deflated=deflated))
+
+
+def test_a_line_that_opens_only_a_few_pages_is_no_header(paragraphs):
+    usual, opened = column(FULL, FULL, "them."), line("Returns", 700) + line("It fell.", 660)
+    assert paragraphs("a.pdf", pdf(*[usual] * 10, opened, opened)).count("Returns") == 2

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from treewright.formats.documents.pdf.page import Line, Page, ends_a_sentence, may_go_on
+from treewright.formats.documents.pdf.page import Line, Page, ends_a_sentence, may_go_on, usual_size
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. )?(?:#|[ivx]+)(?: ?(?:of|/) ?#)?\W*", re.IGNORECASE)
 _PAGE_WORD = re.compile(r"\b(?:page|seite|p[aá]gina|halaman|bls|pp?)\b|# ?/ ?#", re.IGNORECASE)
@@ -48,10 +48,10 @@ def leave_out_running_heads(pages: list[Page], size: float, leading: float) -> N
     for edge in edges:
         slots[edge.place].append(edge)
 
-    def is_repeated(line: Line, edge: _Edge) -> bool:
+    def is_repeated(line: Line, edge: _Edge, often: float) -> bool:
         if _PAGE_NUMBER.fullmatch(_masked(line)):
             return True
-        if line.size >= 1.15 * size or repeats[_masked(line), edge.place] == 1:
+        if line.size >= 1.15 * size or repeats[_masked(line), edge.place] < often:
             return False
         is_heading = _is_numbered_heading(edge, bodies[edge.page.number])
         return exact[line.text, edge.place] > 1 or not is_heading
@@ -59,10 +59,12 @@ def leave_out_running_heads(pages: list[Page], size: float, leading: float) -> N
     for (is_top, height), slot in slots.items():
         # The body of other pages does not reach a height that is kept for running heads.
         is_kept_free = sum(taken[is_top, height + step] for step in (-1, 0, 1)) <= len(slot) / 4
-        changes = is_kept_free and _are_changing_heads(slot, bodies, size)
+        often = max(2, 0 if is_kept_free else len(pages) / 4)
+        is_regular = is_kept_free and len(slot) >= len(pages) / 4
+        changes = is_regular and _are_changing_heads(slot, bodies, size)
         for edge in slot:
-            running = [line for line in edge.lines if is_repeated(line, edge)]
-            takes_its_row = is_kept_free and running and len(slot) > 1 and edge.is_outermost
+            running = [line for line in edge.lines if is_repeated(line, edge, often)]
+            takes_its_row = is_regular and running and len(slot) > 1 and edge.is_outermost
             is_whole = takes_its_row or (changes and _may_be_a_head(edge, size))
             edge.page.leave_out_lines("running head", edge.lines if is_whole else running)
 
@@ -122,7 +124,11 @@ def _are_changing_heads(slot: list[_Edge], bodies: dict[int, list[Line]], size: 
         return False
     if (len(slot) == 1 or not slot[0].is_top) and slot[0].lines[0].text[0].islower():
         return False  # It is the sentence's own line.
-    is_small = all(line.size < 0.95 * size for edge in slot for line in edge.lines)
+    is_small = all(
+        line.size < 0.95 * min(size, usual_size(bodies[edge.page.number]))
+        for edge in slot
+        for line in edge.lines
+    )
     if is_small and slot[0].is_top and len(slot) > 1:
         return True
     return sum(_cuts_a_sentence(edge, bodies, size) for edge in slot) >= max(1, len(slot) / 6)
