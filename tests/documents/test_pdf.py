@@ -135,6 +135,16 @@ def test_a_drop_cap_joins_its_word(paragraphs, rest, x, opening):
     assert paragraphs("a.pdf", pdf(page)) == [f"{opening} {FULL} {FULL} {FULL} them."]
 
 
+def test_a_drop_cap_joins_its_word_past_a_line_number(paragraphs):
+    rows = [(f"nce {FULL}", 103), (FULL, 103), (FULL, 103), ("them.", 72)]
+    drawn = (
+        line(at + 1, 700 - 14 * at, 50) + line(row, 700 - 14 * at, x)
+        for at, (row, x) in enumerate(rows)
+    )
+    page = line("O", 672, size=42) + "".join(drawn)
+    assert paragraphs("a.pdf", pdf(page)) == [f"Once {FULL} {FULL} {FULL} them."]
+
+
 def test_heads_that_change_are_left_out_but_numbered_headings_stay(paragraphs):
     rows = textwrap.wrap(STORY, 65)
     heads = enumerate(["Origins", "The Flood", "Afterwards"])

@@ -197,7 +197,8 @@ def _with_drop_caps_joined(words: list[Word]) -> list[Word]:
 
 def _is_beside(cap: Word, word: Word, before: Word) -> bool:
     """Whether it starts one of the lines that make room for the capital."""
-    starts_a_line = before is cap or before.left > word.left or before.baseline != word.baseline
+    is_after_text = cap.left < before.right and before.left < word.left and before is not cap
+    starts_a_line = not is_after_text or before.baseline != word.baseline
     # Between double-spaced lines, the capital may not reach up to the first.
     height = 1.2 * cap.size if word.text[0].islower() else 0.8 * cap.size - word.size / 2
     return (
