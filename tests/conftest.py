@@ -48,7 +48,8 @@ def private_cache(common_folder):
 def made_once(common_folder):
     """`made_once(name, make)` is a folder that `make(out=folder)` has filled, in any one worker.
 
-    It is for fixtures that train. A test that would change the folder takes a copy.
+    It is for fixtures that train, and for their data, since a run resumes only on the same files.
+    A test that would change the folder takes a copy.
     """
 
     def made(name, make):
@@ -120,16 +121,19 @@ def toy_phrase(symbol, rng):
     return f"({symbol} {' '.join(children)})"
 
 
-@pytest.fixture(scope="session")
-def toy_treebank(tmp_path_factory):
-    """A folder with train.mrg, dev.mrg and raw.txt, from a small unambiguous grammar."""
-    folder, rng = tmp_path_factory.mktemp("toy"), random.Random(0)
+def write_toy_treebank(out):
+    rng = random.Random(0)
     trees = [f"(ROOT {toy_phrase('S', rng)})" for _ in range(210)]
-    (folder / "train.mrg").write_text("\n".join(trees[:120]) + "\n")
-    (folder / "dev.mrg").write_text("\n".join(trees[120:150]) + "\n")
+    (out / "train.mrg").write_text("\n".join(trees[:120]) + "\n")
+    (out / "dev.mrg").write_text("\n".join(trees[120:150]) + "\n")
     texts = (treewright.Tree.from_string(tree).text for tree in trees[150:])
-    (folder / "raw.txt").write_text("\n".join(text[0].upper() + text[1:] for text in texts) + "\n")
-    return folder
+    (out / "raw.txt").write_text("\n".join(text[0].upper() + text[1:] for text in texts) + "\n")
+
+
+@pytest.fixture(scope="session")
+def toy_treebank(made_once):
+    """A folder with train.mrg, dev.mrg and raw.txt, from a small unambiguous grammar."""
+    return made_once("toy", write_toy_treebank)
 
 
 @pytest.fixture(scope="session")

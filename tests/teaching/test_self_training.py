@@ -19,12 +19,11 @@ def options(tiny_options):
 
 
 @pytest.fixture(scope="module")
-def raw(toy_treebank, tmp_path_factory):
+def raw(made_once, toy_treebank):
     lines = (toy_treebank / "raw.txt").read_text().splitlines()
     odd = [f"{line[:-2]} the café {line.split()[1]} ." for line in lines]
-    path = tmp_path_factory.mktemp("raw") / "raw.txt"
-    path.write_text("\n".join([*lines, "", "we saw the <b> otter near a lamp .", *odd]), "utf-8")
-    return path
+    text = "\n".join([*lines, "", "we saw the <b> otter near a lamp .", *odd])
+    return made_once("raw", lambda out: (out / "raw.txt").write_text(text, "utf-8")) / "raw.txt"
 
 
 @pytest.fixture(scope="module")

@@ -39,18 +39,21 @@ def annotated_tree(rng):
     return f"(ROOT (S {clause} (. .)))"
 
 
-@pytest.fixture(scope="session")
-def treebank(tmp_path_factory):
-    """A folder with train.mrg and dev.mrg, the same two stripped under plain/, and raw.txt."""
-    folder, rng = tmp_path_factory.mktemp("annotated"), random.Random(0)
-    (folder / "plain").mkdir()
+def write_treebank(out):
+    rng = random.Random(0)
+    (out / "plain").mkdir()
     for name, count in ("train.mrg", 120), ("dev.mrg", 25):
-        (folder / name).write_text("".join(f"{annotated_tree(rng)}\n" for _ in range(count)))
-        plain = map(preprocess, treewright.read_trees(folder / name))
-        (folder / "plain" / name).write_text("".join(f"{tree}\n" for tree in plain))
-    texts = (tree.text for tree in treewright.read_trees(folder / "train.mrg"))
-    (folder / "raw.txt").write_text("\n\n".join(texts) + "\n")
-    return folder
+        (out / name).write_text("".join(f"{annotated_tree(rng)}\n" for _ in range(count)))
+        plain = map(preprocess, treewright.read_trees(out / name))
+        (out / "plain" / name).write_text("".join(f"{tree}\n" for tree in plain))
+    texts = (tree.text for tree in treewright.read_trees(out / "train.mrg"))
+    (out / "raw.txt").write_text("\n\n".join(texts) + "\n")
+
+
+@pytest.fixture(scope="session")
+def treebank(made_once):
+    """A folder with train.mrg and dev.mrg, the same two stripped under plain/, and raw.txt."""
+    return made_once("annotated-trees", write_treebank)
 
 
 @pytest.fixture(scope="session")
