@@ -1,15 +1,19 @@
 """One set of conventions for the English corpora.
 
-MASC sets most: no corpus's private labels, and no PRN around brackets. Where MASC disagrees
-with itself, on the place of paired marks and on QP, the Penn guidelines decide.
+They are the revised Penn guidelines, except that no PRN stands around brackets, as in MASC.
+No corpus keeps its private labels. Function tags and traces pass through.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+
+from english_phrases import category, mend_phrases
 
 from treewright import InputError, Tree
 from treewright.trees import Bracket, Sentence
+from treewright.trees.cleaning import rewrite
 
 PRIVATE_LABELS = ("REF", "EQUA", "TITLE", "HEADING", "CAPTION", "CIT")
 OPENING = {"-LRB-": "-LRB-", "-RRB-": "-LRB-", "``": "``", "''": "``"}
@@ -24,6 +28,8 @@ def rebuild(words: list[str], tags: list[str], brackets: Iterable[Bracket]) -> T
 
 def reconcile(tree: Tree) -> Tree | None:
     """The tree under our conventions, or None if its brackets cannot be paired."""
+    tree = rewrite(tree, str, keep_traces=True)
+    mend_phrases(tree)
     try:
         return pair_marks(mend_quantities(drop_private_labels(tree)))
     except InputError:  # Two phrases would cross.
@@ -31,30 +37,36 @@ def reconcile(tree: Tree) -> Tree | None:
 
 
 def drop_private_labels(tree: Tree) -> Tree:
-    brackets = []
+    brackets, tags = [], tree.tags
+    if not any(category(phrase) in (*PRIVATE_LABELS, "PRN") for phrase in tree.phrases()):
+        return tree
     for phrase in tree.phrases():
-        if phrase.label in PRIVATE_LABELS or is_bracketed_aside(phrase):
+        start = phrase.span[0]
+        in_brackets = category(phrase) == "PRN" and "-LRB-" in tags[max(start - 1, 0) : start + 1]
+        if category(phrase) in PRIVATE_LABELS or in_brackets:
             continue
         brackets.append(Bracket(phrase.label, *phrase.span))
         *head, last = phrase.children
         # MASC sets a noun phrase apart from the aside that follows it.
-        if phrase.label == "NP" and head and head[-1].word and is_bracketed_aside(last):
+        if category(phrase) == "NP" and head and head[-1].word and is_bracketed_aside(last):
             brackets.append(Bracket("NP", phrase.span[0], last.span[0]))
-    return rebuild(tree.words, tree.tags, brackets)
+    return rebuild(tree.words, tags, brackets)
 
 
 def is_bracketed_aside(node: Tree) -> bool:
-    return node.label in ("PRN", "CIT") and node.children[0].label == "-LRB-"
+    return category(node) in ("PRN", "CIT") and node.children[0].label == "-LRB-"
 
 
 def mend_quantities(tree: Tree) -> Tree:
     """QP stands over `about 250` and `$ 2 million`, but not over `$ 250`, `a few` or `one of`."""
     words, tags = [word.lower() for word in tree.words], tree.tags
+    if "CD" not in tags and not tree.find("QP"):
+        return tree
     brackets = []
     for phrase in tree.phrases():
         (start, end), parent = phrase.span, phrase.parent
         assert parent is not None
-        if phrase.label != "QP":
+        if category(phrase) != "QP":
             brackets.append(Bracket(phrase.label, start, end))
             brackets += missing_quantity(phrase)
         elif is_partitive(phrase):
@@ -64,7 +76,7 @@ def mend_quantities(tree: Tree) -> Tree:
                 brackets.append(Bracket("NP", end, last))
         elif end - start > 1 and not is_simple_quantity(words[start:end], tags[start:end]):
             priced = start > parent.span[0] and tags[start - 1] == "$" and words[end - 1] in SCALES
-            brackets.append(Bracket("QP", start - priced, end))
+            brackets.append(Bracket(phrase.label, start - priced, end))
     return rebuild(tree.words, tree.tags, brackets)
 
 
@@ -72,7 +84,7 @@ def is_partitive(phrase: Tree) -> bool:
     """Whether this is `(NP (QP one of) the windows)`, for `(NP (NP one) (PP of ...))`."""
     parent = phrase.parent
     assert parent is not None
-    opens_noun_phrase = parent.label == "NP" and parent.children[0] is phrase
+    opens_noun_phrase = category(parent) == "NP" and parent.children[0] is phrase
     followed = len(parent.children) > 1 and len(phrase.children) > 1
     return opens_noun_phrase and followed and (phrase.children[-1].word or "").lower() == "of"
 
@@ -82,14 +94,15 @@ def is_simple_quantity(words: list[str], tags: list[str]) -> bool:
 
 
 def missing_quantity(phrase: Tree) -> list[Bracket]:
-    """The QP that a flat noun phrase such as `about 40 ships` or `$ 2 million` should open with."""
+    """The QP that a flat noun phrase such as `about 40 ships` or `1 1/2 cups` should open with."""
     words = [(child.word or "").lower() for child in phrase.children]
     tags = [child.label for child in phrase.children]
     hedged = words[0] in HEDGES
     number = hedged + (tags[hedged : hedged + 1] == ["$"])
-    if phrase.label != "NP" or tags[number : number + 1] != ["CD"]:
+    if category(phrase) != "NP" or tags[number : number + 1] != ["CD"]:
         return []
-    scaled = number + 1 < len(words) and words[number + 1] in SCALES
+    following = words[number + 1] if number + 1 < len(words) else ""
+    scaled = following in SCALES or bool(re.fullmatch(r"\d/\d\d?", following))
     start = phrase.span[0]
     return [Bracket("QP", start, start + number + 1 + scaled)] if hedged or scaled else []
 
@@ -112,7 +125,10 @@ def pair_marks(tree: Tree) -> Tree:
         # The guidelines leave a stop, and so a quotation mark after it, outside the phrase.
         if quoted and tags[right - 1] in (".", ","):
             continue
-        moved = (around(bracket, left, right) for bracket in tree.brackets())
+        brackets = tree.brackets()
+        moved = [around(bracket, left, right) for bracket in brackets]
+        if moved == brackets:
+            continue
         try:
             tree = rebuild(tree.words, tags, (b for b in moved if b.start < b.end))
         except InputError:

@@ -1,24 +1,31 @@
-"""Reconcile the English corpora's conventions, and add variants of careless writing.
+"""Reconcile the English corpora's conventions, and add the trees that they are short of.
 
 usage: python recipes/english_trees.py DATA WORK
 
-Writes masc.mrg, craft.mrg, gum.mrg, variants.mrg and dev.mrg into WORK.
+Writes into WORK, with function tags and traces: masc.mrg, craft.mrg and constructions.mrg to train
+on, and MASC's dev.mrg and test.mrg. To train a parser alone, also gum.mrg and variants.mrg.
 """
 
 from __future__ import annotations
 
 import random
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from english_constructions import constructions
 from english_conventions import rebuild, reconcile
+from english_fillers import collect_fillers
 from english_text import MARKERS
 
 from treewright import Tree, read_trees
 from treewright.trees import Bracket
 from treewright.trees.cleaning import preprocess
+
+CONSTRUCTIONS = 24_000
+CLITIC_HOSTS = ("i", "you", "he", "she", "it", "we", "they", "that", "there", "what", "who", "let")
 
 
 def might_lack_nml(tree: Tree) -> bool:
@@ -74,6 +81,37 @@ def careless(tree: Tree, rng: random.Random) -> Tree:
     return rebuild([w if "B-" in w else recase(w) for w in words], tags, brackets)
 
 
+def without_apostrophes(tree: Tree) -> Tree:
+    """`dont` and `hes`, split as the tokeniser splits them: `do nt`, `he s`."""
+    words = tree.words
+    for place, word in enumerate(words):
+        bare = re.sub("['’]", "", word)
+        is_clitic = bare.lower() in ("s", "m", "re", "ve", "ll", "d") and bare != word
+        if bare.lower() == "nt" or (
+            is_clitic and place and words[place - 1].lower() in CLITIC_HOSTS
+        ):
+            words[place] = bare
+    return rebuild(words, tree.tags, tree.brackets())
+
+
+def asides(trees: Iterable[Tree]) -> Iterator[tuple[Tree, ...]]:
+    """What stands in round brackets at the end of a noun phrase, with the brackets."""
+    for phrase in (phrase for tree in trees for phrase in tree.find("NP")):
+        head, *rest = phrase.children
+        if head.label == "NP" and rest and (rest[0].word, rest[-1].word) == ("(", ")"):
+            yield tuple(rest)
+
+
+def with_aside(tree: Tree, aside: tuple[Tree, ...], rng: random.Random) -> Tree:
+    """With the aside after one of its names, as encyclopedias write."""
+    tree = preprocess(tree)
+    names = [phrase for phrase in tree.find("NP") if phrase.children[-1].label == "NNP"]
+    if names:
+        name = rng.choice(names)
+        name.children = [Tree("NP", name.children), *aside]
+    return tree
+
+
 def marked(tree: Tree, rng: random.Random) -> Tree:
     """With a list marker before it, or a citation mark after it, under its top phrase."""
     words, tags, brackets = tree.words, tree.tags, tree.brackets()
@@ -102,22 +140,39 @@ def write(path: Path, trees: Iterable[Tree]) -> None:
     path.write_text("".join(f"{tree}\n" for tree in trees), encoding="utf-8")
 
 
+def all_variants(plain: dict[str, list[Tree]], rng: random.Random) -> Iterator[Tree]:
+    masc = plain["masc"]
+    for tree in masc + plain["gum"] + plain["craft"][::6]:
+        if "HYPH" in tree.tags or rng.random() < 0.4:
+            yield variants(tree, rng, 0.25 if "HYPH" in tree.tags else 1.0)
+    yield from (marked(tree, rng) for tree in masc if rng.random() < 0.06)
+    for tree in masc:
+        if len(tree.words) < 25 and (bare := without_apostrophes(tree)).words != tree.words:
+            yield careless(bare, rng)
+    found = list(asides(masc + plain["gum"] * 3))
+    named = [tree for tree in masc if "NNP" in tree.tags and 8 < len(tree.words) < 30]
+    yield from (with_aside(tree, rng.choice(found), rng) for tree in named[::3])
+    # Without its stop, the shortest sentence is as likely a heading.
+    yield from (careless(tree, rng) for tree in plain["constructions"][::5] if len(tree.words) > 3)
+
+
 def main(data: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
-    files = {"masc": "masc/train", "craft": "craft/train", "gum": "gum/silver", "dev": "masc/dev"}
+    files = {"masc": "masc/train", "craft": "craft/train", "gum": "gum/silver"}
+    files |= {"dev": "masc/dev", "test": "masc/test"}
     corpora = {
-        name: [t for t in map(reconcile, map(preprocess, read_trees(data / f"{file}.mrg.gz"))) if t]
+        name: [tree for tree in map(reconcile, read_trees(data / f"{file}.mrg.gz")) if tree]
         for name, file in files.items()
     }
-    corpora["gum"] = [tree for tree in corpora["gum"] if not might_lack_nml(tree)]
     rng = random.Random(0)
-    sources = corpora["masc"] + corpora["gum"] + corpora["craft"][::6]
-    corpora["variants"] = [
-        variants(tree, rng, 0.25 if "HYPH" in tree.tags else 1.0)
-        for tree in sources
-        if "HYPH" in tree.tags or rng.random() < 0.4
-    ]
-    corpora["variants"] += [marked(tree, rng) for tree in corpora["masc"] if rng.random() < 0.06]
+    made = constructions(collect_fillers(corpora["masc"]), CONSTRUCTIONS, rng)
+    corpora["constructions"] = list(dict.fromkeys(made))
+    plain = {
+        name: [tree for tree in map(preprocess, corpora[name]) if tree]
+        for name in ("masc", "craft", "gum", "constructions")
+    }
+    corpora["gum"] = plain["gum"] = [tree for tree in plain["gum"] if not might_lack_nml(tree)]
+    corpora["variants"] = list(all_variants(plain, rng))
     for name, trees in corpora.items():
         write(work / f"{name}.mrg", trees)
 
