@@ -18,6 +18,7 @@ from pathlib import Path
 from english_constructions import constructions
 from english_conventions import rebuild, reconcile
 from english_fillers import collect_fillers
+from english_places import mark_places_and_times
 from english_text import MARKERS
 
 from treewright import Tree, read_trees
@@ -173,6 +174,7 @@ def main(data: Path, work: Path) -> None:
     }
     corpora["gum"] = plain["gum"] = [tree for tree in plain["gum"] if not might_lack_nml(tree)]
     corpora["variants"] = list(all_variants(plain, rng))
+    mark_places_and_times(corpora["masc"])
     for name, trees in corpora.items():
         write(work / f"{name}.mrg", trees)
 
