@@ -11,6 +11,7 @@ from __future__ import annotations
 import random
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -38,6 +39,11 @@ def might_lack_nml(tree: Tree) -> bool:
         if phrase.label in ("NX", "NAC") or (phrase.label == "NP" and compound):
             return True
     return False
+
+
+def has_tower(tree: Tree) -> bool:
+    """Whether one label stands three times over the same words, as in a few broken CRAFT trees."""
+    return max(Counter(preprocess(tree).brackets()).values(), default=0) > 2
 
 
 def join_compounds(tree: Tree) -> Tree:
@@ -165,6 +171,8 @@ def main(data: Path, work: Path) -> None:
         name: [tree for tree in map(reconcile, read_trees(data / f"{file}.mrg.gz")) if tree]
         for name, file in files.items()
     }
+    for name in ("masc", "craft", "gum"):
+        corpora[name] = [tree for tree in corpora[name] if not has_tower(tree)]
     rng = random.Random(0)
     made = constructions(collect_fillers(corpora["masc"]), CONSTRUCTIONS, rng)
     corpora["constructions"] = list(dict.fromkeys(made))
