@@ -106,9 +106,17 @@ def test_no_output_replaces_the_file_of_an_option(cli, parse, words, content):
     assert Path("mine.txt").read_text() == content
 
 
-def test_no_output_replaces_a_file_of_the_model(parse):
+@pytest.mark.parametrize("command", ["parse", "draw"])
+def test_no_output_replaces_a_file_of_the_model(cli, parse, command):
     (vocabulary := parse.model_folder / "vocab.txt").write_text("ice")
-    assert "also an input" in parse("--text", "Hi", "-o", vocabulary).err
+    outcome = cli(command, "--model", parse.model_folder, "--text", "Hi", "-o", vocabulary)
+    assert "also an input" in outcome.err and vocabulary.read_text() == "ice"
+
+
+def test_no_picture_of_heads_replaces_the_examples(cli):
+    Path("a.svg").write_text(TREE)
+    outcome = cli("induce", "--trees", "a.svg", "--picture", "a.svg", "--out", "model")
+    assert "also an input" in outcome.err and Path("a.svg").read_text() == TREE
 
 
 def test_the_next_run_clears_what_a_killed_one_left(write, monkeypatch):

@@ -90,7 +90,13 @@ def _trees(arguments: argparse.Namespace) -> Iterable[Tree]:
     if _BRACKETS.fullmatch(arguments.text.strip()):
         log.warning("this looks like brackets, not text, so it is drawn as it stands, unparsed")
         return [Tree.from_string(arguments.text)]
-    return options.load_parser(arguments).parse(
+    from treewright.corpus.identity import files_of_models
+    from treewright.parsers.parser import engine_of
+
+    parser = options.load_parser(arguments)
+    if arguments.output not in (None, "-"):
+        refuse_overwriting(arguments.output, files_of_models(engine_of(parser).folders))
+    return parser.parse(
         arguments.text,
         k_best=arguments.k_best,
         function_tags=arguments.function_tags,

@@ -46,6 +46,11 @@ def model_files(folder: Path) -> dict[str, Path]:
     }
 
 
+def files_of_models(folders: Sequence[Path]) -> list[Path]:
+    """What no output may replace."""
+    return [file for folder in folders for file in model_files(folder).values()]
+
+
 def identity(
     corpus: Corpus, option_files: Sequence[PathLike], options: Sequence[object]
 ) -> dict[str, str]:

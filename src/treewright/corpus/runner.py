@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from treewright.corpus.advice import Lookout
 from treewright.corpus.destinations import Destination, Stream, resumable
-from treewright.corpus.identity import identity, model_files
+from treewright.corpus.identity import files_of_models, identity
 from treewright.corpus.inputs import Corpus, Part
 from treewright.corpus.jobs import read_jobs
 from treewright.corpus.meter import with_progress_bar
@@ -185,7 +185,7 @@ def running(
                 corpus.sources = outside_work(corpus.sources, targets)
             models = corpus.engine.folders if corpus.engine else []
             option_files = [*corpus.option_files, *work.files()]
-            read = [*option_files, *(f for m in models for f in model_files(m).values())]
+            read = [*option_files, *files_of_models(models)]
             for target in [targets.report] if mirrored_as else [output, targets.report]:
                 refuse_overwriting(target, [*corpus.files, *read])
             known_as = identity(corpus, option_files, [work, columns])

@@ -13,7 +13,8 @@ import msgspec
 
 from treewright import limits
 from treewright.errors import InputError, UsageError
-from treewright.files import PathLike, listed, sole_writer
+from treewright.files import PathLike, listed, refuse_overwriting, sole_writer
+from treewright.formats.sources import expand
 from treewright.parsers.induced.config import METHODS, InductionConfig, Method
 from treewright.parsers.induced.frozen_model import ActivationReader
 from treewright.progress import log
@@ -82,6 +83,8 @@ def induce(
     require_empty(folder)
     if picture is not None:
         picture_format(picture)
+        options_read = (name for name in (language, scheme, *listed(lm)) if name is not None)
+        refuse_overwriting(picture, [*expand(paths), *options_read])
     files = TreeFiles(paths, encoding=encoding)
     choice.look_ahead(files)
     reader = TreeReader(files, choice.for_reading, limits.SENTENCE_WORDS)
