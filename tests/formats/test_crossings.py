@@ -99,7 +99,7 @@ def test_tiger_keeps_moved_words_and_the_punctuation_of_the_root(cli):
         "(ROOT (S (N-1 Tea) ($,-ROOT ,) (N we) (VP (N (-NONE- *ICH*-1)) (V drink))))\n"
     )
     assert cli("convert", "t.xml", "--format", "discbracket", "--strip-function-tags").out == (
-        "(ROOT (S (VP (N 0=Tea) (V 3=drink)) (N 2=we)) ($, 1=,))\n"
+        "(ROOT (S (VP (N 0=Tea) (V 3=drink)) (N 2=we)) ($, 1=,))\ts1\n"
     )
 
 

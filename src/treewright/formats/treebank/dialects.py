@@ -9,6 +9,7 @@ from functools import partial
 from treewright.formats.treebank import nesting
 from treewright.formats.treebank.brackets import lacks_tag, phrase, split_label
 from treewright.formats.treebank.nesting import BrokenTree, Close, Entry, Item, Notation
+from treewright.formats.treebank.notes import Lemmatised
 from treewright.trees import MISSING, Tree
 from treewright.trees.cleaning import TRACE_TAG, basic_label
 from treewright.trees.labels import unescape
@@ -38,11 +39,11 @@ def looks_empty(label: str, word: str) -> bool:
     return bool(_EMPTY_ELEMENT.fullmatch(word)) and basic_label(label) not in _TAKEN_LITERALLY
 
 
-def _tagged(label: str, word: str) -> Tree:
+def _tagged(label: str, word: str, lemma: str = "") -> Tree:
     """A tagged word. An empty element goes under -NONE-, as in the Penn Treebank."""
     if label != TRACE_TAG and looks_empty(label, word):
         return Tree(label, [Tree(TRACE_TAG, word=word)])
-    return Tree(label, word=unescape(word))
+    return Lemmatised(label, unescape(word), lemma) if lemma else Tree(label, word=unescape(word))
 
 
 def _phrase(label: str, contents: list[Item], outermost: bool) -> Tree | None:
@@ -66,20 +67,25 @@ def _without_lemma(word: str) -> str:
 
 def _close_corpussearch(items: list[Item], outermost: bool, *, lemmas: bool) -> Tree | None:
     label, contents = split_label(items)
-    is_note = basic_label(label) in _CORPUSSEARCH_NOTES or _is_note(label)
-    if is_note or _is_note(_only_words(contents)):
+    if is_corpussearch_note(label, contents):
         return None if outermost else _NOTE
     kept = [item for item in contents if not _is_note(item)]
     if contents and not kept:
         return None if outermost else _NOTE
     if word := _only_words(kept):
-        word = _without_lemma(word) if lemmas and word[0] != "*" else word
+        spoken = _without_lemma(word) if lemmas and word[0] != "*" else word
+        word, lemma = spoken, word[len(spoken) + 1 :]
         for spelling, meaning in _CORPUSSEARCH_ESCAPES.items():
-            word = word.replace(spelling, meaning)
+            word, lemma = word.replace(spelling, meaning), lemma.replace(spelling, meaning)
         if word[0] == "\\" and looks_empty(label, word.lstrip("\\")):
             return Tree(label, word=unescape(word[1:]))
-        return _tagged(label, word)
+        return _tagged(label, word, lemma)
     return _phrase(label, kept, outermost)
+
+
+def is_corpussearch_note(label: str, contents: list[Item]) -> bool:
+    is_named = basic_label(label) in _CORPUSSEARCH_NOTES
+    return is_named or _is_note(label) or _is_note(_only_words(contents))
 
 
 def _is_note(item: Item) -> bool:
@@ -96,15 +102,19 @@ def _close_lemmas(items: list[Item], outermost: bool) -> Tree | None:
         raise BrokenTree(f"{found} is not a tag, a word and its lemma; write (TAG word lemma)")
     word = _CESS_ESCAPES.get(words[0], words[0])
     # An empty element has no lemma, so with one, 0 and * are text.
-    return _tagged(label, word) if len(words) == 1 else Tree(label, word=unescape(word))
+    return _tagged(label, word) if len(words) == 1 else Lemmatised(label, unescape(word), words[1])
 
 
 def _close_greynir(items: list[Item], outermost: bool) -> Tree | None:
     label, contents = split_label(items)
+    if label == "lemma" and not outermost:
+        return Lemmatised(label, label, _only_words(contents))  # The word around it takes it up.
     if label in _GREYNIR_NOTES or (label in ("URL", "ID-CORPUS", "ID-LOCAL") and not outermost):
         return None
+    lemmas = [item for item in contents if isinstance(item, Lemmatised) and item.label == "lemma"]
+    contents = [item for item in contents if isinstance(item, str) or item.label != "lemma"]
     if word := _only_words(contents):
-        return Tree(label, word=unescape(word))
+        return Lemmatised(label, unescape(word), lemmas[0].lemma if lemmas else "")
     return _phrase(label, contents, outermost)
 
 

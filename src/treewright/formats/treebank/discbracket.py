@@ -18,19 +18,29 @@ _LEAF = re.compile(r"\s([^\s()]++)\s*+\)")
 _BARE_NUMBER = re.compile(r"(?<=\s)[0-9]{1,9}(?=\s*\))")
 
 
-def _in_our_style(line: str) -> str:
+def _in_our_style(line: str) -> tuple[str, str]:
     """disco-dop and treetools put a comment after a tab, or else the words of numbered leaves."""
-    found = _BEFORE_TAB.match(line)
+    found, comment = _BEFORE_TAB.match(line), ""
     if found and not nesting.ROUND.depth_change(found[1]):
-        tree, words = found[1], found[2].partition("\t")[0].split()
+        tree, comment = found.groups()
+        words = comment.partition("\t")[0].split()
         numbers = list(map(int, _BARE_NUMBER.findall(tree)))
         first = min(numbers, default=0)
         if first < 2 and len(words) == len(numbers) == max(numbers, default=0) + 1 - first:
             tree = _BARE_NUMBER.sub(
                 lambda n: f"{int(n[0]) - first}={escape(words[int(n[0]) - first])}", tree
             )
+            comment = comment.partition("\t")[2]
         line = f"{tree}\n"
-    return line.replace("#LRB#", "-LRB-").replace("#RRB#", "-RRB-")
+    return line.replace("#LRB#", "-LRB-").replace("#RRB#", "-RRB-"), comment.strip()
+
+
+def without_comments(lines: Iterable[str], comments: dict[int, str]) -> Iterator[str]:
+    """The lines in our style. What stood after a tab goes into `comments`, by its line."""
+    for number, (line, comment) in enumerate(map(_in_our_style, lines), 1):
+        if comment:
+            comments[number] = comment
+        yield line
 
 
 def has_tabs(head: Iterable[str]) -> bool:
@@ -42,9 +52,8 @@ def has_tabs(head: Iterable[str]) -> bool:
 
 def read(lines: Iterable[str], source: str, keep_crossings: bool = False) -> Iterator[Entry]:
     untangler = Untangler(keep_crossings)
-    yield from nesting.read_entries(
-        map(_in_our_style, lines), source, nesting.ROUND, partial(_parse, untangler)
-    )
+    trees = (line for line, _ in map(_in_our_style, lines))
+    yield from nesting.read_entries(trees, source, nesting.ROUND, partial(_parse, untangler))
     untangler.warn(source)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from treewright.formats.treebank import nesting
 from treewright.formats.treebank.nesting import BrokenTree
+from treewright.formats.treebank.notes import Notes
 from treewright.progress import log
 from treewright.trees import MISSING, Sentence, Tree
 from treewright.trees.cleaning import WRAPPERS
@@ -30,6 +31,16 @@ class Graph:
     categories: dict[str, str] = field(default_factory=dict)
     parents: dict[str, str] = field(default_factory=dict)
     functions: dict[str, str] = field(default_factory=dict)
+    notes: Notes = field(default_factory=Notes)
+
+    def __post_init__(self) -> None:
+        self.notes.words, self.notes.parents = self.words, self.parents
+
+    def describe(self, node: str, lemma: str | None, morphology: str) -> None:
+        """`lemma` is None where the file has no place for one."""
+        self.notes.has_lemmas |= lemma is not None
+        self.notes.nodes[node].lemma = "" if lemma in (None, "--") else lemma or ""
+        self.notes.nodes[node].morphology = "" if morphology in _UNSET else morphology
 
     def add_node(self, node: str, category: str, word: str | None = None) -> None:
         if not node or node in self.categories:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from treewright.errors import InputError, UsageError
 from treewright.formats.sources import (
@@ -15,14 +16,16 @@ from treewright.formats.sources import (
     read_blocks,
     read_lines,
 )
-from treewright.formats.treebank import detection, typed, verbatim
+from treewright.formats.treebank import detection, noting, typed, verbatim
 from treewright.formats.treebank.detection import FORMATS, reader_of
-from treewright.formats.treebank.nesting import Entry
+from treewright.formats.treebank.nesting import ROUND, Entry, Notation
+from treewright.formats.treebank.notes import Notes
 from treewright.progress import log
 from treewright.trees import ROOT, Tree
 from treewright.trees.cleaning import under_root
 
 OnError = Literal["stop", "skip"]
+_Found = TypeVar("_Found", Entry, noting.Noted)
 
 
 class LocatedTree(NamedTuple):
@@ -30,6 +33,42 @@ class LocatedTree(NamedTuple):
     source: str
     line: int
     """Where the tree starts, counted from 1."""
+
+
+class _Opened(NamedTuple):
+    format: str
+    content: Iterable[Any]
+    """Its lines, or XML's bytes."""
+    notation: Notation | None = None
+    is_blank: bool = False
+
+
+def _open(source: str, encoding: str, format: str | None) -> _Opened:
+    if format in (None, "tiger") and extension(source) == ".xml" and encoding == "utf-8":
+        return _Opened("tiger", read_blocks(source))  # XML may declare another encoding.
+    rest = read_lines(source, encoding)
+    head = detection.take_head(rest)
+    if not format and (foreign := detection.foreign_format(head)):
+        remedy = "rewrite it as Penn brackets, or name its format with `treewright convert --from`"
+        cause = f"holds no tree that can be read, but {foreign}"
+        raise InputError.at(display_name(source), None, f"{cause}; {remedy}")
+    chosen = format or detection.detect(head, extension(source))
+    notation = detection.brackets_of(head) if chosen == "typed" else FORMATS[chosen].notation
+    return _Opened(chosen, chain(head, rest), notation, not any(map(str.strip, head)))
+
+
+def _entries(
+    file: _Opened, name: str, is_guess: bool, keep_crossings: bool, content: Iterable[Any]
+) -> Iterator[Entry]:
+    if file.format == "jsonl" or file.is_blank:
+        return reader_of(file.format)(content, name)  # A record of an empty document has no tree.
+    if file.format != "typed" or file.notation is None:
+        return _some_tree(reader_of(file.format, keep_crossings)(content, name), name)
+    if file.notation.opening == "(" and is_guess:
+        log.warning(
+            "%s: its brackets open with words, not labels; reading them as hand-typed", name
+        )
+    return _some_tree(typed.read(content, name, file.notation), name)
 
 
 def file_entries(
@@ -44,34 +83,31 @@ def file_entries(
 
     With `as_written`, round brackets of any dialect give `Verbatim` trees.
     """
-    name = display_name(source)
-    if format in (None, "tiger") and extension(source) == ".xml" and encoding == "utf-8":
-        # XML may declare another encoding.
-        return _some_tree(reader_of("tiger", keep_crossings)(read_blocks(source), name), name)
-    rest = read_lines(source, encoding)
-    head = detection.take_head(rest)
-    if not format and (foreign := detection.foreign_format(head)):
-        remedy = "rewrite it as Penn brackets, or name its format with `treewright convert --from`"
-        raise InputError.at(name, None, f"holds no tree that can be read, but {foreign}; {remedy}")
-    chosen = format or detection.detect(head, extension(source))
-    lines = chain(head, rest)
-    notation = detection.brackets_of(head) if chosen == "typed" else FORMATS[chosen].notation
-    if as_written and notation and notation.opening == "(" and any(map(str.strip, head)):
-        return _some_tree(verbatim.read(lines, name, notation), name)
-    if chosen in ("icepahc", "lemmas") and not format:
+    name, file = display_name(source), _open(source, encoding, format)
+    if as_written and file.notation and file.notation.opening == "(" and not file.is_blank:
+        return _some_tree(verbatim.read(file.content, name, file.notation), name)
+    if file.format in ("icepahc", "lemmas") and not format:
         log.info("%s: reading each word-lemma pair as its word", name)
-    if chosen == "jsonl" or not any(map(str.strip, head)):
-        return reader_of(chosen)(lines, name)  # A record of an empty document has no tree.
-    if chosen != "typed" or notation is None:
-        return _some_tree(reader_of(chosen, keep_crossings)(lines, name), name)
-    if notation.opening == "(" and not format:
-        log.warning(
-            "%s: its brackets open with words, not labels; reading them as hand-typed", name
+    return _entries(file, name, not format, keep_crossings, file.content)
+
+
+def _noted_entries(
+    source: str, encoding: str, format: str | None, keep_crossings: bool
+) -> Iterator[noting.Noted]:
+    name, file = display_name(source), _open(source, encoding, format)
+    read = partial(_entries, file, name, not format, keep_crossings)
+    if file.format == "jsonl" or file.is_blank:
+        places = {"the names of documents, and offsets"} if file.format == "jsonl" else set()
+        return (
+            (*entry, Notes(others=places)) for entry in read(file.content) if entry[0] is not None
         )
-    return _some_tree(typed.read(lines, name, notation), name)
+    if file.format in ("negra", "tiger"):
+        reader = partial(reader_of(file.format, keep_crossings), file.content, name)
+        return _some_tree(noting.of_graphs(reader), name)
+    return noting.of_brackets(read, file.content, name, file.format, file.notation or ROUND)
 
 
-def _some_tree(entries: Iterator[Entry], name: str) -> Iterator[Entry]:
+def _some_tree(entries: Iterator[_Found], name: str) -> Iterator[_Found]:
     """The entries of a file that is not empty, which must not be all comments."""
     found = False
     for entry in entries:
@@ -91,18 +127,60 @@ def read_with_blanks(
     keep_crossings: bool = False,
 ) -> Iterator[tuple[Tree | None, str, int]]:
     """As `read_located`, with None for each blank line between trees, to keep files aligned."""
+    _check_options(format, on_error)
+    for source in expand(paths):
+        for found, line in file_entries(source, encoding, format, keep_crossings):
+            yield _settled(found, on_error), source, line
+
+
+def read_noted(
+    sources: Iterable[str],
+    encoding: str,
+    format: str | None,
+    on_error: OnError,
+    keep_crossings: bool,
+) -> Iterator[tuple[Tree | None, Notes]]:
+    """As `read_trees`, with each tree's notes. Those that end a file come with None."""
+    _check_options(format, on_error)
+    empties = _Empties()
+    for source in sources:
+        for found, line, notes in _noted_entries(source, encoding, format, keep_crossings):
+            if (tree := _settled(found, on_error)) is not None:
+                empties.see(tree, source, line)
+            yield tree, notes
+    empties.warn()
+
+
+def _check_options(format: str | None, on_error: OnError) -> None:
     if format is not None and format not in FORMATS:
         raise UsageError(f"unknown treebank format {format!r}; choose from {', '.join(FORMATS)}")
     if on_error not in ("stop", "skip"):
         raise UsageError(f'on_error must be "stop" or "skip", not {on_error!r}')
-    for source in expand(paths):
-        for found, line in file_entries(source, encoding, format, keep_crossings):
-            if isinstance(found, InputError):
-                if on_error == "stop":
-                    raise found
-                log.warning("left an empty tree for %s", found)
-                found = Tree(ROOT)
-            yield None if found is None else under_root(found), source, line
+
+
+def _settled(found: Tree | InputError | None, on_error: OnError) -> Tree | None:
+    if not isinstance(found, InputError):
+        return None if found is None else under_root(found)
+    if on_error == "stop":
+        raise found
+    log.warning("left an empty tree for %s", found)
+    return Tree(ROOT)
+
+
+class _Empties:
+    def __init__(self) -> None:
+        self._trees, self._empty, self._first = 0, 0, ""
+
+    def see(self, tree: Tree, source: str, line: int) -> None:
+        self._trees += 1
+        if not tree.children:
+            self._empty += 1
+            self._first = self._first or f"tree {self._trees} ({display_name(source)}, line {line})"
+
+    def warn(self) -> None:
+        if self._empty:
+            message = "%d of %d trees are empty; the first is %s"
+            log.warning(message, self._empty, self._trees, self._first)
 
 
 def read_located(
@@ -114,21 +192,15 @@ def read_located(
     keep_crossings: bool = False,
 ) -> Iterator[LocatedTree]:
     """As `read_trees`, with each tree's file and line."""
-    count = empty = 0
-    first_empty = ""
+    empties = _Empties()
     found = read_with_blanks(
         paths, encoding=encoding, format=format, on_error=on_error, keep_crossings=keep_crossings
     )
     for tree, source, line in found:
-        if tree is None:
-            continue
-        count += 1
-        if not tree.children:
-            empty += 1
-            first_empty = first_empty or f"tree {count} ({display_name(source)}, line {line})"
-        yield LocatedTree(tree, source, line)
-    if empty:
-        log.warning("%d of %d trees are empty; the first is %s", empty, count, first_empty)
+        if tree is not None:
+            empties.see(tree, source, line)
+            yield LocatedTree(tree, source, line)
+    empties.warn()
 
 
 def read_trees(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from xml.sax import SAXParseException
 from xml.sax.handler import ContentHandler
@@ -14,6 +15,7 @@ from treewright import limits
 from treewright.errors import InputError
 from treewright.formats.treebank.graphs import Graph, Untangler
 from treewright.formats.treebank.nesting import BrokenTree, Entry, excerpt
+from treewright.formats.treebank.notes import SECONDARY_EDGES, Notes
 
 _TOP_ELEMENTS = ("corpus", "subcorpus", "body", "s")
 _FEATURES = {
@@ -26,8 +28,14 @@ _OTHER_FEATURES = {"id", "xml:id", "lemma", "morph", *_FEATURES["word"]}
 
 
 class _Sentences(ContentHandler):
-    def __init__(self, parser: DefusedExpatParser, source: str, keep_crossings: bool) -> None:
+    def __init__(
+        self, parser: DefusedExpatParser, source: str, keep_crossings: bool, notes: deque[Notes]
+    ) -> None:
         super().__init__()
+        self._notes, self._noted, self._node = notes, Notes(), ""
+        self._secondary: list[tuple[str, str, str]] = []
+        self._points_up: bool | None = None
+        """Whether this corpus writes a secondary edge in its child. Only a word's can tell."""
         self.finished: list[Entry] = []
         self.untangler = Untangler(keep_crossings)
         self.input_since_element = 0
@@ -53,8 +61,13 @@ class _Sentences(ContentHandler):
         if name == "feature" and (ours := attrs.get("name", "")) in _FEATURES:
             if ours != "cat" or attrs.get("domain") != "T":
                 self._names[ours] = ours
+        elif name == "meta":
+            self._noted.others.add("the corpus's header")
+        elif name == "s":
+            self._noted.id = " ".join((attrs.get("id") or attrs.get("xml:id", "")).split())
         elif name == "graph" and self._graph is None:
-            self._graph, self._start = Graph(), self._parser.getLineNumber() or 0
+            self._graph, self._start = Graph(notes=self._noted), self._parser.getLineNumber() or 0
+            self._noted, self._secondary = Notes(), []
         elif self._graph is not None:
             try:
                 self._add(self._graph, name, attrs)
@@ -71,6 +84,27 @@ class _Sentences(ContentHandler):
             self._phrase = node
         elif name == "edge" and self._phrase is not None:
             graph.add_edge(self._phrase, attrs.get("idref", ""), attrs.get("label", ""))
+        elif name == "secedge":
+            self._secondary.append((self._node, attrs.get("label", ""), attrs.get("idref", "")))
+        if name in ("t", "nt"):
+            self._node = node
+            graph.describe(node, attrs.get("lemma"), attrs.get("morph", ""))
+            graph.notes.nodes[node].comment = " ".join(attrs.get("comment", "").split())
+            known = {"comment", *_OTHER_FEATURES, *self._names.values()}
+            if any(key not in known and value.strip("-") for key, value in attrs.items()):
+                graph.notes.others.add("other features of nodes")
+
+    def _with_secondary_edges(self, graph: Graph) -> Notes:
+        for owner, _, other in self._secondary:
+            if (owner in graph.words) != (other in graph.words):
+                self._points_up = owner in graph.words
+        for owner, label, other in self._secondary:
+            child, parent = (owner, other) if self._points_up else (other, owner)
+            if self._points_up is None or child not in graph.categories:
+                graph.notes.others.add(f"{SECONDARY_EDGES} of unclear direction")
+            else:
+                graph.notes.nodes[child].secondary_edges.append((label, parent))
+        return graph.notes
 
     def _feature(self, ours: str, attrs: AttributesImpl) -> str:
         if ours not in self._names:
@@ -94,6 +128,7 @@ class _Sentences(ContentHandler):
         elif name == "graph" and self._graph is not None:
             try:
                 self.finished.append((self.untangler.to_tree(self._graph), self._start))
+                self._notes.append(self._with_secondary_edges(self._graph))
             except BrokenTree as fault:
                 error = InputError.at(self._source, self._start, str(fault))
                 self.finished.append((error, self._start))
@@ -101,11 +136,15 @@ class _Sentences(ContentHandler):
 
 
 def read(
-    parts: Iterable[str] | Iterable[bytes], source: str, keep_crossings: bool = False
+    parts: Iterable[str] | Iterable[bytes],
+    source: str,
+    keep_crossings: bool = False,
+    notes: deque[Notes] | None = None,
 ) -> Iterator[Entry]:
-    """Bytes are decoded as the XML declares; text is taken as it is."""
+    """Bytes are decoded as the XML declares; text is taken as it is. `notes` gets each tree's."""
     parser = DefusedExpatParser()
-    sentences = _Sentences(parser, source, keep_crossings)
+    notes = deque(maxlen=0) if notes is None else notes
+    sentences = _Sentences(parser, source, keep_crossings, notes)
     parser.setContentHandler(sentences)
     try:
         for part in parts:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from treewright.errors import InputError
 from treewright.formats.treebank import brackets, nesting
@@ -41,8 +41,16 @@ def _restored(*arguments: Any) -> Verbatim:
     return tree
 
 
-def read(lines: Iterable[str], source: str, notation: Notation) -> Iterator[Entry]:
-    """Comments, blank lines and a line's ID go with the next tree, or else with the last."""
+class Surrounded(NamedTuple):
+    text: str
+    line: int
+    before: str
+    """Comments, blank lines and a line's ID."""
+    after: str
+
+
+def surrounded(lines: Iterable[str], source: str, notation: Notation) -> Iterator[Surrounded]:
+    """Each tree's text. The last has none, and comes with the rest of the file."""
     waiting: deque[str] = deque()
 
     def noted() -> Iterator[str]:
@@ -51,7 +59,6 @@ def read(lines: Iterable[str], source: str, notation: Notation) -> Iterator[Entr
             yield line
 
     first_waiting, was_long = 1, False
-    last: tuple[Verbatim, int] | None = None
     for text, line in nesting.tree_texts(noted(), notation, source):
         if not text:
             continue
@@ -63,6 +70,18 @@ def read(lines: Iterable[str], source: str, notation: Notation) -> Iterator[Entr
             del between[0]  # It parted two trees that now have a line each.
         before = "".join(between) + before.removeprefix("\ufeff").lstrip()
         first_waiting, was_long = line + height, height > 1
+        yield Surrounded(text, line, before, after.rstrip())
+    yield Surrounded("", first_waiting + len(waiting), "".join(waiting).rstrip(), "")
+
+
+def read(lines: Iterable[str], source: str, notation: Notation) -> Iterator[Entry]:
+    """What stands between trees goes with the next, or else with the last."""
+    last: tuple[Verbatim, int] | None = None
+    for text, line, before, after in surrounded(lines, source, notation):
+        if not text:
+            if last and before:
+                last[0].after += f"\n{before}"
+            break
         try:
             tops, is_odd = _parse(text, notation)
         except BrokenTree as fault:
@@ -74,11 +93,9 @@ def read(lines: Iterable[str], source: str, notation: Notation) -> Iterator[Entr
             tops, before = [Tree("")], before + " ".join(text.split())
         for top in tops:
             yield from [last] if last else ()
-            last = Verbatim(top, before, after.rstrip() * (top is tops[-1]), is_odd), line
+            last = Verbatim(top, before, after * (top is tops[-1]), is_odd), line
             before = ""
     if last:
-        if rest := "".join(waiting).rstrip():
-            last[0].after += f"\n{rest}"
         yield last
 
 
