@@ -12,12 +12,6 @@ from treewright.formats.sources import display_name
 from treewright.progress import log
 from treewright.text.line_breaks import LineBreaks
 from treewright.text.passages import passages
-from treewright.text.sentences import (
-    sentence_from_line,
-    sentence_from_spaced,
-    sentence_from_tokens,
-    split_passage,
-)
 from treewright.trees import Sentence
 from treewright.trees.conventions import Language
 from treewright.trees.sentence import EditedSentence, spans_in
@@ -76,17 +70,20 @@ class Content(NamedTuple):
     """Why the document is not all there."""
 
     def sentences(self, language: Language, warn: Callable[[str], object]) -> list[Sentence]:
+        # Imported here, so that a search of stored trees does not compile the tokenizer's patterns.
+        from treewright.text import sentences
+
         if self.warning:
             warn(self.warning)
         if self.kind == "passage":
-            found = split_passage(self.text, self.offset, language, warn)
+            found = sentences.split_passage(self.text, self.offset, language, warn)
             return [self.origins.place(s, self.offset) if self.origins else s for s in found]
         if self.kind == "words":
-            return [_aligned(sentence_from_tokens(self.words), self.text)]
+            return [_aligned(sentences.sentence_from_tokens(self.words), self.text)]
         if self.kind == "lines":
-            sentence = sentence_from_line(self.text, language)
+            sentence = sentences.sentence_from_line(self.text, language)
         else:
-            sentence = sentence_from_spaced(self.text)
+            sentence = sentences.sentence_from_spaced(self.text)
         return [sentence] if sentence.words else []
 
 

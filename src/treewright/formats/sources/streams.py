@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import bz2
+import gzip
 import io
 import json
 import lzma
@@ -73,13 +75,12 @@ def extension(source: PathLike) -> str:
 
 
 def _decompressed(packed: IO[bytes], suffix: str) -> IO[bytes]:
-    # Imported here, so that a plain file does not wait for it.
-    from fsspec.compression import compr
-    from fsspec.utils import infer_compression
-
-    # Of a zip, fsspec would take the first member and pass over the rest.
-    options = {"filename": _only_member(zipfile.ZipFile(packed))} if suffix == ".zip" else {}
-    stream: IO[bytes] = compr[infer_compression(f"file{suffix}")](packed, mode="rb", **options)
+    # Not through fsspec, which takes as long to import as a thousand trees to search.
+    if suffix == ".zip":
+        archive = zipfile.ZipFile(packed)
+        return archive.open(_only_member(archive))
+    module = {".gz": gzip, ".bz2": bz2}.get(suffix, lzma)
+    stream: IO[bytes] = module.open(packed, "rb")
     return stream
 
 

@@ -291,10 +291,10 @@ def _nodes_for(tree: Tree) -> list[DraftNode]:
         node.label, node.parent, node.source, node.live = source.label, parent, source, True
         parent.children.append(node)
         nodes.append(node)
-        if (text := source.word) is None:
+        if (text := source._word) is None:
             node.children, parent = [], node
             stack.append(None)
-            stack += source.children[::-1]
+            stack += source._children[::-1]
         else:
             word = new(DraftNode)
             word.label, word.parent, word.source, word.live = text, node, source, True

@@ -6,7 +6,7 @@ Calls nest as deeply as the pattern does, which its reader limits, and never wit
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from treewright.tools.search.heads import tregex_category
@@ -77,6 +77,8 @@ class Label(Condition):
         self._negated, self._basic, self._captures = negated, basic, captures
         self._verdicts: dict[str, bool | tuple[bool, bool]] = {}
         """A pair if it matters whether the label is taken literally, which is then the index."""
+        self.known: Callable[[str, bool], object] = self._verdicts.get
+        """False for a label that has been ruled out, without the cost of a call in Python."""
         self.binds = bool(captures)
 
     def _spelling(self, label: str, kinds: Collection[str] | None) -> str:
@@ -92,15 +94,16 @@ class Label(Condition):
     def accepted_below(self, view: View, tree: Tree) -> list[Node]:
         """What filtering `view.below(tree)` would give, but much faster."""
         found: list[Node] = []
-        for node in sifted(tree, self._verdicts.get):
-            if self.accepts(view, node):
+        known = self.known
+        for node in sifted(tree, known):
+            if known(node.label, False) is True or self.accepts(view, node):
                 found.append(node)
-            if node.word is not None:
+            if node._word is not None:
                 found += self.accepted(view, view.children(node))
         return found
 
     def accepted(self, view: View, nodes: Iterable[Any]) -> list[Any]:
-        known = self._verdicts.get
+        known = self.known
         return [node for node in nodes if known(node.label, True) and self.accepts(view, node)]
 
     def _judge(self, view: View, label: str) -> bool | tuple[bool, bool]:
@@ -210,7 +213,9 @@ class Related(Condition):
     """Some node in this relation meets the target's condition."""
 
     def __init__(self, relation: Relation, target: Condition) -> None:
-        self._relation, self._target = narrowed(relation, leading_label(target)), target
+        label = leading_label(target)
+        self._relation, self._target = narrowed(relation, label), target
+        self._known = label.known if label else {}.get
         self.binds = self.branches = target.binds
 
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
@@ -232,9 +237,9 @@ class Related(Condition):
         key = (id(self), id(node))
         verdict = view.verdicts.get(key)
         if verdict is None:
-            verdict = False
+            verdict, known = False, self._known
             for other in self._others(view, node):
-                if self._target.holds(view, other, bound):
+                if known(other.label, True) and self._target.holds(view, other, bound):
                     verdict = True
                     break
             view.verdicts[key] = verdict

@@ -108,7 +108,9 @@ class View:
 
     def children_like(self, node: Node, label: object) -> Iterable[Node]:
         """The children, of which the caller will look only at those that a `Label` accepts."""
-        return self.children(node)
+        if isinstance(node, Word) or self.hidden:
+            return self.children(node)
+        return node._children or self.children(node)
 
     def parent(self, node: Node) -> Node | None:
         return node.parent

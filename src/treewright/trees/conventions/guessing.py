@@ -73,9 +73,13 @@ def guess_for(trees: Iterable[Tree], source: object, said: set[str]) -> Scheme:
     tags = Counter(basic_label(n.label, _ANY_SEPARATOR) for n in nodes if n.word is not None)
     phrases = Counter(basic_label(n.label, _ANY_SEPARATOR) for n in nodes if n.children)
     del tags[TRACE_TAG], tags["ID"], phrases[ROOT]
-    scheme = guess_scheme(tags, phrases) or penn()
-    fit, penn_fit = (_share(tags + phrases, {*s.tags, *s.phrases}) for s in (scheme, penn()))
-    if fit <= penn_fit:
+
+    def fit(scheme: Scheme) -> float:
+        return _share(tags + phrases, {*scheme.tags, *scheme.phrases})
+
+    # Where none can fit better, the other schemes need not be loaded.
+    scheme = penn() if fit(penn()) == 1 else guess_scheme(tags, phrases) or penn()
+    if fit(scheme) <= fit(penn()):
         isforeign = tags and _share(tags, {*penn().tags, *penn().phrases}) < _LEAST_PENN_TAGS
         return foreign() if isforeign else penn()
     if scheme.name not in said:
