@@ -215,7 +215,7 @@ class Related(Condition):
     def __init__(self, relation: Relation, target: Condition) -> None:
         label = leading_label(target)
         self._relation, self._target = narrowed(relation, label), target
-        self._known = label.known if label else {}.get
+        self._known = (label or Label()).known  # One that judges nothing rules nothing out.
         self.binds = self.branches = target.binds
 
     def ways(self, view: View, node: Node, bound: Bindings) -> Iterator[Bindings]:
