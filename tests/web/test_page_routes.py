@@ -7,6 +7,7 @@ import random
 import socket
 import threading
 import zipfile
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
@@ -309,6 +310,25 @@ def test_parsing_stops_when_its_client_leaves(serving, make_parser, monkeypatch)
         client.sendall(head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         assert started.wait(120)
     assert len(turns) == 1
+
+
+def test_opening_stops_when_its_client_leaves(serving, make_parser, monkeypatch, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        # In place of the readers, a program whose connection lasts just as long as it does.
+        stalling = f"import socket; socket.create_connection({listener.getsockname()}).recv(1)"
+        (tmp_path / "stalling.py").write_text(stalling)
+        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.setattr(opening, "__name__", "stalling")
+        monkeypatch.setattr(opening, "OPENING_SECONDS", 3_600)
+        listener.settimeout(120)
+        with serving(make_parser()) as at:
+            with socket.create_connection(("127.0.0.1", urlsplit(at).port)) as client:
+                head = b"POST /api/page/open?name=a.pdf HTTP/1.1\r\nHost: a\r\n"
+                client.sendall(head + b"Content-Length: 1\r\n\r\nx")
+                reader, _ = listener.accept()
+            with reader, suppress(ConnectionResetError):
+                reader.settimeout(120)
+                assert reader.recv(1) == b""
 
 
 def test_remedies_that_need_a_flag_are_left_out():

@@ -1,7 +1,7 @@
 // The text box, which shows the document's text and edits it, and the menu of models.
 
 import { act, commit, inTurn } from "./actions.js";
-import { isTouched, spellingOf, wholeText } from "./document.js";
+import { equal, isTouched, spellingOf, wholeText } from "./document.js";
 import { byId, Failure, notify, plural, report } from "./dom.js";
 import { setAside } from "./keeper.js";
 import { reread, withPlainLineEnds } from "./reading.js";
@@ -59,7 +59,7 @@ function fill() {
   box.classList.toggle("brackets", doc.form === "trees");
   const tokens = doc.sentences.reduce((sum, each) => sum + each.words.length, 0);
   const counts = `${plural(count, doc.form === "trees" ? "tree" : "sentence")}, ${plural(tokens, "token")}`;
-  const part = to - from < count ? `; the box holds ${from + 1} to ${to}` : "";
+  const part = to - from < count ? `; ${from + 1} to ${to} above` : "";
   report("text-status", count ? counts + part : "Trees appear as you type.");
 }
 
@@ -108,12 +108,12 @@ async function withLossesKept(before, after) {
   const now = new Map(after.sentences.map((each) => [each.id, each]));
   const touched = before.sentences.filter(isTouched);
   const lost = touched.filter(({ id }) => !now.has(id) || !isTouched(now.get(id))).length;
-  const staying = before.sentences.filter((each) => now.get(each.id) === each).length;
+  const staying = before.sentences.filter((each) => equal(now.get(each.id)?.words, each.words)).length;
   const isReplaced = before.sentences.length > 1 && 2 * staying < before.sentences.length;
   if (2 * lost > touched.length || (isReplaced && before.disk)) {
     await setAside(before, "typed over");
   } else if (lost) notify(`${plural(lost, "corrected or checked sentence")} went with that. Undo brings them back.`);
-  return isReplaced && !staying && !before.disk ? { ...after, name: "", extension: "", warnings: [] } : after;
+  return isReplaced && !staying && !before.disk && before.menu === after.menu ? { ...after, name: "", extension: "", warnings: [] } : after;
 }
 
 /** Parse again the sentences that nobody has touched, if their trees are another model's. */
