@@ -11,6 +11,14 @@ import treewright
 
 from .pages import ChromiumPage, FirefoxPage, eventually, link
 
+# Chromium's own toolbar is made of web pages, which cost as much as ours. This list replaces
+# Playwright's, so it repeats those that would use the network.
+_IDLE_WORK = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,PaintHolding,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,"
+    "PreconnectToSearch,AimEnabled,LensOverlay,HttpsUpgrades"
+)
+
 
 def program(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(
@@ -24,7 +32,9 @@ def chromium():
     sync_api = pytest.importorskip("playwright.sync_api")
     path = program("chromium", "chromium-browser")
     with sync_api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu", f"--disable-features={_IDLE_WORK}"]
+        )
         yield browser
         browser.close()
 

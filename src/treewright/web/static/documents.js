@@ -192,5 +192,9 @@ export function startDocuments() {
     listDocuments();
   });
   const link = takeLink();
-  inTurn(() => openFirst(link));
+  inTurn(() => openFirst(link).catch((error) => {
+    // With nothing open, a notice that fades would leave an empty page.
+    if (error instanceof Failure && !(error instanceof Outage)) byId("warnings").replaceChildren(element("li", error.message));
+    throw error;
+  }));
 }

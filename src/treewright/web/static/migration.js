@@ -56,7 +56,7 @@ export async function migrate() {
   if (trees.length && areTreesKept) {
     ofThisBrowser.set("migrated", treesId);
     // A text takes its corrections when it is first opened.
-    const isNeeded = (await heads()).some(({ fields }) => fields.unread);
+    const isNeeded = await heads().then((all) => all.some(({ fields }) => fields.unread), () => true);
     if (!isNeeded) for (const [key] of trees) localStorage.removeItem(key);
   }
   return newest;

@@ -13,7 +13,7 @@ const hasRefusedWork = () => [...keepers.values()].some((each) => each.failure &
 function status() {
   const { keeper, doc } = state;
   if (queue.outage) return ["failed", "Not saved", `${queue.outage.message} What you asked for is done as soon as it answers.`];
-  if (!keeper) return ["saving", "Opening…"];
+  if (!keeper) return queue.waiting ? ["saving", "Opening…"] : ["failed", "Nothing is open"];
   if (typing.failure) return ["failed", "Not saved", `What you typed is not in the document yet. ${typing.failure.message}`];
   const isServed = doc.id === documentId();
   if (isServed && file.failure) {
