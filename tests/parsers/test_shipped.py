@@ -10,6 +10,7 @@ import treewright
 from treewright.runtime.store.manifest import read_manifest
 from treewright.runtime.store.settings import flatten
 from treewright.runtime.store.shipped import SHIPPED, shipped_names
+from treewright.training.vocabulary import is_address
 from treewright.trees.cleaning import preprocess
 
 SENTENCE = "The mayor opened the bridge."
@@ -87,7 +88,7 @@ def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     assert sum(file.stat().st_size for file in folder.rglob("*")) <= limit
     assert manifest.credits
     assert "calibration" in manifest.fitted
-    assert not [word for word in manifest.vocabularies.get("words", []) if re.search(r".@.", word)]
+    assert not list(filter(is_address, manifest.vocabularies.get("words", [])))
     used = dict(flatten(manifest.config | manifest.recipe))
     for key, value in flatten(tomllib.loads((folder / "recipe.toml").read_text("utf-8"))):
         assert used[key] == value, key
