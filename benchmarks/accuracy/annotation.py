@@ -1,6 +1,6 @@
 """Function tags, empty elements and antecedents: F1 from the words and on gold phrases, and speed.
 
-python -m benchmarks.accuracy.annotation DATA MODEL... [--split dev] [--by-type]
+python -m benchmarks.accuracy.annotation DATA MODEL... [--corpus NAME] [--split dev] [--by-type]
 """
 
 from __future__ import annotations
@@ -59,10 +59,11 @@ def figures(found: Scores) -> list[float]:
 def main() -> None:
     options = command_line(__doc__)
     options.add_argument("models", nargs="+")
+    options.add_argument("--corpus", default="masc", choices=("masc", "wsj-sample"))
     options.add_argument("--split", default="test", choices=("dev", "test"))
     options.add_argument("--by-type", action="store_true", help="also list each common type")
     arguments = options.parse_args()
-    every = published_trees(arguments.data, "masc", arguments.split)
+    every = published_trees(arguments.data, arguments.corpus, arguments.split)
     gold = [tree for tree in every if preprocess(tree)]
     plain = list(map(preprocess, gold))
     sentences = [tree.words for tree in plain]

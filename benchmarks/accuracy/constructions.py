@@ -1,15 +1,15 @@
 """How many of the short, textbook and everyday sentences of constructions.txt a model gets right.
 
-usage: python -m benchmarks.accuracy.constructions MODEL...
+python -m benchmarks.accuracy.constructions MODEL...
 """
 
 from __future__ import annotations
 
 import re
-import sys
 from pathlib import Path
 
 import treewright
+from benchmarks.common import command_line
 from treewright import Tree
 from treewright.trees.cleaning import preprocess
 from treewright.trees.empties import TRACE_TAG
@@ -34,7 +34,10 @@ def holds(claim: str, tree: Tree) -> bool:
     return any(node.words == words for node in preprocess(tree).find(label))
 
 
-def main(models: list[str]) -> None:
+def main() -> None:
+    options = command_line(__doc__, data=False)
+    options.add_argument("models", nargs="+")
+    models = options.parse_args().models
     text = Path(__file__).with_suffix(".txt").read_text("utf-8")
     cases = [line.split(" | ") for line in text.splitlines() if " | " in line]
     for model in models:
@@ -48,4 +51,4 @@ def main(models: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -4,8 +4,8 @@
 
 UD English EWT has dependencies and no phrases, so two things are counted on its dev part: the
 main verbs that we do not tag as verbs, and our phrases that cut across its dependencies. Then the
-bracket pairs whose two marks have one parent are counted, there and on MASC dev. Few of EWT's main
-verbs are hard, so those of main_verbs.txt are counted too.
+bracket pairs whose two marks have one parent are counted, there and on MASC dev, and in
+Wikipedia's prose. Few of EWT's main verbs are hard, so those of main_verbs.txt are counted too.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ import treewright
 from benchmarks.common import command_line, plain_trees, print_header, print_row
 
 CLOSING = {")": "(", "]": "[", "}": "{"}
+WIKIPEDIA_SENTENCES = 400
 
 
 class Token(NamedTuple):
@@ -68,6 +69,15 @@ def misses_hard_verbs(parser: treewright.Parser) -> Iterator[bool]:
             yield not verb.label.startswith("VB")
 
 
+def bracketed_sentences(path: Path) -> list[list[str]]:
+    """An even sample of a text's sentences that have round brackets."""
+    lines = gzip.decompress(path.read_bytes()).decode().splitlines()
+    bracketed, splitter = [line for line in lines if "(" in line], treewright.load("en-mini")
+    sample = bracketed[:: max(len(bracketed) // WIKIPEDIA_SENTENCES, 1)]
+    found = [tree.words for line in sample for tree in splitter.parse(line) if "(" in tree.words]
+    return found[:WIKIPEDIA_SENTENCES]
+
+
 def report(name: str, outcomes: list[bool]) -> None:
     print_row(name, f"{len(outcomes):,}", f"{sum(outcomes) / len(outcomes):.1%}")
 
@@ -78,6 +88,7 @@ def main() -> None:
     arguments = options.parse_args()
     ewt = list(read_conllu(arguments.data / "tokenization" / "ewt-dev.conllu.gz"))
     masc = [tree.words for tree in plain_trees(arguments.data, "masc", "dev")]
+    wikipedia = bracketed_sentences(arguments.data / "text" / "en-wikipedia.txt.gz")
     for model in arguments.models:
         print_header(f"`{model}`", "Of", "Share")
         parser = treewright.load(model)
@@ -100,6 +111,8 @@ def main() -> None:
         trees += parser.parse_tokens(w for w in masc if not CLOSING.keys().isdisjoint(w))
         paired = [found for tree in trees for found in pairs_under_one_parent(tree)]
         report("bracket pairs under one parent", paired)
+        trees = list(parser.parse_tokens(wikipedia))
+        report("in Wikipedia", [found for tree in trees for found in pairs_under_one_parent(tree)])
 
 
 if __name__ == "__main__":
