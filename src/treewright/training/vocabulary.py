@@ -72,7 +72,8 @@ def storable_tokens(language: Language, sentences: Iterable[Iterable[str]], leas
         *storable_words(keyed, least),
         *map(key, language.whole_words + language.fixed_phrases),
     }
-    private = {word for sentence in keyed for word in sentence} - public
+    # A letter or two with an apostrophe, as `l'`, is grammar, and one tree must teach it.
+    private = {w for sentence in keyed for w in sentence if len(w) > 3 or "'" not in w} - public
     assert language.learned
     lists: dict[str, Any] = {
         name: tuple(word for word in getattr(language.learned, name) if key(word) not in private)
