@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 from treewright.runtime.store import cache
 
@@ -30,3 +31,11 @@ def test_the_least_recently_used_go_and_nothing_else(tmp_path, monkeypatch):
     use("d", 91)
     use("e")
     assert kept() == "acem"
+
+
+def test_a_file_that_another_process_removes_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setenv("TREEWRIGHT_CACHE", str(tmp_path))
+    gone = tmp_path / "graphs" / f"{'a' * 32}.onnx"
+    listed = Path.iterdir
+    monkeypatch.setattr(Path, "iterdir", lambda folder: [*listed(folder), gone])
+    assert cache.cached_file(f"{'b' * 32}.onnx", lambda: b"graph").read_bytes() == b"graph"

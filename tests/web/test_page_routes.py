@@ -15,7 +15,7 @@ import pytest
 import treewright
 from treewright.parsers.parser import engine_of
 
-from ..documents.writers import column, pdf
+from ..formats.documents.writers import column, pdf
 
 opening = pytest.importorskip("treewright.web.page.opening")
 notices = pytest.importorskip("treewright.web.page.notices")

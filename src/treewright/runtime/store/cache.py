@@ -55,7 +55,8 @@ def _prune(newest: Path) -> None:
     for file in newest.parent.iterdir():
         with suppress(OSError):  # Another process may be pruning too.
             if found := _ENTRY.search(file.name):
-                entries[found[0]].append((file.stat().st_mtime, file.stat().st_size, file))
+                status = file.stat()
+                entries[found[0]].append((status.st_mtime, status.st_size, file))
     total, stale = 0, time.time() - MOST_IDLE_DAYS * 86_400
     for key, files in sorted(entries.items(), key=lambda entry: max(entry[1]), reverse=True):
         total += sum(size for _, size, _ in files)
