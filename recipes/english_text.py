@@ -1,14 +1,16 @@
 """Choose the sentences that students are taught on, and write them as tokens, one a line.
 
-usage: python recipes/english_text.py DATA WORDS OUT
+usage: python recipes/english_text.py DATA OUT [WORDS]
 
-The genres are mixed throughout, so any first part of OUT is a fair sample. Some sentences get a
-list marker or a citation mark, and some keep their hyphenated compounds whole.
+It takes all the text, or else a sample of about WORDS. The genres are mixed throughout, so any
+first part of OUT is a fair sample. Some sentences get a list marker or a citation mark, and some
+keep their hyphenated compounds whole.
 """
 
 from __future__ import annotations
 
 import gzip
+import math
 import random
 import sys
 from collections.abc import Iterator
@@ -29,8 +31,8 @@ SHARES = {
     "recipes": 4, "reviews-lowercase": 1.5, "reviews": 4, "simple": 4, "standardebooks": 4,
     "state_union": 2, "textbook": 3, "wikinews": 9, "wikipedia": 3, "wikisplit": 3,
 }  # fmt: skip
-"""Roughly in per cent. Instructions, headlines and chat weigh more than their size, as the
-treebanks have few; so does news, whose long sentences teach the most."""
+"""Of a sample, roughly in per cent. Instructions, headlines and chat weigh more than their size, as
+the treebanks have few; so does news, whose long sentences teach the most."""
 LONGEST = 60
 """A guard against lists and missed sentence boundaries."""
 MARKERS = ("*", "-", "•", "1.", "2.", "3.", "4.", "12.", "2.1.", "II.", "a.", "1 )", "( b )")
@@ -68,7 +70,7 @@ def with_marks(words: list[str], rng: random.Random) -> list[str]:
     return words
 
 
-def main(data: Path, total: int, out: Path) -> None:
+def main(data: Path, out: Path, total: float) -> None:
     rng = random.Random(0)
     chosen: dict[str, None] = {}
     for genre, share in SHARES.items():
@@ -86,4 +88,4 @@ def main(data: Path, total: int, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]) if sys.argv[3:] else math.inf)

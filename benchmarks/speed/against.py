@@ -37,7 +37,8 @@ class Side:
     """One checkout's model, loaded in a process of its own."""
 
     def __init__(self, source: Path, model: str, threads: int):
-        self._environment = os.environ | {"PYTHONPATH": str(source)}
+        # Both sides get bytecode, as an install has.
+        self._environment = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": ""}
         self._command = [sys.executable, "-m", "treewright", "parse", "--model", model]
         self.first_tree()  # So that the graphs are cached.
         self._process = subprocess.Popen(

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from treewright.errors import InputError
 from treewright.progress import log
 from treewright.tools.search.needs import annotation_of, described
-from treewright.tools.search.pattern import Pattern
 from treewright.tools.search.suggestions import Suggestions
 from treewright.trees import Tree
 from treewright.trees.conventions import Scheme
@@ -18,9 +17,9 @@ from treewright.trees.tree import FUNCTION_TAGS, TRACES, UNRECORDED
 if TYPE_CHECKING:
     from treewright.parsers.engine import Engine
     from treewright.runtime.model import Request
+    from treewright.tools.search.pattern import Pattern
 
-
-_Needs = Callable[[Scheme], Iterable[tuple[Pattern | None, frozenset[str]]]]
+    _Needs = Callable[[Scheme], Iterable[tuple[Pattern | None, frozenset[str]]]]
 
 
 def request_for(needed: set[str], engine: Engine) -> Request:

@@ -29,6 +29,7 @@ from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, is_device, open_output, refuse_overwriting
 from treewright.formats.documents import Content, Document
 from treewright.formats.tables.spreadsheet import Columns, Row, document_row
+from treewright.garbage import rare_collections
 from treewright.progress import counted, log
 
 REASON = "skipped_or_cut"
@@ -203,6 +204,8 @@ def running(
                     skipping=corpus.skipping,
                 )
             )
+        if corpus.engine:
+            stack.enter_context(rare_collections())
         run = Run(corpus, work, destination)
         stack.callback(run.parts.close)
         yield run

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +13,7 @@ import numpy as np
 
 from treewright.errors import UsageError
 from treewright.files import fingerprint
+from treewright.garbage import rare_collections
 from treewright.runtime.store.settings import Amount, Count, Size
 from treewright.tools.score.evaluation import evaluate
 from treewright.training.conventions import (
@@ -139,7 +138,7 @@ def load_treebank(
     choice = ConventionChoice(config, inherited, may_doubt=not is_older)
     choice.look_ahead(files)
     reader = TreeReader(files, choice.for_reading, config.longest)
-    with without_collection():
+    with rare_collections(all_are_kept=True):
         gold = [reader.examples(path) for path in train]
         is_annotated = reader.removals.has_annotation()
         silver = [example for path in files.silver for example in reader.examples(path)]
@@ -174,14 +173,3 @@ def held_out_trees(gold: list[list[TrainingTree]], is_older: bool) -> list[Tree]
         return []
     held = unseen(older_dev_trees(gold), gold, "trees") if is_older else hold_out(gold, "trees")
     return [example.tree() for example in held]
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """Millions of new objects would set off the cycle collector again and again."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000, 50, 1000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

@@ -23,7 +23,7 @@ WORD_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _COLUMNS = 10
 _FIRST_WORD = re.compile(r"^1\t(?:[^\t\n]*\t){8}", re.MULTILINE)
 _LETTER = rf"(?![{UNSPACED_LETTERS}])[^\W\d_]"
-_SAME_TOKEN = re.compile(rf"{_LETTER}\n{_LETTER}|[\w.]\n['’`´]{_LETTER}")
+_SAME_TOKEN = rf"{_LETTER}\n{_LETTER}|[\w.]\n['’`´]{_LETTER}"  # Slow to compile.
 """Two words that touch, around a line break: "do n't" and "Ann 's", but not "5 km" or "l' eau"."""
 _POSSESSIVE = "POS"
 _SPACES = re.compile(r"\s+")
@@ -148,7 +148,7 @@ def _multiwords(sentence: Sentence, tags: Sequence[str], ends: Sequence[str]) ->
         is_joined = (
             spans[place][1] > spans[place + 1][0]  # Spelled out of a contraction.
             or tags[place + 1] == _POSSESSIVE
-            or _SAME_TOKEN.match(f"{words[place][-1]}\n{words[place + 1]}")
+            or re.match(_SAME_TOKEN, f"{words[place][-1]}\n{words[place + 1]}")
         )
         if is_joined and found and found[-1][1] == place + 1:
             found[-1][1] += 1

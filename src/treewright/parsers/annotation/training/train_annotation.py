@@ -15,6 +15,7 @@ from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, fingerprint, listed
 from treewright.formats.sources import expand
 from treewright.formats.treebank.conllu import is_conllu
+from treewright.garbage import rare_collections
 from treewright.parsers.add_ons import annotated_folder, parser_checksum
 from treewright.parsers.annotation.storage import (
     ANNOTATION,
@@ -42,7 +43,7 @@ from treewright.training.examples import TreeFiles
 from treewright.training.reports import last_metrics
 from treewright.training.run_folder import RunFolder
 from treewright.training.sampling import even_sample, hold_out, spelling, unseen
-from treewright.training.treebank import DataConfig, without_collection
+from treewright.training.treebank import DataConfig
 from treewright.trees import Sentence
 from treewright.trees.conventions import Conventions
 
@@ -121,7 +122,7 @@ def train_annotation(
         )
     folder = annotated_folder(folder)
     if any(map(is_conllu, expand(listed(train)))):
-        with without_collection():
+        with rare_collections(all_are_kept=True):
             return train_dependencies(folder, listed(train), dev, from_model, options)
     config = _configure({k.replace("training.", _PREFIX): v for k, v in options.settings.items()})
     if (folder / ANNOTATION).exists() and not options.resume:
@@ -168,7 +169,7 @@ def _learn_once(
 ) -> bool:
     """Begin or resume the training, unless it is done. Returns whether there is annotation."""
     if not (folder / ANNOTATION).exists():
-        with without_collection():
+        with rare_collections(all_are_kept=True):
             _learn(folder, lessons, config, options)
     shutil.rmtree(folder / RUN, ignore_errors=True)
     return (folder / ANNOTATION).exists()
