@@ -44,8 +44,7 @@ def published_trees(data: Path, corpus: str, split: str) -> list[treewright.Tree
 
 def plain_trees(data: Path, corpus: str, split: str) -> list[treewright.Tree]:
     """Without traces and function tags, and without the trees that then have no words."""
-    trees = treewright.read_trees(treebank_file(data, corpus, split))
-    return [tree for tree in map(preprocess, trees) if tree]
+    return [tree for tree in map(preprocess, published_trees(data, corpus, split)) if tree]
 
 
 def timed(work: Callable[[], T], clock: Callable[[], float] = time.process_time) -> tuple[T, float]:

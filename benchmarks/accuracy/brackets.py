@@ -1,13 +1,18 @@
 """A model's F1 and tagging accuracy on treebank files, given their words only.
 
-python -m benchmarks.accuracy.brackets MODEL FILE... [--precision float] [--careless]
+python -m benchmarks.accuracy.brackets MODEL FILE... [--precision float] [--careless] [--beam N]
 """
 
 from __future__ import annotations
 
+import shutil
+import tempfile
+from pathlib import Path
+
 import treewright
 from benchmarks.common import PRIVATE_LABELS, REVISED_LABELS, command_line, print_header, print_row
 from treewright.parsers.parser import engine_of
+from treewright.runtime.store.manifest import read_manifest, write_manifest
 from treewright.trees import Sentence
 from treewright.trees.cleaning import preprocess
 
@@ -20,6 +25,14 @@ def careless(tree: treewright.Tree) -> treewright.Tree:
     return treewright.Tree.from_brackets(Sentence.from_words(words), tree.tags[:count], brackets)
 
 
+def with_beam(model: str, width: int, copy: Path) -> Path:
+    shutil.copytree(engine_of(treewright.load(model)).folders[0], copy)
+    manifest = read_manifest(copy)
+    manifest.config["beam"] = width
+    write_manifest(copy, manifest)
+    return copy
+
+
 def main() -> None:
     options = command_line(__doc__, data=False)
     options.add_argument("model")
@@ -28,7 +41,11 @@ def main() -> None:
     options.add_argument("--careless", action="store_true", help=careless.__doc__)
     options.add_argument("--preset", default="collins")
     options.add_argument("--threads", type=int)
+    options.add_argument("--beam", type=int, help="in place of the model's own; 1 is none")
     arguments = options.parse_args()
+    if arguments.beam:
+        scratch = tempfile.TemporaryDirectory()
+        arguments.model = with_beam(arguments.model, arguments.beam, Path(scratch.name, "model"))
     parser = treewright.load(
         arguments.model, precision=arguments.precision, threads=arguments.threads
     )

@@ -46,7 +46,15 @@ TRAINING_STRIDE = 6
 CHART_BATCH_WORDS = 1_000
 ROUNDS = 3
 LANGUAGE_WORDS = 2_000
-TREEBANKS = {"es": "ancora", "id": "icon", "is": "greynir", "ja": "keyaki-open", "nl": "alpino"}
+TREEBANKS = {
+    "de": "ipchg",
+    "es": "ancora",
+    "fr": "sequoia",
+    "id": "icon",
+    "is": "greynir",
+    "ja": "keyaki-open",
+    "nl": "alpino",
+}
 Turn = Callable[[int], int]
 """Does a round's work, and says how many words that was."""
 Figures = Iterator[tuple[str, float]]
@@ -156,6 +164,22 @@ class Benchmark:
             "en-accurate": self.in_shares("en-accurate"),
         }
         yield from take_turns(turns | self.peers())
+
+    def requests(self) -> Figures:
+        """Alternatives and an ensemble, on every eighth sentence."""
+        sample = self.gold[::8]
+        text, both = self.written("sample.txt", sample), [self.model, "en-mini"]
+
+        def turn_of(parser: treewright.Parser, **options: Any) -> Turn:
+            def turn(_: int) -> int:
+                self.parse(parser, text, format="jsonl", **options)
+                return word_count(sample)
+
+            return turn
+
+        turns = {f"en, {k} best": turn_of(self.parser, k_best=k) for k in (1, 4, 10)}
+        turns["en and en-mini"] = turn_of(treewright.load(both, threads=self.threads))
+        yield from take_turns(turns)
 
     def dependencies(self) -> Figures:
         """Beside spaCy's tagger and parser, from raw text, with a process for each thread."""
@@ -314,7 +338,16 @@ def parse_one(parser: treewright.Parser, words: list[str]) -> None:
     list(parser.parse_tokens([words]))
 
 
-USUAL_PARTS = ("stages", "latency", "commands", "lengths", "parsing", "dependencies", "languages")
+USUAL_PARTS = (
+    "stages",
+    "latency",
+    "commands",
+    "lengths",
+    "parsing",
+    "requests",
+    "dependencies",
+    "languages",
+)
 RATIOS = [
     *(("en", peer) for peer in ("Stanza, MiniLM", "benepar, MiniLM", "SuPar, MiniLM")),
     ("en, beside spaCy", "spaCy"),
@@ -323,6 +356,7 @@ RATIOS = [
     ("en-mini", "SuPar, LSTM"),
     ("en-accurate", "Stanza, RoBERTa"),
     *(("en", variant) for variant in ("en, confidence", "en, JSONL", "en, one thread")),
+    *(("en, 1 best", other) for other in ("en, 4 best", "en, 10 best", "en and en-mini")),
     *((model, "en") for model in ("en-accurate", "en-mini")),
     ("training", "Stanza training"),
     ("training with the oracle", "Stanza training"),

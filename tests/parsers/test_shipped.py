@@ -84,7 +84,7 @@ def test_real_trees_do_not_depend_on_the_batch(shared_data):
 def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     folder = SHIPPED / name
     manifest = read_manifest(folder)
-    limit = {"en": 20e6, "en-accurate": 15e6, "en-mini": 15e6}.get(name, 5e6)
+    limit = {"en": 14e6, "en-accurate": 15e6, "en-mini": 15e6, "de": 3e6, "fr": 3e6}.get(name, 5e6)
     assert sum(file.stat().st_size for file in folder.rglob("*")) <= limit
     assert manifest.credits
     assert "calibration" in manifest.fitted
@@ -117,6 +117,8 @@ def test_a_model_with_a_large_encoder_parses_raw_text(name, text, phrases):
 @pytest.mark.parametrize(
     ("name", "text", "tokens", "subject"),
     [
+        ("de", "Der Wirt kommt am 3. Mai.", "Der|Wirt|kommt|am|3.|Mai|.", "Der Wirt"),
+        ("fr", "L'élève va-t-il au port ?", "L'|élève|va|-t-il|au|port|?", "L'élève"),
         ("es", "El juez escribe al Sr. Gil.", "El|juez|escribe|al|Sr.|Gil|.", "El juez"),
         ("is", "Báturinn kemur 3. maí.", "Báturinn|kemur|3.|maí|.", "Báturinn"),
         ("ja", "漁師が魚を売った。", "漁師|が|魚|を|売っ|た|。", "漁師"),
