@@ -134,7 +134,9 @@ def test_other_languages_have_their_treebanks_tokens_and_functions(name, text, t
 def test_a_disliked_constraint_gives_a_clean_tree():
     words = ["I", "saw", "the", "man", "with", "the", "telescope", "."]
     (tree,) = treewright.load("en", threads=1).parse_tokens([words], constraints=[[(1, 4)]])
-    assert "(VP (VP (VBD saw) (NP (DT the) (NN man))) (PP " in str(tree)
+    asked = "(VP (VBD saw) (NP (DT the) (NN man)))"
+    both = f"{asked} (PP (IN with) (NP (DT the) (NN telescope)))"
+    assert str(tree) in [f"(ROOT (S (NP (PRP I)) {p} (. .)))" for p in (f"(VP {both})", both)]
 
 
 @pytest.mark.parametrize(
