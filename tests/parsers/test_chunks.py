@@ -25,18 +25,10 @@ def test_every_sentence_is_parsed_once_and_in_order(count, workers):
     assert [tree.word for tree in trees] == [sentence.words[0] for sentence in given]
 
 
-def test_parsing_begins_before_there_is_a_chunk_for_every_worker():
-    begun = threading.Event()
-
-    def waiting():
-        yield from sentences(150)
-        assert begun.wait(30)
-
-    def parse(chunk):
-        begun.set()
-        return chunk
-
-    assert len(list(in_threads(parse, in_chunks(waiting(), 6_000, 4), 4))) == 150
+@pytest.mark.parametrize("count", [100, 230, 500])
+def test_a_text_of_a_few_chunks_is_shared_evenly(count):
+    first, second = (sum(len(s.words) for s in c) for c in in_chunks(sentences(count), 6_000, 2))
+    assert abs(first - second) < 100
 
 
 def test_a_short_text_is_parsed_in_the_callers_thread():

@@ -12,23 +12,19 @@ from contextlib import closing
 from treewright.trees import Sentence, Tree
 
 _SMALLEST_CHUNK_WORDS = 150
-_OPENING_WORDS = 2_000
-"""So many are parsed at once, while the caller's thread reads enough for all the workers."""
 _LONG_SENTENCE = 200
 
 
 def in_threads(
     parse: Callable[[list[Sentence]], list[Tree]], chunks: Iterator[list[Sentence]], workers: int
 ) -> Iterator[Tree]:
-    """The chunks' trees, in order. A lone, short chunk starts no thread."""
-    ready = [next(chunks, [])]
-    if workers == 1 or sum(map(_weight, ready[0])) < _OPENING_WORDS:
-        ready += itertools.islice(chunks, 1)
-        if len(ready) == 1:
-            yield from parse(ready[0])
-            return
+    """The chunks' trees, in order. A lone chunk starts no thread."""
+    first, second = next(chunks, []), next(chunks, None)
+    if second is None:
+        yield from parse(first)
+        return
     with closing(_PendingChunks(parse, workers)) as pending:
-        for chunk in itertools.chain(ready, chunks):
+        for chunk in itertools.chain([first, second], chunks):
             pending.add(chunk)
             if len(pending) > workers + 1:
                 yield from pending.take()
@@ -88,14 +84,10 @@ def in_chunks(sentences: Iterable[Sentence], words: int, workers: int) -> Iterat
             held -= _weight(chunk[-1])
         return chunk
 
-    is_opening = workers > 1 and words > _OPENING_WORDS
     for sentence in sentences:
         waiting.append(sentence)
         held += _weight(sentence)
-        if is_opening and held >= _OPENING_WORDS:
-            is_opening = False
-            yield take(held)
-        elif held >= words * workers:
+        if held >= words * workers:
             yield from (take(held / left) for left in range(workers, 0, -1) if waiting)
     shares = min(workers, max(1, held // _SMALLEST_CHUNK_WORDS))
     yield from (take(held / left) for left in range(shares, 0, -1) if waiting)

@@ -101,6 +101,7 @@ def test_the_parser_and_the_vectors_go_by_the_language(tiny_encoder, tmp_path, m
         return resolve_encoder(str(tiny_encoder))
 
     monkeypatch.setattr(f"{train_classifier.__module__}.resolve_encoder", resolve)
+    monkeypatch.setattr(f"{train_classifier.__module__}.shipped_names", lambda: ["en"])
     table = tmp_path / "rows.tsv"
     table.write_text("text\tlabel\nLe chat est dans les bois.\ta\nIl ne dort pas avec elle.\tb\n")
     assert train_classifier(table, out=tmp_path / "m", steps=1, settings=SETTINGS) is None
