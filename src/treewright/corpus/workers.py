@@ -63,7 +63,7 @@ def _texts_of(job: Job) -> Iterator[str]:
 def _workers_that_pay(engine: Engine, jobs: Iterator[Job]) -> tuple[int, Iterator[Job]]:
     """The number of processes, or 1 for this one alone; and the jobs, some of them read ahead.
 
-    Only one thread at a time runs Python. With `en` that is about a quarter of the work, so beyond
+    Only one thread at a time runs Python. With `en` that is over a third of the work, so beyond
     a few threads the rest would mostly wait. A large encoder leaves Python a smaller share.
     """
     from treewright.runtime.network.encoder import BertEncoder
