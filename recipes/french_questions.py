@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from treewright import Tree, read_trees
+from treewright.trees.labels import basic_label
 
 CLAUSES = ("SENT", "Sint", "Ssub")
 PRONOUNS = ("je", "tu", "il", "elle", "on", "nous", "vous", "ils", "elles")
@@ -23,7 +24,7 @@ LONGEST = 10
 
 
 def kind(node: Tree) -> str:
-    return node.label.partition("-")[0]
+    return basic_label(node.label)
 
 
 def questions(tree: Tree, rng: random.Random) -> Iterator[Tree]:

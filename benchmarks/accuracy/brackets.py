@@ -13,6 +13,7 @@ import treewright
 from benchmarks.common import PRIVATE_LABELS, REVISED_LABELS, command_line, print_header, print_row
 from treewright.parsers.parser import engine_of
 from treewright.runtime.store.manifest import read_manifest, write_manifest
+from treewright.runtime.store.shipped import model_folder
 from treewright.trees import Sentence
 from treewright.trees.cleaning import preprocess
 
@@ -26,7 +27,7 @@ def careless(tree: treewright.Tree) -> treewright.Tree:
 
 
 def with_beam(model: str, width: int, copy: Path) -> Path:
-    shutil.copytree(engine_of(treewright.load(model)).folders[0], copy)
+    shutil.copytree(model_folder(model), copy)
     manifest = read_manifest(copy)
     manifest.config["beam"] = width
     write_manifest(copy, manifest)
