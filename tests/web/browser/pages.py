@@ -151,6 +151,8 @@ class FirefoxPage(Page):
 
     def _point(self, selector, kind, clicks=1):
         eventually(lambda: bool(self.texts(selector)), True)
+        # Firefox scrolls to what was typed only in its next frame, which would move the target.
+        self.session.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
         found = self.session.find_element("css selector", selector)
         self.run("given.scrollIntoView({block: 'center', inline: 'center'})", found)
         pointer = self.session.actions.sequence("pointer", kind, {"pointerType": kind})

@@ -129,6 +129,17 @@ def test_corrections_wait_their_turn_and_no_tree_is_checked_unseen(visit):
     page.expect(card(1, "svg .word"), "Snow", "fell", ".")
 
 
+def test_a_correction_that_arrives_does_not_disturb_the_next(visit):
+    page = visit(TEXT)
+    release = page.hold("edit")
+    page.relabel(2, 2, "PP")
+    page.click(node(1, 1))
+    page.keys("Enter", *"FR")
+    release()
+    page.rest().keys(*"AG", "Enter")
+    assert page.trees() == [RAIN.replace("(S", "(FRAG"), OTTER.replace("(NP", "(PP", 1)]
+
+
 def test_the_buttons_and_a_phrase_over_words_that_are_one(visit):
     page = visit(TEXT)
     page.raw.locator(word(2, 1)).drag_to(page.raw.locator(word(2, 2)))
