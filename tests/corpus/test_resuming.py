@@ -88,6 +88,14 @@ def test_resuming_refuses_a_change(corpus, parse, interrupted, change):
     assert contents("out.penn.unfinished") == saved
 
 
+def test_what_training_left_in_the_models_folder_is_no_part_of_it(corpus, parse, interrupted):
+    (left := parse.model_folder / "stages" / "weights.safetensors").parent.mkdir()
+    left.write_text("an earlier stage")
+    interrupted("in/a.txt", "in/d.tok", "-o", "out.penn")
+    left.unlink()
+    assert parse("in/a.txt", "in/d.tok", "-o", "out.penn", "--resume").status == 0
+
+
 def test_a_pipe_resumes_only_on_the_same_text(parse, interrupted, prose, monkeypatch):
     def feed(seed):
         text = "\n\n".join(prose(90, seed)).encode()

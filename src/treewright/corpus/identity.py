@@ -11,6 +11,7 @@ from typing import NamedTuple
 from treewright.corpus.inputs import Corpus
 from treewright.files import PathLike, fingerprint, fingerprint_files
 from treewright.formats.sources import STDIN, is_url
+from treewright.runtime.store.manifest import STAGES
 
 
 class Stamp(NamedTuple):
@@ -42,6 +43,7 @@ def model_files(folder: Path) -> dict[str, Path]:
         name.as_posix(): folder / name
         for name in names
         if name.suffix in (".json", ".safetensors", ".txt", ".model", ".codes")
+        and name.parts[0] != STAGES
         and (folder / name).is_file()
     }
 

@@ -16,13 +16,12 @@ from treewright.parsers.annotation.training.train_annotation import Lessons, ann
 from treewright.parsers.parser import Parser
 from treewright.parsers.train import configure_parser, train_parser
 from treewright.progress import log
-from treewright.runtime.store.manifest import read_manifest
+from treewright.runtime.store.manifest import STAGES, read_manifest
 from treewright.runtime.store.shipped import model_folder
 from treewright.teaching.raw_text import RawText, models_identity
 from treewright.teaching.stages import (
     PARSED,
     SILVER,
-    STAGES,
     beside,
     keep_trees,
     kept_trees,

@@ -20,7 +20,7 @@ from treewright.parsers.parser import Parser
 from treewright.parsers.train import train_parser
 from treewright.parsers.transition.systems import SYSTEMS
 from treewright.progress import log
-from treewright.runtime.store.manifest import read_manifest
+from treewright.runtime.store.manifest import STAGES, read_manifest
 from treewright.teaching.ensembles import member_settings, train_members
 from treewright.teaching.jury import (
     DISPUTED,
@@ -35,7 +35,6 @@ from treewright.teaching.raw_text import Labelled, RawText
 from treewright.teaching.stages import (
     PARSED,
     SILVER,
-    STAGES,
     beside,
     keep_trees,
     kept_trees,

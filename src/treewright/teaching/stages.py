@@ -17,8 +17,6 @@ from treewright.training.examples import ParsedTrees
 from treewright.training.reports import write_card
 from treewright.training.run_folder import RunFolder
 
-STAGES = "stages"
-"""The subfolder for everything that the final model does not need."""
 PARSED = "parsed"
 """The stage that parses raw text. It holds that text, so it goes before the run ends."""
 SILVER = "silver.mrg"

@@ -23,6 +23,8 @@ FORMAT = 4
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"
+STAGES = "stages"
+"""The subfolder for what training made, but the final model does not need."""
 RESERVED_LABELS = (ROOT, "")
 """The labels of the root and of a hidden phrase, with which every inventory starts."""
 

@@ -27,6 +27,7 @@ from treewright.runtime.store.encoders import encoder_files, resolve_encoder
 from treewright.runtime.store.int8 import packed
 from treewright.runtime.store.manifest import (
     MANIFEST,
+    STAGES,
     EncoderSource,
     read_manifest,
     read_weights,
@@ -40,7 +41,6 @@ from treewright.teaching.shrinking.shaping import Shaping, settings_of
 from treewright.teaching.shrinking.start import base_encoder, on_encoder, read_start, shape_settings
 from treewright.teaching.shrinking.student import StudentTask
 from treewright.teaching.shrinking.teacher_cache import TeacherCache, Words
-from treewright.teaching.stages import STAGES
 from treewright.training.config import TrainingOptions
 from treewright.training.examples import TrainingTree, TreeFiles
 from treewright.training.reports import last_metrics, write_card
