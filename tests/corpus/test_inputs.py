@@ -81,6 +81,14 @@ def test_tokens_are_not_split_again(parse):
     assert outcome.out == "(ROOT (S (W can't) (W -LRB-) (W [) (W 1_1/3)))\n"
 
 
+def test_tokens_with_only_no_break_spaces_between_them_are_refused(parse):
+    name = write("a.tok", "1\xa0000\xa0000\nRain\xa0fell\xa0hard\xa0.\n")
+    outcome = parse(name)
+    assert outcome.status == 1
+    assert "a.tok, line 2: has only no-break spaces" in outcome.err
+    assert parse(name, "--on-error", "skip").out == "(ROOT (S (W 1_000_000)))\n\n"
+
+
 def test_trees_give_their_words_without_traces(parse):
     write("a.mrg", "( (S (NP (-NONE- *))\n (VP (VB Sit)) (-RRB- -RRB-)))\n(())\n(NP (NN tea))\n")
     assert parse("a.mrg").out == "(ROOT (S (W Sit) (W -RRB-)))\n(ROOT)\n(ROOT (S (W tea)))\n"

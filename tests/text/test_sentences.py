@@ -94,6 +94,7 @@ def test_indonesian_tokens_part_clitics_and_repeated_words(text, tokens):
         ("I didn't. They like art. So do I", ["I did n't .", "They like art .", "So do I"]),
         ("One line\nruns on\n \nThis does not", ["One line runs on", "This does not"]),
         ("Old Mac\r\rWindows\r\n\r\nEnd\n\u200b\nMore", ["Old Mac", "Windows", "End", "More"]),
+        ("\x1b[1;32mIt ran.\x1b[0m It \x1b[31mfailed\x1b[m.", ["It ran .", "It failed ."]),
         ("We won! 🏆 :)", ["We won ! 🏆 :)"]),
         ("Bells rang.\xa0\u202fDogs barked.", ["Bells rang .", "Dogs barked ."]),
     ],

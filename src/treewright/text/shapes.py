@@ -79,10 +79,14 @@ _EMOJI = re.compile(
 )
 _INSIDE_WORD = re.compile(rf"(?<=\w)[{_INVISIBLE}-{_MODIFIER}]++(?=\w)")
 _LEFT_OVER = re.compile(f"[{_INVISIBLE}-{_MODIFIER}]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}m")
+"""What text that was saved from a terminal has around its coloured parts."""
 
 
 def shape(text: str) -> str:
     """All white space is a space, and so is an invisible character outside a word or emoji."""
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub(lambda match: " " * len(match[0]), text)
     shaped = text.translate(_SHAPES)
     if text.isascii() or not _SPECIAL.search(shaped):
         return shaped

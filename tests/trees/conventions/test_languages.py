@@ -43,6 +43,7 @@ def test_a_language_is_one_file(tmp_path):
         ('titles = [""]', r"titles\[0\]"),
         ("titles = [", "save as UTF-8 TOML"),
         ("version = 2", "upgrade treewright"),
+        ('version = "1"', "write version = 1"),
     ],
 )
 def test_a_bad_language_file_is_named(content, message, tmp_path):

@@ -186,7 +186,9 @@ def _read_table(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError.at(path, None, f"{error}; correct it, and save as UTF-8 TOML") from None
     if (version := table.pop("version", VERSION)) != VERSION:
-        cause = f"has version {version!r}, and this release reads {VERSION}; upgrade treewright"
+        is_later = isinstance(version, int) and version > VERSION
+        remedy = "upgrade treewright" if is_later else f"write version = {VERSION}"
+        cause = f"has version {version!r}, and this release reads {VERSION}; {remedy}"
         raise InputError.at(path, None, cause)
     return table
 
