@@ -1,5 +1,7 @@
 """Text in another language is an error, unless the user named the model."""
 
+import csv
+
 import pytest
 
 import treewright
@@ -56,6 +58,21 @@ def test_odd_english_is_not_refused(text):
 def test_a_few_foreign_rows_do_not_stop_a_corpus(first):
     rows = [ENGLISH] * first + [SPANISH] * 5 + [ENGLISH] * 500 + [SPANISH]
     assert list(watched(rows)) == rows
+
+
+def test_a_foreign_document_among_others_is_a_bad_file(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = {"a": [ENGLISH] * 100, "b": [SPANISH] * 15, "c": [SPANISH]}
+    for name, paragraphs in texts.items():
+        (tmp_path / f"{name}.txt").write_text("\n\n".join(paragraphs), "utf-8")
+
+    def sentences(*options):
+        rows = csv.DictReader(cli("measure", ".", "--threads", 1, *options).out.splitlines())
+        return [(row["S"], "Spanish" in row.get("skipped_or_cut", "")) for row in rows]
+
+    assert "b.txt: this text seems to be in Spanish" in cli("measure", ".", "--threads", 1).err
+    assert sentences("--on-error", "skip") == [("100", False), ("", True), ("1", False)]
+    assert sentences("--model", "en") == [("100", False), ("15", False), ("1", False)]
 
 
 def test_only_a_model_that_nobody_named_refuses(cli, caplog):

@@ -120,4 +120,8 @@ class Corpus:
 
     def parts(self, source: str) -> Iterator[Part]:
         pieces = read_pieces(source, self.options.input, text=self.text, skipping=self.skipping)
+        if len(self.sources) > 1 and self.engine and self.engine.language_check.refuses:
+            from treewright.corpus.foreign_files import unless_foreign
+
+            pieces = unless_foreign(pieces, self.engine.language_check)
         return (Part(p.document, p.content, p.last, p.error, p.bytes_read) for p in pieces)

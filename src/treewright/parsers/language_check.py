@@ -18,7 +18,7 @@ from treewright.trees.conventions.loading import known_words
 
 T = TypeVar("T")
 
-_SAMPLE_CHARACTERS = 20_000
+SAMPLE_CHARACTERS = 20_000
 _FEWEST_LETTERS = 8
 _MOST = 2 / 3
 """The share of the letters, or of the longer words, that is plainly most of them."""
@@ -40,7 +40,7 @@ class LanguageCheck:
 
     def __init__(self, language: Language, *, refuses: bool) -> None:
         """Unless it `refuses` such input, it warns once."""
-        self._language, self._scripts, self._refuses = language, scripts_of(language), refuses
+        self._language, self._scripts, self.refuses = language, scripts_of(language), refuses
         self.is_done = not self._scripts
         """Set once it has warned. A worker sets it too, as the process with the input checks."""
 
@@ -50,9 +50,9 @@ class LanguageCheck:
         held: list[T] = []
         for item in () if self.is_done else remaining:
             held.append(item)
-            sample += " ".join(("", *texts(item)))[:_SAMPLE_CHARACTERS]
-            stranger = self._other_script(sample) or self._other_words(sample)
-            if len(sample) >= _SAMPLE_CHARACTERS:
+            sample += " ".join(("", *texts(item)))[:SAMPLE_CHARACTERS]
+            stranger = self._stranger(sample)
+            if len(sample) >= SAMPLE_CHARACTERS:
                 break
             if not stranger:
                 yield from held
@@ -61,6 +61,14 @@ class LanguageCheck:
             self._object(stranger)
         yield from held
         yield from remaining
+
+    def refusal(self, text: str) -> str | None:
+        """Why the model cannot read this text, if it plainly cannot."""
+        stranger = self._stranger(text) if self._scripts else None
+        return stranger and self._objection(stranger)
+
+    def _stranger(self, text: str) -> _Stranger | None:
+        return self._other_script(text) or self._other_words(text)
 
     def _other_script(self, text: str) -> _Stranger | None:
         if text.isascii() and "Latin" in self._scripts:
@@ -95,6 +103,12 @@ class LanguageCheck:
         return _Stranger("in another language", lambda other: False)
 
     def _object(self, stranger: _Stranger) -> None:
+        if self.refuses:
+            raise InputError(self._objection(stranger))
+        self.is_done = True
+        log.warning("%s", self._objection(stranger))
+
+    def _objection(self, stranger: _Stranger) -> str:
         fitting: dict[str, str] = {}
         for name in shipped_names():
             language = read_manifest(SHIPPED / name).conventions.language
@@ -105,10 +119,9 @@ class LanguageCheck:
         )
         reads = self._language.name or f"{self._scripts[0]} script"
         message = f"this text seems to be {stranger.description}, but the model reads {reads}"
-        if self._refuses:
-            raise InputError(f"{message}; choose {remedy}, or name --model en to parse it anyway")
-        self.is_done = True
-        log.warning("%s, so its trees will be wrong; choose %s", message, remedy)
+        if self.refuses:
+            return f"{message}; choose {remedy}, or name --model en to parse it anyway"
+        return f"{message}, so its trees will be wrong; choose {remedy}"
 
 
 def texts_of(sentences: Iterable[Sentence]) -> Iterator[str]:
