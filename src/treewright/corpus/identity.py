@@ -11,7 +11,6 @@ from typing import NamedTuple
 from treewright.corpus.inputs import Corpus
 from treewright.files import PathLike, fingerprint, fingerprint_files
 from treewright.formats.sources import STDIN, is_url
-from treewright.runtime.store.manifest import STAGES
 
 
 class Stamp(NamedTuple):
@@ -37,6 +36,9 @@ def stamp(source: str) -> Stamp:
 
 def model_files(folder: Path) -> dict[str, Path]:
     """The files that a model is loaded from, by their names inside its folder."""
+    # Imported here, so that a search of stored trees does not load NumPy.
+    from treewright.runtime.store.manifest import STAGES
+
     # Unlike pathlib's, this glob follows links and leaves out hidden files.
     names = sorted(map(Path, glob.glob("**", root_dir=folder, recursive=True)))  # noqa: PTH207
     return {
