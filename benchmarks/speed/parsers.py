@@ -88,6 +88,16 @@ def in_batches(
     return turn
 
 
+def repeating(work: Callable[[], object], words: int) -> Turn:
+    """The same work in every round."""
+
+    def turn(_: int) -> int:
+        work()
+        return words
+
+    return turn
+
+
 def take_turns(turns: dict[str, Turn]) -> Figures:
     """Words a second. A slow spell of the machine falls on every contestant."""
     gc.freeze()  # One contestant's objects are not another's to collect.
@@ -133,12 +143,7 @@ class Benchmark:
 
     def whole(self, parse: Callable[[Path], object]) -> Turn:
         """All the text in every round."""
-
-        def turn(_: int) -> int:
-            parse(self.text)
-            return self.words
-
-        return turn
+        return repeating(partial(parse, self.text), self.words)
 
     def in_shares(self, model: str) -> Turn:
         """A slow model parses the text once, over all the rounds together."""
@@ -171,11 +176,8 @@ class Benchmark:
         text, both = self.written("sample.txt", sample), [self.model, "en-mini"]
 
         def turn_of(parser: treewright.Parser, **options: Any) -> Turn:
-            def turn(_: int) -> int:
-                self.parse(parser, text, format="jsonl", **options)
-                return word_count(sample)
-
-            return turn
+            parse = partial(self.parse, parser, text, format="jsonl", **options)
+            return repeating(parse, word_count(sample))
 
         turns = {f"en, {k} best": turn_of(self.parser, k_best=k) for k in (1, 4, 10)}
         turns["en and en-mini"] = turn_of(treewright.load(both, threads=self.threads))

@@ -85,7 +85,7 @@ def test_tokens_with_only_no_break_spaces_between_them_are_refused(parse):
     name = write("a.tok", "1\xa0000\xa0000\nRain\xa0fell\xa0hard\xa0.\n")
     outcome = parse(name)
     assert outcome.status == 1
-    assert "a.tok, line 2: has only no-break spaces" in outcome.err
+    assert "a.tok, line 2: the sentence has only no-break spaces" in outcome.err
     assert parse(name, "--on-error", "skip").out == "(ROOT (S (W 1_000_000)))\n\n"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from treewright.errors import InputError
@@ -110,8 +111,7 @@ class LanguageCheck:
 
     def _objection(self, stranger: _Stranger) -> str:
         fitting: dict[str, str] = {}
-        for name in shipped_names():
-            language = read_manifest(SHIPPED / name).conventions.language
+        for name, language in _shipped_languages().items():
             if stranger.reads_it(language):
                 fitting.setdefault(language.name, f"--model {name} for {language.name}")
         remedy = ", ".join(fitting.values()) or (
@@ -122,6 +122,11 @@ class LanguageCheck:
         if self.refuses:
             return f"{message}; choose {remedy}, or name --model en to parse it anyway"
         return f"{message}, so its trees will be wrong; choose {remedy}"
+
+
+@cache
+def _shipped_languages() -> dict[str, Language]:
+    return {name: read_manifest(SHIPPED / name).conventions.language for name in shipped_names()}
 
 
 def texts_of(sentences: Iterable[Sentence]) -> Iterator[str]:

@@ -160,6 +160,12 @@ def sentence_from_line(line: str, language: Language) -> Sentence:
 
 def sentence_from_spaced(line: str) -> Sentence:
     """A line of tokens with spaces between them, in which `-LRB-` and its kin are brackets."""
+    # One or two no-break spaces may be inside a token, such as a number.
+    if (inside := line.strip()).count("\xa0") > 2 and " " not in inside and "\t" not in inside:
+        raise InputError(
+            "the sentence has only no-break spaces, so it would be one token; put plain spaces "
+            "between its tokens, or read it as raw text"
+        )
     found = itertools.islice(_SPACED_TOKEN.finditer(line), limits.SENTENCE_WORDS + 1)
     sentence = _sentence(line, [match.span() for match in found if not match[0].isspace()])
     if "B-" in line:

@@ -81,18 +81,22 @@ def test_trees_stay_trees_whatever_the_name():
         assert treewright.search("XX", name).count() == 1
 
 
+def imported_by(program, libraries):
+    program = f"import sys, treewright as t; {program}; print(*{libraries} & set(sys.modules))"
+    source = Path(treewright.__file__).parents[1]
+    return subprocess.check_output([sys.executable, "-c", program], cwd=source, text=True).split()
+
+
 def test_no_reader_is_imported_until_a_file_needs_it():
     libraries = {"openpyxl", "pypdfium2", "pyromark", "w3lib"}
-    program = (
-        "import sys, treewright as t; t.parse_files, t.search, t.measure, t.extract; "
-        f"sys.exit(len({libraries} & set(sys.modules)))"
-    )
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", program], cwd=Path(treewright.__file__).parents[1]
-        ).returncode
-        == 0
-    )
+    assert imported_by("t.parse_files, t.search, t.measure, t.extract", libraries) == []
+
+
+def test_a_search_of_stored_trees_imports_no_numeric_library():
+    trees = Path("a.mrg").resolve()
+    trees.write_text("(ROOT (S (NP (NN Ice))))\n")
+    program = f"assert t.search('NP', {str(trees)!r}).count() == 1"
+    assert imported_by(program, {"numpy", "onnxruntime"}) == []
 
 
 ENTITY = '<!DOCTYPE d [<!ENTITY e SYSTEM "secret.txt">]>'

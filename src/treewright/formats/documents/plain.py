@@ -21,17 +21,4 @@ def read_running(whole: Document, lines: Lines, options: InputOptions) -> Iterat
 def read_single_lines(whole: Document, lines: Lines, options: InputOptions) -> Iterator[Piece]:
     for number, line in enumerate(lines, 1):
         content = Content("lines" if whole.form == "lines" else "tokens", line)
-        document, error = whole.at(number), lines.bad.pop(number, None)
-        if content.kind == "tokens" and not error and _is_spaced_without_breaks(line):
-            content = Content("tokens", "")
-            error = document.error(
-                "has only no-break spaces, so it would be one token; put plain spaces between "
-                "its tokens, or give --input lines"
-            )
-        yield Piece(document, content, error=error)
-
-
-def _is_spaced_without_breaks(line: str) -> bool:
-    """One or two may be inside a token, such as a number."""
-    inside = line.strip()
-    return inside.count("\xa0") > 2 and " " not in inside and "\t" not in inside
+        yield Piece(whole.at(number), content, error=lines.bad.pop(number, None))
