@@ -136,6 +136,15 @@ def test_groups(cli):
         treewright.measure("essays", by="year", per_sentence=True)
 
 
+@pytest.mark.parametrize("typed", ["b1", "B1.", "\uff22\uff11"])
+def test_a_group_that_is_spelled_in_two_ways_is_refused(cli, typed):
+    metadata = table(f"id,Level\n7,B1\n12,B1+\nzoë,{typed}\n")
+    outcome = cli("measure", "essays", "--metadata", metadata, "--by", "level")
+    assert (outcome.status, outcome.out) == (1, "")
+    assert f"table.csv, line 4: {typed!r} looks like another spelling of 'B1'" in outcome.err
+    assert cli("measure", "essays", "--metadata", metadata).status == 0
+
+
 def test_the_audit_sheet_shows_what_was_counted_and_adds_up(cli):
     flags = ["essays/12.mrg", "--pattern", "past=VBD"]
     rows = list(csv.DictReader(cli("measure", *flags, "--per-sentence").out.splitlines()))

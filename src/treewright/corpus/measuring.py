@@ -162,7 +162,7 @@ class Measures:
             log.info("%s written to %s: %d", rows, output, run.tally.written)
 
     def _rows(self, run: Run) -> Iterator[Row]:
-        table = {} if self._metadata is None else join(self._corpus, self._metadata)
+        table = {} if self._metadata is None else join(self._corpus, self._metadata, self._work.by)
         results = self._sentences(run) if self._work.per_sentence else self._documents(run)
         if self._work.by:
             yield from self._groups(run, table, results)

@@ -14,6 +14,7 @@ from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, is_device
 from treewright.formats.documents.forms import FORMS, form_of
 from treewright.formats.sources import STDIN, display_name, uncompressed_name
+from treewright.formats.tables.categories import Categories
 from treewright.formats.tables.reading import Row, read_table
 from treewright.progress import counted, log
 
@@ -74,7 +75,7 @@ def leave_table_out(corpus: Corpus, table: PathLike) -> None:
     corpus.option_files = [*corpus.option_files, table]
 
 
-def join(corpus: Corpus, table: PathLike) -> dict[str, dict[str, Any]]:
+def join(corpus: Corpus, table: PathLike, groups: Sequence[str]) -> dict[str, dict[str, Any]]:
     """Each document's cells by its name as a string. Nothing is parsed."""
     rows, file = list(_rows(table, corpus.options.input.encoding)), display_name(table)
     names = list(dict.fromkeys(map(str, _document_names(corpus))))
@@ -89,6 +90,7 @@ def join(corpus: Corpus, table: PathLike) -> dict[str, dict[str, Any]]:
             remedy = "correct the names, or give --on-error skip to go on without these"
             raise InputError.at(file, None, f"{faults}; {remedy}")
         log.warning("%s: %s", file, faults)
+    _refuse_respelled(best, groups, file)
     repeated = best.column if best.column == corpus.options.input.id_field else None
     return {
         name: {
@@ -165,6 +167,15 @@ def _refuse_ambiguity(join: _Join, file: str) -> None:
             cause = f"{row.cells[join.column]!r} could be {owner} or {name}"
             remedy = "give each a row, with its folder and extension"
             raise InputError.at(file, row.line, f"{cause}; {remedy}")
+
+
+def _refuse_respelled(join: _Join, groups: Sequence[str], file: str) -> None:
+    categories = {column.strip().casefold(): Categories() for column in groups}
+    matched = join.matched()
+    for row in (row for row in join.rows if id(row) in matched):
+        for column, cell in row.cells.items():
+            if seen := categories.get(column.strip().casefold()):
+                seen.add(cell.strip(), file, row.line)
 
 
 def _unmatched(join: _Join, names: Sequence[str]) -> str:

@@ -151,6 +151,8 @@ def test_the_papers_settings_train(tmp_path, name, size):
     [
         ("text,label\nfine,a\nlost, \nfine,b\n", "rows.csv, line 3: the row has nothing under"),
         ("text,label\nfine,a\nlost\n", "rows.csv, line 3: the row has nothing under"),
+        ("text,label\none,bad\ntwo,ok\nsix,OK\n", "line 4: 'OK' looks like another spelling of"),
+        ("text,label\none,ok.\ntwo,ok\n", "line 3: 'ok' looks like another spelling of 'ok.'"),
         ("text,label\none,a\ntwo,a\n", "every row has the label 'a'"),
         ("text,label\n", "has no rows"),
         ("", "has no rows"),

@@ -12,6 +12,7 @@ from treewright.downstream.classifier.classify import OWN_PARSER, RIGHT_BRANCHIN
 from treewright.errors import InputError, UsageError
 from treewright.files import PathLike, fingerprint
 from treewright.formats.sources import Paths, display_name, expand
+from treewright.formats.tables.categories import Categories
 from treewright.formats.tables.reading import read_table
 from treewright.parsers.export import copy_model
 from treewright.parsers.parser import Parser, engine_of
@@ -42,7 +43,9 @@ class Row(NamedTuple):
         return self.text.split()
 
 
-def read_rows(paths: Paths, text_field: str, label_field: str, encoding: str) -> list[Row]:
+def read_rows(
+    paths: Paths, text_field: str, label_field: str, encoding: str, labels: Categories | None = None
+) -> list[Row]:
     """The labelled texts of some tables."""
     rows, sources = [], expand(paths)
     for source in sources:
@@ -56,6 +59,8 @@ def read_rows(paths: Paths, text_field: str, label_field: str, encoding: str) ->
                 cause = f"the row has nothing under {label_field!r}; give it a label, or delete it"
                 raise InputError.at(name, row.line, cause)
             if any(split_sentences(text, Language())):
+                if labels:
+                    labels.add(label, name, row.line)
                 rows.append(Row(text, label))
             else:
                 blank.append(row.line)
@@ -106,7 +111,8 @@ def train_classifier(
     if text_field.casefold() == label_field.casefold():
         raise UsageError(f"the text and the label are both {text_field!r}; name two columns")
     sources = expand(train)
-    rows = read_rows(sources, text_field, label_field, encoding)
+    spellings = None if run.is_older else Categories()  # A stored run keeps its classes.
+    rows = read_rows(sources, text_field, label_field, encoding, spellings)
     labels = {row.label for row in rows}
     if len(labels) < 2:
         raise InputError(
@@ -117,7 +123,7 @@ def train_classifier(
         in_order = [row.label for row in rows]
         dev_rows = older_dev_rows(rows, in_order) if run.is_older else held_out_rows(rows)
     else:
-        dev_rows = read_rows(dev, text_field, label_field, encoding)
+        dev_rows = read_rows(dev, text_field, label_field, encoding, spellings)
         for label in sorted({row.label for row in dev_rows} - labels):
             log.warning("the dev label %r is in no training row, so its rows are misses", label)
     from treewright.downstream.classifier.task import ClassifierTask, LabelledText, Recipe
