@@ -8,6 +8,7 @@ from treewright.formats.treebank.conllu import ConlluSentence
 from treewright.parsers.dependencies.lemmas import LemmaTables
 from treewright.parsers.dependencies.storage import DEPENDENCIES_FILE
 from treewright.parsers.dependencies.training.lemma_tables import lemma_tables
+from treewright.training import loop
 from treewright.trees.dependencies import Analysis
 
 
@@ -34,6 +35,27 @@ def test_a_seed_fixes_the_one_file_that_is_added(taught_model, untaught, teach):
     assert {path.name: path.read_bytes() for path in untaught.iterdir()} == before | added
     with pytest.raises(treewright.UsageError, match="already has dependencies"):
         teach(untaught)
+
+
+def test_a_stopped_run_resumes_to_the_same_file(taught_model, untaught, teach, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    take_step, stops, steps = loop._Loop._step, [79, 45, 3], []
+
+    def step(self):
+        if stops and self.at.step == stops[-1]:
+            raise KeyboardInterrupt(stops.pop())
+        steps.append(self.at.step)
+        take_step(self)
+
+    monkeypatch.setattr(loop._Loop, "_step", step)
+    while stops:
+        with pytest.raises(KeyboardInterrupt):
+            teach(untaught, resume=True)
+        assert not DEPENDENCIES_FILE.is_in(untaught)
+    teach(untaught, resume=True)
+    assert steps == list(range(80))
+    name = DEPENDENCIES_FILE.name
+    assert (untaught / name).read_bytes() == (taught_model / name).read_bytes()
 
 
 def test_starting_from_another_model_keeps_what_it_knew(taught_model, untaught, teach, tmp_path):
