@@ -3,6 +3,7 @@
 import io
 import itertools
 import multiprocessing
+import platform
 import shutil
 import signal
 import socket
@@ -43,6 +44,16 @@ def run(parser, prose, tmp_path, small_jobs):
         return (tmp_path / "out.jsonl").read_bytes()
 
     return output
+
+
+def loopback_cluster(count, folder):
+    return distributed.LocalCluster(
+        n_workers=count,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=folder / "dask",
+    )
 
 
 def after_third_job(monkeypatch, action):
@@ -122,17 +133,28 @@ def test_dask_gives_the_same_bytes_without_the_folder_even_if_a_worker_dies(
         return real(engine, work, jobs_once_it_is_gone(), address)
 
     monkeypatch.setattr(cluster, "on_cluster", without_the_folder)
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        local_directory=tmp_path / "dask",
-    ) as local:
+    with loopback_cluster(2, tmp_path) as local:
         after_third_job(monkeypatch, lambda: psutil.Process(local.workers[0].pid).kill())
         found = run(treewright.load(private, threads=1), scheduler=local.scheduler_address)
         assert not [name for name in local.scheduler.worker_plugins if "treewright" in name]
     assert found == expected
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Dask changes only glibc's allocator")
+def test_a_dask_worker_reuses_the_memory_of_freed_arrays(run, tmp_path):
+    def new_pages():
+        import resource
+
+        bytearray(4 << 20)
+        before = resource.getrusage(resource.RUSAGE_THREAD).ru_minflt
+        for _ in range(50):
+            bytearray(4 << 20)
+        return resource.getrusage(resource.RUSAGE_THREAD).ru_minflt - before
+
+    with loopback_cluster(1, tmp_path) as local, local.get_client() as client:
+        before = client.submit(new_pages, pure=False).result()
+        run(scheduler=local.scheduler_address)
+        assert client.submit(new_pages, pure=False).result() < before / 10
 
 
 def test_a_scheduler_that_does_not_answer_is_named(run, monkeypatch):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
 import dataclasses
 import itertools
 import logging
+import platform
 import tempfile
 import threading
 import time
@@ -30,6 +32,7 @@ from treewright.runtime.model import Runtime
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class _ModelPlugin(distributed.WorkerPlugin):
@@ -69,6 +72,7 @@ class _ModelPlugin(distributed.WorkerPlugin):
             )
         if self.kind is None:
             return None
+        _reuse_freed_memory()
         folders = [Path(self.scratch.name, str(index)) for index in range(len(self.models))]
         for folder, files in zip(folders, self.models, strict=True):
             for name, content in files.items():
@@ -77,6 +81,17 @@ class _ModelPlugin(distributed.WorkerPlugin):
         engine = self.kind(folders, self.runtime)
         engine.language_check.is_done = True
         return engine
+
+
+def _reuse_freed_memory() -> None:
+    """Dask has glibc hand each freed array back to the system, which slows parsing by a quarter.
+
+    These are the thresholds that glibc reaches when it is left alone.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 @dataclasses.dataclass
