@@ -7,6 +7,7 @@ import pytest
 
 import treewright
 from treewright.runtime.store.manifest import read_manifest, read_weights
+from treewright.teaching.shrinking import teacher_cache
 
 STORED = Path(__file__).with_name("stored")
 
@@ -59,6 +60,15 @@ def test_a_saved_character_model_is_still_an_input(tmp_path):
     names = [name for name in saved if name.startswith("charlm.")]
     assert names
     assert all((copied[name] == saved[name]).all() for name in names)
+
+
+def test_a_saved_cache_spares_the_teacher_its_work(tmp_path, monkeypatch):
+    cache = shutil.copytree(STORED / "labelled-1", tmp_path / "labelled")
+    monkeypatch.setattr(teacher_cache, "read_words", None)
+    options = {"encoder": "none", "settings": {"shrink.cache": str(cache)}, "steps": 1}
+    teacher, student = STORED / "transition-1", tmp_path / "student"
+    treewright.distill(STORED / "text.txt", shrink=True, model=teacher, out=student, **options)
+    assert read_manifest(student).recipe["shrink"]["sentences"] == 2
 
 
 def test_saved_head_rules_find_the_same_head():

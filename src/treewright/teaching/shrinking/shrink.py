@@ -40,7 +40,7 @@ from treewright.teaching.shrinking.labelling import Selection, labelling_meanwhi
 from treewright.teaching.shrinking.shaping import Shaping, settings_of
 from treewright.teaching.shrinking.start import base_encoder, on_encoder, read_start, shape_settings
 from treewright.teaching.shrinking.student import StudentTask
-from treewright.teaching.shrinking.teacher_cache import TeacherCache, Words
+from treewright.teaching.shrinking.teacher_cache import TeacherCache, Words, folder_for
 from treewright.training.config import TrainingOptions
 from treewright.training.examples import TrainingTree, TreeFiles
 from treewright.training.reports import last_metrics, write_card
@@ -150,7 +150,7 @@ class Shrinking:
             return
         stages, treebank, started = folder / STAGES, self._treebank, time.monotonic()
         student = RunFolder(stages / "student", resume=True)
-        shared = self._config.cache and Path(self._config.cache, models_identity([self._teacher]))
+        shared = self._config.cache and folder_for(self._teacher, self._config.cache)
         cache_of = partial(TeacherCache, shared or stages / "teacher")
         gold = dict.fromkeys(example.words for example in treebank.examples())
         chosen, ahead = self._choose(gold, text)

@@ -13,10 +13,17 @@ from treewright.parsers.transition.model import TransitionModel
 from treewright.progress import progress_bar
 from treewright.runtime.model import Request
 from treewright.runtime.word_reader import read_words
+from treewright.teaching.raw_text import models_identity
 from treewright.trees import Sentence
 
 Words = tuple[str, ...]
 _SHARD_SENTENCES = 400
+_FORMAT = 1
+
+
+def folder_for(teacher: Path, cache: str) -> Path:
+    """One teacher's part of a cache that outlasts the run."""
+    return Path(cache, f"{_FORMAT}-{models_identity([teacher])}")
 
 
 def cached_bytes(words: Words, vector_size: int) -> int:
