@@ -226,6 +226,19 @@ def test_bullets_in_a_dingbat_font_are_left_out_whenever_they_are_drawn(paragrap
     assert paragraphs("a.pdf", pdf(page)) == ["bread and milk", "letters"]
 
 
+def test_characters_drawn_singly_need_no_installed_font(paragraphs):
+    text = "今日はPCで書いた。"
+    page = "".join(wide(c, 700, 72 + 12 * at) for at, c in enumerate("今日は"))
+    page += wide("PC", 700, 108) + wide("で書いた", 700, 132) + wide("。", 700, 180)
+    assert paragraphs("a.pdf", pdf(page)) == [text]
+
+
+def test_a_space_drawn_singly_is_one_space(paragraphs):
+    places = enumerate("It is here.")
+    page = "".join(f"BT /C 10 Tf {72 + 6 * at} 700 Td ({c}) Tj ET\n" for at, c in places)
+    assert paragraphs("a.pdf", pdf(page)) == ["It is here."]
+
+
 @pytest.mark.parametrize("way", ["across", "down", "down, one by one"])
 def test_japanese_is_running_text(paragraphs, way):
     rows = [

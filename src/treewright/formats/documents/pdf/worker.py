@@ -77,6 +77,7 @@ def _read_page(document: Any, index: int) -> tuple[Any, ...]:
         page.close()
         page = document[index]
     try:
+        _widen_missing_glyphs(page)
         text = _Text(page)
         runs = list(text.runs())
         pictures, paths = [], 0
@@ -90,6 +91,18 @@ def _read_page(document: Any, index: int) -> tuple[Any, ...]:
         return box, runs, pictures, [*_drawn_rules(page), *marks]
     finally:
         page.close()
+
+
+def _widen_missing_glyphs(page: Any) -> None:
+    """PDFium drops text of no width, such as a lone character that no installed font has."""
+    for drawn in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=5):
+        if raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(drawn)):
+            continue
+        left, _, right, _ = drawn.get_bounds()
+        if left == right:
+            raw.FPDFPageObj_SetStrokeWidth(drawn, 1)
+            raw.FPDFTextObj_SetTextRenderMode(drawn, raw.FPDF_TEXTRENDERMODE_STROKE)
+            drawn.transform(pdfium.PdfMatrix())  # This measures it again, with the outline.
 
 
 def _annotations(page: Any) -> Iterator[Any]:
