@@ -137,9 +137,10 @@ def marked(tree: Tree, rng: random.Random) -> Tree:
     return rebuild(marker + words, own + tags, [top._replace(end=top.end + count), *listed, *moved])
 
 
-def variants(tree: Tree, rng: random.Random, careless_share: float) -> Tree:
+def variants(tree: Tree, rng: random.Random) -> Tree:
+    careless_share = 1.0
     if "HYPH" in tree.tags:
-        tree = join_compounds(tree)
+        tree, careless_share = join_compounds(tree), 0.25
     return careless(tree, rng) if rng.random() < careless_share else tree
 
 
@@ -151,7 +152,7 @@ def all_variants(plain: dict[str, list[Tree]], rng: random.Random) -> Iterator[T
     masc = plain["masc"]
     for tree in masc + plain["gum"] + plain["craft"][::6]:
         if "HYPH" in tree.tags or rng.random() < 0.4:
-            yield variants(tree, rng, 0.25 if "HYPH" in tree.tags else 1.0)
+            yield variants(tree, rng)
     yield from (marked(tree, rng) for tree in masc if rng.random() < 0.06)
     for tree in masc:
         if len(tree.words) < 25 and (bare := without_apostrophes(tree)).words != tree.words:

@@ -235,7 +235,7 @@ def test_characters_drawn_singly_need_no_installed_font(paragraphs):
 
 def test_a_space_drawn_singly_is_one_space(paragraphs):
     places = enumerate("It is here.")
-    page = "".join(f"BT /C 10 Tf {72 + 6 * at} 700 Td ({c}) Tj ET\n" for at, c in places)
+    page = "".join(line(c, 700, 72 + 6 * at, size=10, font="C") for at, c in places)
     assert paragraphs("a.pdf", pdf(page)) == ["It is here."]
 
 
