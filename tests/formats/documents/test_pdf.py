@@ -115,6 +115,13 @@ def test_struck_out_text_is_left_out_and_its_sentence_goes_on(paragraphs):
     ]
 
 
+@pytest.mark.parametrize("depth", [1, 8])
+def test_a_page_placed_within_pages_reads_the_same(paragraphs, depth):
+    placings = [f"0.98 0 0 0.98 5 -9 cm /F{number} Do" for number in range(depth)]
+    forms = [*placings[1:], typed("It was |not| cold.") + rule(7, 10, 702.5)]
+    assert paragraphs("a.pdf", pdf(placings[0], forms=forms)) == ["It was cold."]
+
+
 def test_a_reviewers_strike_counts_too(paragraphs):
     mark = "<< /Subtype /StrikeOut /Rect [114 697 138 708] /QuadPoints [%s] >>"
     mark %= "114 708 138 708 114 697 138 697"

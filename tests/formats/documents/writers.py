@@ -78,8 +78,8 @@ def column(*texts, y=700, **options):
     return "".join(line(text, y - 14 * row, **options) for row, text in enumerate(texts))
 
 
-def pdf(*pages, trailer="", deflated=0, annotations=""):
-    """PDFium finds the objects without a table of their places."""
+def pdf(*pages, trailer="", deflated=0, annotations="", forms=()):
+    """PDFium finds the objects without a table of their places. `/F0 Do` draws the first form."""
     fonts = "".join(
         f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >>"
         for key, name in {"R": "Times-Roman", "B": "Times-Bold", "C": "Courier"}.items()
@@ -88,19 +88,24 @@ def pdf(*pages, trailer="", deflated=0, annotations=""):
     fonts += _composite_font("U", "Identity-H", "Identity")  # Its codes are no characters.
     fonts += _composite_font("J", "UniJIS-UCS2-H", "Japan1")
     fonts += _composite_font("V", "UniJIS-UCS2-V", "Japan1")
+    named = "".join(f"/F{n} {3 + 2 * len(pages) + n} 0 R" for n in range(len(forms)))
+    resources = f"/Resources << /Font << {fonts} >> /XObject << {named} >> >>"
     kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
     objects = ["<< /Type /Catalog /Pages 2 0 R >>"]
     objects.append(f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>")
     for page in pages:
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
-            f" /Resources << /Font << {fonts} >> >> /Annots [{annotations}] >>"
+            f" {resources} /Annots [{annotations}] >>"
         )
         stream = page.encode("cp1252")
         for _ in range(deflated):
             stream = zlib.compress(stream)
         entries = f"/Length {len(stream)} /Filter [{'/FlateDecode' * deflated}]"
         objects.append(f"<< {entries} >>\nstream\n{stream.decode('latin-1')}\nendstream")
+    for form in forms:
+        entries = f"/Subtype /Form /BBox [0 0 612 792] {resources} /Length {len(form)}"
+        objects.append(f"<< {entries} >>\nstream\n{form}\nendstream")
     body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R {trailer} >>\n%%EOF".encode("latin-1")
 

@@ -77,32 +77,47 @@ def _read_page(document: Any, index: int) -> tuple[Any, ...]:
         page.close()
         page = document[index]
     try:
-        _widen_missing_glyphs(page)
-        text = _Text(page)
-        runs = list(text.runs())
-        pictures, paths = [], 0
-        for drawn in page.get_objects(max_depth=5) if text.count < _FEW_CHARACTERS else ():
-            paths += drawn.type == raw.FPDF_PAGEOBJ_PATH
-            if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
-                pictures.append(_bounds(drawn))
-        box = page.get_bbox()
-        if paths > _PATHS_OF_OUTLINED_TEXT and text.count < 10:
+        images = []
+        paths: list[tuple[float, ...]] = []
+        for kind, handle, form in _objects(page):
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                _widen_missing_glyphs(handle, page)
+            elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+                images.append((handle, page, form))
+            elif kind == raw.FPDF_PAGEOBJ_PATH and len(paths) < _MOST_RULES:
+                paths.append(_bounds(handle, page, form))
+        text, box = _Text(page), page.get_bbox()
+        pictures = [_bounds(*image) for image in images] if text.count < _FEW_CHARACTERS else []
+        if len(paths) > _PATHS_OF_OUTLINED_TEXT and text.count < 10:
             pictures = [box]
-        return box, runs, pictures, [*_drawn_rules(page), *marks]
+        return box, list(text.runs()), pictures, [*filter(_is_rule, paths), *marks]
     finally:
         page.close()
 
 
-def _widen_missing_glyphs(page: Any) -> None:
+def _objects(page: Any, form: Any = None) -> Iterator[tuple[int, Any, Any]]:
+    """Each object's type, handle and form. `get_objects` wraps each, and is slow on a drawing."""
+    parent, count, get = page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject
+    if form:
+        parent, count, get = form.raw, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject
+    for number in range(count(parent)):
+        handle = get(parent, number)
+        if (kind := raw.FPDFPageObj_GetType(handle)) == raw.FPDF_PAGEOBJ_FORM:
+            yield from _objects(page, pdfium.PdfObject(handle, page=page, container=form))
+        else:
+            yield kind, handle, form
+
+
+def _widen_missing_glyphs(handle: Any, page: Any) -> None:
     """PDFium drops text of no width, such as a lone character that no installed font has."""
-    for drawn in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=5):
-        if raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(drawn)):
-            continue
-        left, _, right, _ = drawn.get_bounds()
-        if left == right:
-            raw.FPDFPageObj_SetStrokeWidth(drawn, 1)
-            raw.FPDFTextObj_SetTextRenderMode(drawn, raw.FPDF_TEXTRENDERMODE_STROKE)
-            drawn.transform(pdfium.PdfMatrix())  # This measures it again, with the outline.
+    if raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(handle)):
+        return
+    drawn = pdfium.PdfObject(handle, page=page)
+    left, _, right, _ = drawn.get_bounds()
+    if left == right:
+        raw.FPDFPageObj_SetStrokeWidth(drawn, 1)
+        raw.FPDFTextObj_SetTextRenderMode(drawn, raw.FPDF_TEXTRENDERMODE_STROKE)
+        drawn.transform(pdfium.PdfMatrix())  # This measures it again, with the outline.
 
 
 def _annotations(page: Any) -> Iterator[Any]:
@@ -126,18 +141,15 @@ def _striking_marks(page: Any) -> Iterator[tuple[float, ...]]:
                 yield min(across), middle, max(across), middle
 
 
-def _drawn_rules(page: Any) -> Iterator[tuple[float, ...]]:
-    paths = page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=5)
-    for drawn in itertools.islice(paths, _MOST_RULES):
-        left, bottom, right, top = bounds = _bounds(drawn)
-        if top - bottom < min(_THICKEST_RULE, right - left):
-            yield bounds
+def _is_rule(bounds: tuple[float, ...]) -> bool:
+    left, bottom, right, top = bounds
+    return top - bottom < min(_THICKEST_RULE, right - left)
 
 
-def _bounds(drawn: Any) -> tuple[float, ...]:
-    bounds = drawn.get_bounds()
-    while drawn := drawn.container:
-        bounds = drawn.get_matrix().on_rect(*bounds)
+def _bounds(handle: Any, page: Any, form: Any) -> tuple[float, ...]:
+    bounds = pdfium.PdfObject(handle, page=page).get_bounds()
+    while form:
+        bounds, form = form.get_matrix().on_rect(*bounds), form.container
     return tuple(bounds)
 
 
