@@ -46,6 +46,23 @@ def test_a_shipped_model_adapts_to_typed_trees_and_keeps_its_tags_and_annotation
 
 
 @pytest.mark.parametrize(
+    "lesson",
+    [
+        "(S (NP-NEW (NN Rain)) (VP (VBD fell) (ADVP (-NONE- *NEW*))) (. .))",
+        "(S (NP (NN Rain)) (VP (VBD fell)) (. .))",
+    ],
+    ids=["a new element and function tag", "no trace to link"],
+)
+def test_an_adapted_model_keeps_the_traces_that_it_knew(lesson, tmp_path):
+    trees = write(tmp_path / "trees.mrg", lesson)
+    treewright.train(trees, from_model="en-mini", out=tmp_path / "model", steps=2, threads=1)
+    parser = treewright.load(tmp_path / "model")
+    (tree,) = parser.parse("We want to leave.", function_tags=True, traces=True)
+    clause = "(S (NP-SBJ (-NONE- *PRO*-1)) (VP (TO to) (VP (VB leave))))"
+    assert str(tree) == f"(ROOT (S (NP-SBJ-1 (PRP We)) (VP (VBP want) {clause}) (. .)))"
+
+
+@pytest.mark.parametrize(
     "settings",
     [
         {"system": "in-order", "stack.size": 24, "oracle.enabled": True},

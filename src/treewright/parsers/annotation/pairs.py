@@ -57,6 +57,13 @@ class PairInputs(NamedTuple):
     """The symbol of the lowest phrase over both."""
     paths: dict[str, Tensor]
 
+    @classmethod
+    def none(cls) -> PairInputs:
+        ids = np.zeros(0, np.intp)
+        return cls._make([ids] * len(cls._fields))._replace(
+            is_empty=np.zeros((0, 1), np.float32), paths=dict.fromkeys(PATH_FEATURES, ids)
+        )
+
     def of_pairs(self, chosen: slice) -> PairInputs:
         names = ("traces", "is_empty", "node_rows", "part_rows", "meetings")
         paths = {name: values[chosen] for name, values in self.paths.items()}

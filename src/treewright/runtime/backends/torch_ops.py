@@ -129,7 +129,10 @@ class TorchOps:
     def mixed_precision(self, enabled: bool = True) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled and self.half)
 
-    def _weight(self, name: str, shape: tuple[int, ...], draw: Callable[[Tensor], Any]) -> Tensor:
+    def _weight(
+        self, name: str, shape: tuple[int, ...], draw: Callable[[Tensor], Any], level: bool = False
+    ) -> Tensor:
+        """With `level`, rows that `initial` lacks are drawn around the mean of those it has."""
         if name not in self.weights:
             if self._initial is None:
                 raise KeyError(name)
@@ -137,20 +140,24 @@ class TorchOps:
             draw(weight)
             known = self._initial.get(name)
             if known is not None and np.less_equal(known.shape, shape).all():
-                weight[tuple(map(slice, known.shape))] = torch.tensor(known)
+                rows, *columns = map(slice, known.shape)
+                if level:
+                    weight[:, *columns] += torch.tensor(known).mean(0)
+                weight[rows, *columns] = torch.tensor(known)
             self.weights[name] = weight.to(self.device).requires_grad_()
         return self.weights[name]
 
-    def _matrix(self, name: str, rows: int, columns: int) -> Tensor:
+    def _matrix(self, name: str, rows: int, columns: int, level: bool = False) -> Tensor:
         bound = math.sqrt(3 / (rows + columns))
-        return self._weight(name, (rows, columns), lambda w: w.uniform_(-bound, bound))
+        return self._weight(name, (rows, columns), lambda w: w.uniform_(-bound, bound), level)
 
     def parameter(self, name: str, shape: tuple[int, ...], scale: float = 0.0) -> Tensor:
         return self._weight(name, shape, lambda w: w.normal_().mul_(scale))
 
     def linear(self, x: Tensor, name: str, size: int, *, bias: bool = True) -> Tensor:
-        weight = self._matrix(f"{name}.weight", size, x.shape[-1])
-        shift = self.parameter(f"{name}.bias", (size,)) if bias else None
+        # Training can sink all of a layer's scores alike. A new label at 0 would then always win.
+        weight = self._matrix(f"{name}.weight", size, x.shape[-1], level=True)
+        shift = self._weight(f"{name}.bias", (size,), Tensor.zero_, level=True) if bias else None
         if int8 := self._int8.get(name):
             y = int8.linear(x, shift)
         elif x.dim() == 2 and torch.is_autocast_enabled("cpu"):

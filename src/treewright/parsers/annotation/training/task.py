@@ -14,6 +14,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from treewright.parsers.annotation.annotator import Annotator
 from treewright.parsers.annotation.outline import Outline, Tokens, ranges
+from treewright.parsers.annotation.pairs import PairInputs
 from treewright.parsers.annotation.storage import ANNOTATION_FILE, Description
 from treewright.parsers.annotation.training.annotated_trees import Example
 from treewright.parsers.annotation.training.targets import UNKNOWN, Projection, Targets
@@ -89,9 +90,13 @@ class AnnotationTask(Task):
         if len(initial.get("vectors.weight", ())) != width:
             initial = {k: v for k, v in initial.items() if not k.startswith(_READ_VECTORS)}
         with self.ops.creating(initial), self.ops.inference():
-            linked = next((b for b in self._batches if b.targets.links), self._batches[0])
-            self.loss(linked, Step(0.0, np.random.default_rng(0)))
-        if not linked.targets.links:
+            self.loss(self._batches[0], Step(0.0, np.random.default_rng(0)))
+            # A few trees may have no trace to link, but what was inherited must stay.
+            if can_link := "pairs.weight" in initial or any(b.targets.links for b in self._batches):
+                no_states = np.zeros((0, self._description.sizes.hidden_size), np.float32)
+                inputs = self.ops.tensors((no_states, no_states, PairInputs.none()))
+                self._annotator.network.antecedents(self.ops, *inputs)
+        if not can_link:
             for element in self._description.elements.values():
                 element.antecedents = []
             self._annotator = Annotator(
