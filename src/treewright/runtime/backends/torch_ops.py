@@ -151,13 +151,15 @@ class TorchOps:
         bound = math.sqrt(3 / (rows + columns))
         return self._weight(name, (rows, columns), lambda w: w.uniform_(-bound, bound), level)
 
-    def parameter(self, name: str, shape: tuple[int, ...], scale: float = 0.0) -> Tensor:
-        return self._weight(name, shape, lambda w: w.normal_().mul_(scale))
+    def parameter(
+        self, name: str, shape: tuple[int, ...], scale: float = 0.0, level: bool = False
+    ) -> Tensor:
+        return self._weight(name, shape, lambda w: w.normal_().mul_(scale), level)
 
     def linear(self, x: Tensor, name: str, size: int, *, bias: bool = True) -> Tensor:
         # Training can sink all of a layer's scores alike. A new label at 0 would then always win.
         weight = self._matrix(f"{name}.weight", size, x.shape[-1], level=True)
-        shift = self._weight(f"{name}.bias", (size,), Tensor.zero_, level=True) if bias else None
+        shift = self.parameter(f"{name}.bias", (size,), level=True) if bias else None
         if int8 := self._int8.get(name):
             y = int8.linear(x, shift)
         elif x.dim() == 2 and torch.is_autocast_enabled("cpu"):
