@@ -74,7 +74,10 @@ def test_an_interrupted_ensemble_resumes_to_the_same_model(tiny_options, tmp_pat
 
 
 def test_the_command_writes_a_model_with_its_own_score(cli, toy_treebank, tmp_path):
-    dev, out = toy_treebank / "dev.mrg", tmp_path / "pair"
+    dev, out = tmp_path / "dev.mrg", tmp_path / "pair"
+    # A dev tree that is also trained on would be left out of the run's score.
+    seen, every = ((toy_treebank / f"{p}.mrg").read_text().splitlines() for p in ("train", "dev"))
+    dev.write_text("\n".join(tree for tree in every if tree not in seen))
     sizes = ("context.lstm_size", "context.size", "stack.size", "inputs.affix_size")
     flags = [word for key in sizes for word in ("--set", f"{key}=8")]
     done = cli(
