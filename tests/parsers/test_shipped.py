@@ -135,8 +135,8 @@ def test_a_disliked_constraint_gives_a_clean_tree():
     words = ["I", "saw", "the", "man", "with", "the", "telescope", "."]
     (tree,) = treewright.load("en", threads=1).parse_tokens([words], constraints=[[(1, 4)]])
     asked = "(VP (VBD saw) (NP (DT the) (NN man)))"
-    both = f"{asked} (PP (IN with) (NP (DT the) (NN telescope)))"
-    assert str(tree) in [f"(ROOT (S (NP (PRP I)) {p} (. .)))" for p in (f"(VP {both})", both)]
+    rest = "(PP (IN with) (NP (DT the) (NN telescope)))"
+    assert str(tree) == f"(ROOT (S (NP (PRP I)) (VP {asked} {rest}) (. .)))"
 
 
 @pytest.mark.parametrize(
