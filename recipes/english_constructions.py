@@ -109,7 +109,10 @@ CHOICES: Fillers = {
     "raised": words("VBD", "raised cut lowered increased reduced boosted"),
     "number": words("CD", "2 3 5 8 12 15 20 36 47 64 90 120 275 840 0.4 1.5 2.8 6.3 14.2 73.9"),
     "percentage": ["{number} (NN %)", "{number} (NN percent)"],
+    "whole": words("CD", "1 2 3 5 9 14 26 51"),
+    "fraction": words("CD", "1/2 1/3 2/3 1/4 3/4 1/8 5/8"),
     "amount": ["{percentage}", "{number}", "{number} {nouns}", "($ $) {number} (-NONE- *U*)"]
+    + ["(QP {whole} {fraction})"]
     + [f"(QP ($ $) {{number}} (CD {size})) (-NONE- *U*)" for size in ("million", "billion")],
     "extent": [
         "",
@@ -127,6 +130,9 @@ CHOICES: Fillers = {
         "{extent} {to_amount} {from_amount}",
         "{extent} {from_amount} {to_amount}",
     ],
+    "up": words("RB", "up down"),
+    "since": ["", "", "(PP (IN from) (NP {amount}))", "(PP (IN from) (NP (JJ last) (NN year)))"],
+    "difference": ["{up} (NP {percentage}) {since}", "{up} (NP {amount}) {since}"],
     "when": ["", "", "", "(NP-TMP (JJ last) (NN year))", "(PP-TMP (IN in) (NP (NNP March)))"],
 }
 
@@ -183,6 +189,10 @@ TEMPLATES: dict[str, float] = {
     "(S (NP-SBJ {singular}) (VP {rose} {change} {when}) (. .))": 0.7,
     "(S (NP-SBJ {plural}) (VP {would} (VP {rise} {change})) (. .))": 0.3,
     "(S (NP-SBJ {subject}) (VP {raised} (NP {singular}) {change} {when}) (. .))": 0.5,
+    # A measure stands inside the phrase of `up` or `down`.
+    "(S (NP-SBJ {plural}) (VP (VBD were) (ADVP-PRD {difference}) {when}) (. .))": 0.4,
+    "(S (NP-SBJ {singular}) (VP (VBD was) (NP-PRD {amount}) (, ,) (ADVP {difference})) (. .))": 0.4,
+    "(S (NP-SBJ {plural}) (VP {rose} {to_amount} (, ,) (ADVP {difference})) (. .))": 0.2,
 }
 
 

@@ -13,6 +13,7 @@ from treewright.trees.labels import basic_label
 
 CLAUSES = ("S", "SQ", "SBARQ", "SINV")
 MARKS = (",", ".", ":", "``", "''")
+TITLES = ("President", "Chairman", "Director", "Secretary", "Minister", "Judge", "CEO")
 
 
 def category(node: Tree) -> str:
@@ -88,6 +89,33 @@ def is_complement_clause(node: Tree) -> bool:
     return (first.label, (first.word or "").lower()) in (("IN", "that"), (TRACE_TAG, "0"))
 
 
+def flatten_title(phrase: Tree) -> None:
+    """`(NP (NML tight end) Eli Cole)`: without a determiner, a title is part of the name."""
+    if [node.label for node in phrase.children] != ["NP", "NP"]:
+        return
+    title, name = phrase.children
+    noun = title.children[-1]
+    is_bare = all(re.match(r"NN|JJ|HYPH", tag) for tag in title.tags)
+    is_name = all(node.label == "NNP" and node.word not in TITLES for node in name.children)
+    is_noun = noun.label == "NN" and not (noun.word or "").endswith("thing")
+    if is_bare and is_name and (is_noun or noun.word in TITLES):
+        title.label = "NML"
+        phrase.children = [title if len(title.children) > 1 else noun, *name.children]
+
+
+def label_gerund(clause: Tree) -> None:
+    """`after leaving` is a preposition and its object, unlike `while leaving`."""
+    if len(clause.children) != 2 or category(clause.children[1]) != "S":
+        return
+    opener, inner = clause.children
+    spoken = [node for node in inner.children if spoken_words(node)]
+    is_gerund = spoken and category(spoken[0]) == "VP" and spoken[0].tags[0] == "VBG"
+    if is_gerund and (opener.word or "").lower() in ("after", "before", "since", "upon", "by"):
+        relabel(clause, "PP")
+        if "-NOM" not in inner.label:
+            relabel(inner, "S-NOM")
+
+
 def label_wh_phrase(clause: Tree) -> None:
     """GUM has a relative or question word that is the subject as NP, for WHNP."""
     first = clause.children[0]
@@ -130,9 +158,9 @@ def label_measure(phrase: Tree) -> None:
 RULES = {
     "ADJP": (flatten_head, label_measure),
     "ADVP": (flatten_head,),
-    "NP": (attach_complement,),
+    "NP": (attach_complement, flatten_title),
     "S": (label_quotative,),
-    "SBAR": (label_wh_phrase,),
+    "SBAR": (label_wh_phrase, label_gerund),
     "SBARQ": (label_wh_phrase,),
     "SINV": (label_small_clause,),
     "UCP": (label_unlike_parts,),
