@@ -114,6 +114,13 @@ def test_a_model_with_a_large_encoder_parses_raw_text(name, text, phrases):
     assert [phrase.text for phrase in tree.find("NP")] == phrases
 
 
+def test_en_accurate_follows_the_guidelines_for_gerunds_titles_and_measures():
+    text = "After leaving, Senate leader Ann Lee said sales were up 5%."
+    (tree,) = if_downloaded("en-accurate").parse(text)
+    found = {(phrase.label, phrase.text) for phrase in tree.phrases()}
+    assert {("PP", "After leaving"), ("NML", "Senate leader"), ("ADVP", "up 5%")} <= found
+
+
 @pytest.mark.parametrize(
     ("name", "text", "tokens", "subject"),
     [

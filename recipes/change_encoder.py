@@ -1,0 +1,89 @@
+"""Put a parser on another pretrained encoder, as a start for training.
+
+usage: python recipes/change_encoder.py MODEL ENCODER LAYERS MIXED_LAYERS TREES OUT
+
+The layer that reads the encoder is fitted to give what it gave before, on a sample of the trees'
+sentences. All above it is kept, so the parser works at once.
+"""
+
+from __future__ import annotations
+
+import random
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from treewright import read_trees
+from treewright.runtime.backends.torch_ops import TorchOps
+from treewright.runtime.network.config import EncoderConfig
+from treewright.runtime.network.encoder import torch_encoder
+from treewright.runtime.network.pieces import Words
+from treewright.runtime.store.encoders import encoder_files, resolve_encoder
+from treewright.runtime.store.manifest import Manifest, Weights, write_model
+from treewright.runtime.word_reader import length_batches
+from treewright.text.normalize import normalize_words
+from treewright.training.encoder_tuning import layer_statistics
+from treewright.training.run_folder import Origin
+
+SAMPLE_WORDS, RIDGE = 25_000, 0.03
+
+
+def sample(trees: str) -> list[Words]:
+    sentences: list[Words] = [normalize_words(tree.words) for tree in read_trees(trees)]
+    random.Random(0).shuffle(sentences)
+    return sentences[: np.searchsorted(np.cumsum(list(map(len, sentences))), SAMPLE_WORDS)]
+
+
+def mixed_states(
+    files: Path, manifest: Manifest, weights: Weights, sentences: list[Words]
+) -> np.ndarray:
+    """What the word network reads. Weights that have no mix of layers are given an even one."""
+    tuned = {name: weight for name, weight in weights.items() if name.startswith("encoder.")}
+    ops = TorchOps(tuned, torch.device("cpu"))
+    encoder = torch_encoder(files, manifest.settings(EncoderConfig, "encoder"), ops)
+    depths = range(len(encoder.states([["a"]])))
+    ops.quantise_frozen()
+    with ops.inference():
+        if "mix.0.mean" not in weights:
+            weights |= layer_statistics(encoder, sentences)
+            weights |= {f"mix.{depth}.weight": np.zeros(1, np.float32) for depth in depths}
+        batches = length_batches(list(map(len, sentences)), 800)
+        states = [encoder.states([sentences[index] for index in batch]) for batch in batches]
+    terms = []
+    for depth in depths:
+        mean, scale, weight = (weights[f"mix.{depth}.{p}"] for p in ("mean", "scale", "weight"))
+        layer = np.concatenate([ops.to_numpy(batch[depth]) for batch in states])
+        terms.append((layer - mean) * scale * (weight + 1 / len(depths)))
+    return np.sum(terms, axis=0)
+
+
+def main(model: str, encoder: str, layers: str, mixed_layers: str, trees: str, out: str) -> None:
+    origin, sentences = Origin.read(model), sample(trees)
+    manifest, weights = origin.manifest, origin.weights
+    files = encoder_files(manifest.encoders[0], origin.folder)
+    old = mixed_states(files, manifest, weights, sentences)
+    of_encoder, of_rest = np.hsplit(weights["context.input.weight"], [old.shape[1]])
+    wanted = old @ of_encoder.T
+
+    source, files = resolve_encoder(encoder)
+    manifest.encoders, manifest.dev_score = [source], None
+    manifest.update_section(
+        "encoder", name=source.name, layers=int(layers), mixed_layers=int(mixed_layers)
+    )
+    weights = {k: v for k, v in weights.items() if not k.startswith(("encoder.", "mix."))}
+    new = mixed_states(files, manifest, weights, sentences)
+    manifest.fitted["encoder_width"] = width = new.shape[1]
+
+    centred = new - new.mean(0)
+    penalty = RIDGE * len(new) * centred.var() * np.eye(width, dtype=np.float32)
+    fitted = np.linalg.solve(centred.T @ centred + penalty, centred.T @ wanted)
+    weights["context.input.weight"] = np.hstack([fitted.T, of_rest])
+    shift = wanted.mean(0) - new.mean(0) @ fitted
+    weights["context.input.bias"] = weights["context.input.bias"] + shift
+    write_model(Path(out), manifest, weights)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
