@@ -1,4 +1,4 @@
-"""Put a parser on another pretrained encoder, as a start for training.
+"""Put a transition parser on another pretrained encoder, as a start for training.
 
 usage: python recipes/change_encoder.py MODEL ENCODER LAYERS MIXED_LAYERS TREES OUT
 
@@ -16,10 +16,11 @@ import numpy as np
 import torch
 
 from treewright import read_trees
+from treewright.parsers.transition.config import TransitionConfig
 from treewright.runtime.backends.torch_ops import TorchOps
-from treewright.runtime.network.config import EncoderConfig
 from treewright.runtime.network.encoder import torch_encoder
 from treewright.runtime.network.pieces import Words
+from treewright.runtime.network.words import WordNetwork
 from treewright.runtime.store.encoders import encoder_files, resolve_encoder
 from treewright.runtime.store.manifest import Manifest, Weights, write_model
 from treewright.runtime.word_reader import length_batches
@@ -28,6 +29,7 @@ from treewright.training.encoder_tuning import layer_statistics
 from treewright.training.run_folder import Origin
 
 SAMPLE_WORDS, RIDGE = 25_000, 0.03
+OF_ENCODER = ("encoder.", "mix.")
 
 
 def sample(trees: str) -> list[Words]:
@@ -40,23 +42,22 @@ def mixed_states(
     files: Path, manifest: Manifest, weights: Weights, sentences: list[Words]
 ) -> np.ndarray:
     """What the word network reads. Weights that have no mix of layers are given an even one."""
-    tuned = {name: weight for name, weight in weights.items() if name.startswith("encoder.")}
-    ops = TorchOps(tuned, torch.device("cpu"))
-    encoder = torch_encoder(files, manifest.settings(EncoderConfig, "encoder"), ops)
-    depths = range(len(encoder.states([["a"]])))
+    own = {name: weight for name, weight in weights.items() if name.startswith(OF_ENCODER)}
+    ops, config = TorchOps(own, torch.device("cpu")), manifest.settings(TransitionConfig)
+    encoder = torch_encoder(files, config.encoder, ops)
+    probe = encoder.states([["a"]])
+    manifest.fitted["encoder_width"] = probe[0].shape[1]
     ops.quantise_frozen()
+    network = WordNetwork(config, manifest)
     with ops.inference():
         if "mix.0.mean" not in weights:
-            weights |= layer_statistics(encoder, sentences)
-            weights |= {f"mix.{depth}.weight": np.zeros(1, np.float32) for depth in depths}
+            even = {f"mix.{depth}.weight": np.zeros(1, np.float32) for depth in range(len(probe))}
+            mix = layer_statistics(encoder, sentences) | even
+            ops.add(mix)
+            weights |= mix
         batches = length_batches(list(map(len, sentences)), 800)
-        states = [encoder.states([sentences[index] for index in batch]) for batch in batches]
-    terms = []
-    for depth in depths:
-        mean, scale, weight = (weights[f"mix.{depth}.{p}"] for p in ("mean", "scale", "weight"))
-        layer = np.concatenate([ops.to_numpy(batch[depth]) for batch in states])
-        terms.append((layer - mean) * scale * (weight + 1 / len(depths)))
-    return np.sum(terms, axis=0)
+        states = (encoder.states([sentences[index] for index in batch]) for batch in batches)
+        return np.concatenate([ops.to_numpy(network.mix_layers(ops, each)[0]) for each in states])
 
 
 def main(model: str, encoder: str, layers: str, mixed_layers: str, trees: str, out: str) -> None:
@@ -72,12 +73,11 @@ def main(model: str, encoder: str, layers: str, mixed_layers: str, trees: str, o
     manifest.update_section(
         "encoder", name=source.name, layers=int(layers), mixed_layers=int(mixed_layers)
     )
-    weights = {k: v for k, v in weights.items() if not k.startswith(("encoder.", "mix."))}
+    weights = {k: v for k, v in weights.items() if not k.startswith(OF_ENCODER)}
     new = mixed_states(files, manifest, weights, sentences)
-    manifest.fitted["encoder_width"] = width = new.shape[1]
 
     centred = new - new.mean(0)
-    penalty = RIDGE * len(new) * centred.var() * np.eye(width, dtype=np.float32)
+    penalty = RIDGE * len(new) * centred.var() * np.eye(new.shape[1], dtype=np.float32)
     fitted = np.linalg.solve(centred.T @ centred + penalty, centred.T @ wanted)
     weights["context.input.weight"] = np.hstack([fitted.T, of_rest])
     shift = wanted.mean(0) - new.mean(0) @ fitted

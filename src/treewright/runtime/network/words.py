@@ -44,7 +44,7 @@ class WordNetwork:
     ) -> tuple[Tensor, Tensor]:
         """`word_vectors`, before the vectors' ReLU."""
         config, context = self._config, self._config.context
-        inputs = x = ops.concat(self._mix(ops, states) + self._embed(ops, features))
+        inputs = x = ops.concat(self.mix_layers(ops, states) + self._embed(ops, features))
         if context.projection:
             x = ops.linear(ops.dropout(x, context.dropout), "context.input", context.projection)
         if config.attention.enabled:
@@ -69,7 +69,7 @@ class WordNetwork:
             x = ops.concat([x, embedded])
         return ops.linear(x, "context.output", context.size), tag_scores
 
-    def _mix(self, ops: Ops, states: Sequence[Tensor]) -> list[Tensor]:
+    def mix_layers(self, ops: Ops, states: Sequence[Tensor]) -> list[Tensor]:
         """A learned sum of layers, each standardised: a few channels would drown the rest."""
         terms = []
         for depth, state in enumerate(states):
