@@ -13,7 +13,7 @@ import gzip
 import math
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from treewright.text.sentences import split_sentences
@@ -38,8 +38,8 @@ LONGEST = 60
 MARKERS = ("*", "-", "•", "1.", "2.", "3.", "4.", "12.", "2.1.", "II.", "a.", "1 )", "( b )")
 
 
-def sentences(path: Path, rng: random.Random) -> Iterator[Sentence]:
-    with gzip.open(path, "rt", encoding="utf-8") as stream:
+def sentences(data: Path, genre: str, rng: random.Random) -> Iterator[Sentence]:
+    with gzip.open(data / "text" / f"en-{genre}.txt.gz", "rt", encoding="utf-8") as stream:
         paragraphs = stream.readlines()
     rng.shuffle(paragraphs)
     for paragraph in paragraphs:
@@ -70,16 +70,22 @@ def with_marks(words: list[str], rng: random.Random) -> list[str]:
     return words
 
 
+def token_lines(found: Iterable[Sentence], rng: random.Random) -> Iterator[tuple[str, int]]:
+    """Each sentence that is fit to learn from, and how many of the line's words are its own."""
+    for sentence in found:
+        words = with_whole_compounds(sentence) if rng.random() < 0.4 else list(sentence.words)
+        if 1 < len(words) <= LONGEST:
+            yield " ".join(with_marks(words, rng)), len(words)
+
+
 def main(data: Path, out: Path, total: float) -> None:
     rng = random.Random(0)
     chosen: dict[str, None] = {}
     for genre, share in SHARES.items():
         wanted = total * share / sum(SHARES.values())
-        for sentence in sentences(data / "text" / f"en-{genre}.txt.gz", rng):
-            words = with_whole_compounds(sentence) if rng.random() < 0.4 else list(sentence.words)
-            if 1 < len(words) <= LONGEST:
-                chosen[" ".join(with_marks(words, rng))] = None
-                wanted -= len(words)
+        for line, count in token_lines(sentences(data, genre, rng), rng):
+            chosen[line] = None
+            wanted -= count
             if wanted <= 0:
                 break
     lines = list(chosen)
