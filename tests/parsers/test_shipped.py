@@ -114,9 +114,11 @@ def test_a_model_with_a_large_encoder_parses_raw_text(name, text, phrases):
     assert [phrase.text for phrase in tree.find("NP")] == phrases
 
 
-def test_en_accurate_follows_the_guidelines_for_gerunds_titles_and_measures():
+@pytest.mark.parametrize("name", ["en", "en-mini", "en-accurate"])
+def test_english_follows_the_guidelines_for_gerunds_titles_and_measures(name):
     text = "After leaving, Senate leader Ann Lee said sales were up 5%."
-    (tree,) = if_downloaded("en-accurate").parse(text)
+    load = if_downloaded if name == "en-accurate" else treewright.load
+    (tree,) = load(name).parse(text)
     found = {(phrase.label, phrase.text) for phrase in tree.phrases()}
     assert {("PP", "After leaving"), ("NML", "Senate leader"), ("ADVP", "up 5%")} <= found
 
