@@ -18,7 +18,7 @@ GAP = "(NP (-NONE- *T*-91))"
 """Templates number their traces from 91, above those of any clause that fills a slot."""
 LONGEST_FILLER, LONGEST_QUOTE = 6, 18
 _OF_PEOPLE = re.compile(r"sa(id|ys?)|t(old|ells?|hought|hinks?)|(ask|want|smil|look|nodd?)(s|e?d)?")
-_AUXILIARY = re.compile(r"be(en)?|is|am|are|w(as|ere)|ha(s|ve|d)|d(o|oes|id)|let|'.*")
+AUXILIARY = re.compile(r"be(en)?|is|am|are|w(as|ere)|ha(s|ve|d)|d(o|oes|id)|let|'.*")
 
 
 def collect_fillers(trees: Sequence[Tree]) -> Fillers:
@@ -54,7 +54,7 @@ def is_plain(nodes: Sequence[Tree], longest: int = LONGEST_FILLER) -> bool:
 
 def is_intransitive(phrase: Tree) -> bool:
     verb, *rest = phrase.children
-    is_word = (verb.word or "").isalpha() and not _AUXILIARY.fullmatch((verb.word or "").lower())
+    is_word = (verb.word or "").isalpha() and not AUXILIARY.fullmatch((verb.word or "").lower())
     adjuncts = all(re.fullmatch(r"(PP|ADVP|NP)-(TMP|MNR|DIR)", node.label) for node in rest)
     return category(verb).startswith("VB") and is_word and adjuncts
 
@@ -80,7 +80,7 @@ def verb_phrases(phrase: Tree, tagged: Counter[tuple[str, str]]) -> Iterator[tup
     verb, *rest = phrase.children
     word, form = (verb.word or "").lower(), verb.label
     assert phrase.parent is not None
-    if not form.startswith("VB") or not word.isalpha() or _AUXILIARY.fullmatch(word):
+    if not form.startswith("VB") or not word.isalpha() or AUXILIARY.fullmatch(word):
         return
     is_perfect = spoken_words(phrase.parent)[0] in ("has", "have", "had", "'ve")
     if (form == "VBN" and not is_perfect) or any(category(node) == "VP" for node in rest):

@@ -1,9 +1,10 @@
-"""Have a language model go on from the first words of news and encyclopedia sentences.
+"""Have a language model go on from the first words of real sentences.
 
-usage: python recipes/english_generated.py DATA OUT WORDS SEED
+usage: python recipes/english_generated.py DATA OUT WORDS SEED [GENRE...]
 
 OUT gets about WORDS as tokens, a sentence a line. A student learns our text by heart, and little
-of that is news. What the new sentences say does not matter, since the teacher labels them.
+of that is news, so the default genres are news and encyclopedias. What the new sentences say does
+not matter, since the teacher labels them.
 The model is `distilbert/distilgpt2` (Apache 2.0), and the processor must be an x86.
 """
 
@@ -12,6 +13,7 @@ from __future__ import annotations
 import random
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -89,10 +91,10 @@ def whole_sentences(text: str) -> list[Sentence]:
 
 
 @torch.no_grad()
-def main(data: Path, out: Path, wanted: int, seed: int) -> None:
+def main(data: Path, out: Path, wanted: int, seed: int, genres: Sequence[str]) -> None:
     rng, tokenizer = random.Random(seed), AutoTokenizer.from_pretrained(MODEL)
     torch.manual_seed(seed)
-    real = [s.text for genre in GENRES for s in sentences(data, genre, rng)]
+    real = [s.text for genre in genres for s in sentences(data, genre, rng)]
     starts = [ids[:PROMPT] for ids in tokenizer(real).input_ids if len(ids) > PROMPT]
     texts = tokenizer.batch_decode([[piece] for piece in range(len(tokenizer))])
     # After one line break it often writes nothing else.
@@ -107,4 +109,5 @@ def main(data: Path, out: Path, wanted: int, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))
+    data, out, wanted, seed, *genres = sys.argv[1:]
+    main(Path(data), Path(out), int(wanted), int(seed), genres or GENRES)
