@@ -3,7 +3,7 @@
 usage: python recipes/english_verbs.py TEXT OUT SENTENCES
 
 TEXT and OUT have tokens, a sentence a line. A student tells a verb by the word more than by its
-place, so it takes *Box the parts* for a noun phrase. The teacher labels the new sentences, and
+place, so it misses a rare one, such as *box*. The teacher labels the new sentences, and
 those that now read as noun phrases stay so.
 """
 
@@ -35,19 +35,19 @@ def main_verb(tree: Tree) -> int | None:
     verb = phrase.children[0]
     if verb.label not in LOOKS_LIKE or AUXILIARY.fullmatch((verb.word or "").lower()):
         return None
-    return next(place for place, leaf in enumerate(tree.leaves()) if leaf is verb)
+    return verb.span[0]
 
 
 def lookalikes(tagged: Counter[tuple[str, str]], form: str) -> tuple[list[str], list[str]]:
     """The words that are seldom verbs of this form, and the nouns that never are."""
+    others = LOOKS_LIKE[form]
+    same_spelling = [tag for tag in LOOKS_LIKE if LOOKS_LIKE[tag] == others]
     seldom, never = [], []
     for word in sorted({word for word, _ in tagged if word.isalpha() and len(word) > 2}):
-        as_verb = sum(
-            tagged[word, tag] for tag in LOOKS_LIKE if LOOKS_LIKE[tag] == LOOKS_LIKE[form]
-        )
-        if 0 < as_verb <= sum(tagged[word, tag] for tag in LOOKS_LIKE[form]):
+        as_verb = sum(tagged[word, tag] for tag in same_spelling)
+        if 0 < as_verb <= sum(tagged[word, tag] for tag in others):
             seldom.append(word)
-        elif not as_verb and tagged[word, LOOKS_LIKE[form][0]] > 1 and len(word) < 8:
+        elif not as_verb and tagged[word, others[0]] > 1 and len(word) < 8:
             never.append(word)
     return seldom, never
 
