@@ -84,7 +84,7 @@ def test_real_trees_do_not_depend_on_the_batch(shared_data):
 def test_a_shipped_model_is_small_calibrated_and_made_by_its_recipe(name):
     folder = SHIPPED / name
     manifest = read_manifest(folder)
-    limit = {"en": 14e6, "en-accurate": 15e6, "en-mini": 15e6, "de": 3e6, "fr": 3e6}.get(name, 5e6)
+    limit = {"en": 14e6, "en-accurate": 15e6, "en-mini": 15e6, "ja": 5e6}.get(name, 3e6)
     assert sum(file.stat().st_size for file in folder.rglob("*")) <= limit
     assert manifest.credits
     assert "calibration" in manifest.fitted
