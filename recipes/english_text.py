@@ -1,10 +1,10 @@
 """Choose the sentences that students are taught on, and write them as tokens, one a line.
 
-usage: python recipes/english_text.py DATA OUT [WORDS [GENRE...]]
+usage: python recipes/english_text.py DATA OUT [WORDS]
 
-It takes all the text, or else a sample of about WORDS, from every genre or from those named. The
-genres are mixed throughout, so any first part of OUT is a fair sample. Some sentences get a list
-marker or a citation mark, and some keep their hyphenated compounds whole.
+It takes all the text, or else a sample of about WORDS. The genres are mixed throughout, so any
+first part of OUT is a fair sample. Some sentences get a list marker or a citation mark, and some
+keep their hyphenated compounds whole.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import gzip
 import math
 import random
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from treewright.text.sentences import split_sentences
@@ -78,11 +78,11 @@ def token_lines(found: Iterable[Sentence], rng: random.Random) -> Iterator[tuple
             yield " ".join(with_marks(words, rng)), len(words)
 
 
-def main(data: Path, out: Path, total: float, genres: Sequence[str]) -> None:
+def main(data: Path, out: Path, total: float) -> None:
     rng = random.Random(0)
     chosen: dict[str, None] = {}
-    for genre in genres:
-        wanted = total * SHARES[genre] / sum(SHARES[other] for other in genres)
+    for genre, share in SHARES.items():
+        wanted = total * share / sum(SHARES.values())
         for line, count in token_lines(sentences(data, genre, rng), rng):
             chosen[line] = None
             wanted -= count
@@ -94,5 +94,4 @@ def main(data: Path, out: Path, total: float, genres: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    size = float(sys.argv[3]) if sys.argv[3:] else math.inf
-    main(Path(sys.argv[1]), Path(sys.argv[2]), size, sys.argv[4:] or list(SHARES))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), float(sys.argv[3]) if sys.argv[3:] else math.inf)
