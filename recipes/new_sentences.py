@@ -1,6 +1,6 @@
 """Make new sentences from old trees, for teachers to label where a language is short of raw text.
 
-usage: python recipes/new_sentences.py ENCODER WORDS OUT TREES...
+usage: python recipes/new_sentences.py ENCODER WORDS SEED OUT TREES...
 
 Some phrases of each tree give way to others that stood in a like place. The encoder then masks
 and refills some of the words, which varies them and mends the joins. OUT has tokens, a sentence
@@ -79,9 +79,9 @@ class Refiller:
             words[index] = self.words[number]
 
 
-def main(encoder: str, total: str, out: str, *files: str) -> None:
-    rng = random.Random(0)
-    torch.manual_seed(0)
+def main(encoder: str, total: str, seed: str, out: str, *files: str) -> None:
+    rng = random.Random(int(seed))
+    torch.manual_seed(int(seed))
     trees = [tree for file in files for tree in read_trees(file)]
     phrases: dict[Place, list[Tree]] = defaultdict(list)
     for parent in (node for tree in trees for node in tree.nodes()):
