@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from treewright.parsers.transition.beam import Beam, readings, search
+from treewright.parsers.transition.beam import Beam, best_supported, readings, search
 from treewright.parsers.transition.confidence import gather_evidence
 from treewright.parsers.transition.constraints import ANY_LABEL, constrain, satisfies
 from treewright.parsers.transition.spans import build_tree
@@ -169,6 +169,28 @@ def test_a_share_is_the_probability_of_the_trees_with_that_phrase(kind):
     assert len(evidence.shares) > 2
     for phrase, share in evidence.shares.items():
         assert share == pytest.approx(sum(np.exp(s) * tree.count(phrase) for tree, s in parses))
+
+
+def test_trees_that_agree_on_a_phrase_outvote_the_likeliest():
+    whole, left, right, word = (2, 0, 4), (3, 0, 2), (3, 1, 4), (3, 3, 4)
+    chances = {(whole, left): 0.4, (whole, right): 0.35, (whole, right, word): 0.25}
+    assert best_supported({tree: np.log(p) for tree, p in chances.items()}) == (whole, right)
+    assert best_supported({(whole, left): -1.0, (whole, right): -1.0}) == (whole, left)
+
+
+@each_system
+@pytest.mark.parametrize("seed", range(10))
+def test_the_best_supported_tree_can_expect_the_fewest_errors(kind, seed):
+    system = kind(len(LABELS), 3)
+    found = search(system, State(np.arange(1, 9)), noisy(system, seed), Beam(8, trees=8))
+    for ranked in found.ranked:
+        errors = {
+            tree: sum(np.exp(score) * len(set(tree) ^ set(true)) for true, score in ranked.items())
+            for tree in ranked
+        }
+        # A long sentence's probabilities are too small for a float.
+        chosen = best_supported({tree: score - 5000 for tree, score in ranked.items()})
+        assert errors[chosen] == pytest.approx(min(errors.values()), rel=1e-6, abs=0)
 
 
 def test_another_reading_is_shown_before_a_stray_bracket_that_scores_a_little_more():

@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -74,21 +75,36 @@ def store(folder, calibration):
     (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
-def test_a_model_with_a_beam_gives_likelier_trees(beam_model, tmp_path):
-    narrow = shutil.copytree(beam_model, tmp_path / "narrow")
-    manifest = json.loads((narrow / "manifest.json").read_text())
-    manifest["config"]["beam"] = 1
-    (narrow / "manifest.json").write_text(json.dumps(manifest))
+def with_beam(folder, width, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / str(width))
+    manifest = json.loads((copy / "manifest.json").read_text())
+    manifest["config"]["beam"] = width
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    return treewright.load(copy, threads=1)
+
+
+def jumbled(length):
     words = [word for sentence in SENTENCES for word in sentence]
-    jumbled = np.random.default_rng(0).choice(words, (60, 4)).tolist()
-    wide, greedy = (treewright.load(folder, threads=1) for folder in (beam_model, narrow))
+    return np.random.default_rng(0).choice(words, (60, length)).tolist()
+
+
+def test_a_beam_too_narrow_for_a_vote_gives_likelier_trees(beam_model, tmp_path):
+    wide, greedy = (with_beam(beam_model, width, tmp_path) for width in (2, 1))
+    words = jumbled(4)
     scores = [
         {str(tree): tree.score for tree in ranked(best)}
-        for best in wide.parse_tokens(jumbled, k_best=100)
+        for best in wide.parse_tokens(words, k_best=100)
     ]
-    trees = zip(scores, wide.parse_tokens(jumbled), greedy.parse_tokens(jumbled), strict=True)
+    trees = zip(scores, wide.parse_tokens(words), greedy.parse_tokens(words), strict=True)
     gains = [score[str(found)] - score.get(str(first), -math.inf) for score, found, first in trees]
     assert min(gains) >= 0 < max(gains)
+
+
+def test_the_trees_of_a_wider_beam_vote(beam_model, tmp_path, monkeypatch):
+    wide = with_beam(beam_model, 8, tmp_path)
+    voted = list(map(str, wide.parse_tokens(jumbled(8))))
+    monkeypatch.setattr(model, "best_supported", lambda trees: max(trees, key=trees.get))
+    assert list(map(str, wide.parse_tokens(jumbled(8)))) != voted
 
 
 def test_confidence_leaves_the_tree_alone(parser):
@@ -135,6 +151,16 @@ def test_results_do_not_depend_on_the_batch(parser, count, monkeypatch):
         monkeypatch.setattr(model, "_BEAM_WORDS", budget)
         together = parser.parse_tokens(SENTENCES, constraints=constraints, **options)
         assert list(map(everything, together)) == alone
+
+
+def test_a_search_in_several_batches_prepares_the_words_once(trained, monkeypatch):
+    made, searched = Mock(wraps=model.NetworkScorer), Mock(wraps=model.search)
+    monkeypatch.setattr(model, "NetworkScorer", made)
+    monkeypatch.setattr(model, "search", searched)
+    monkeypatch.setattr(model, "_BEAM_WORDS", 40)
+    list(trained.parse_tokens(SENTENCES, k_best=2))
+    assert searched.call_count == len(SENTENCES)
+    assert made.call_count == 2  # The other is for the greedy parses.
 
 
 def test_a_long_sentence_gets_a_narrower_beam(trained, monkeypatch):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from treewright.parsers.transition.constraints import Constraints
-from treewright.parsers.transition.state import Phrases, Scorer, State
+from treewright.parsers.transition.state import LabelledSpan, Phrases, Scorer, State
 from treewright.parsers.transition.systems import TransitionSystem
 
 _CREDIT, _MOST_CREDITS = 2.0, 3
@@ -86,6 +88,22 @@ def search(
         scores, is_greedy = scores[~finished], is_greedy[~finished]
     ranked = [dict(sorted(t.items(), key=lambda tree: -tree[1])[: beam.trees]) for t in ranked]
     return SearchResult(greedy.tolist(), ranked, np.concatenate(node_scores))
+
+
+def best_supported(ranked: dict[Phrases, float]) -> Phrases:
+    """The tree that can expect the fewest wrong and missing phrases, if one of these is right.
+
+    Several trees that agree on a phrase can outvote the likeliest one, which wins a tie.
+    """
+    if len(ranked) < 3:
+        return next(iter(ranked))
+    highest, total, votes = max(ranked.values()), 0.0, defaultdict[LabelledSpan, float](float)
+    for tree, score in ranked.items():
+        weight = math.exp(score - highest)
+        total += weight
+        for phrase in set(tree):
+            votes[phrase] += weight
+    return max(ranked, key=lambda tree: math.fsum(votes[p] - total / 2 for p in set(tree)))
 
 
 def readings(ranked: dict[Phrases, float], count: int) -> dict[Phrases, float]:

@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from treewright.errors import ModelError
-from treewright.parsers.transition.beam import Beam, SearchResult, readings, search
+from treewright.parsers.transition.beam import Beam, SearchResult, best_supported, readings, search
 from treewright.parsers.transition.chains import Chain
 from treewright.parsers.transition.confidence import (
     BEAM,
@@ -44,7 +44,7 @@ _HIGHEST_LIMIT = 10_000
 _LEAST_WIDTH = 16
 _SPARE_TREES = 12
 """Found beyond the alternatives that are wanted, to choose those from."""
-_PLAIN_MARGIN = 4.0
+_PLAIN_MARGIN = 3.0
 """A plain parse's beam drops what is this far behind: it is quicker, and no less accurate."""
 _BEAM_WORDS = 30_000
 """The most words, times the beam's width, to search at once."""
@@ -127,9 +127,9 @@ class TransitionModel(Model):
         if self._plain_width == 1:
             greedy = [own.greedy for own in evidence] or self.greedy_spans(sentences, encoded)
             return list(map(self.system.shown, greedy))
-        beam = Beam(self._plain_width, trees=1, margin=_PLAIN_MARGIN)
+        beam = Beam(self._plain_width, trees=self._plain_width, margin=_PLAIN_MARGIN)
         ranked = self._search(sentences, encoded, beam, _ranked)
-        return [next(iter(trees)) for trees in ranked.values()]
+        return list(map(best_supported, ranked.values()))
 
     def greedy_spans(
         self, sentences: Sequence[Sentence], encoded: Sequence[EncodedWords]
@@ -180,7 +180,10 @@ class TransitionModel(Model):
         Batches bound the scorer's memory.
         """
         chosen = range(len(sentences)) if requested is None else requested
+        if not chosen:
+            return {}
         system = self._system_for_requests if requested else self.system
+        scorer = self.scorer(encoded)
         lengths, found = [len(sentences[index].words) for index in chosen], dict[int, T]()
         for places in length_batches(lengths, _BEAM_WORDS // beam.width):
             batch = [chosen[place] for place in places]
@@ -190,7 +193,7 @@ class TransitionModel(Model):
             state, constraints = State(np.array([len(s.words) for s in own]), width), None
             if requested and any(sentence.constraints for sentence in own):
                 constraints = constrain(system, state, list(map(self._required_spans, own)))
-            scorer = self.scorer([member.select(batch) for member in encoded])
+            scorer.start(encoded[0].first_rows[batch])
             batch_beam = beam._replace(width=width, temperature=len(self.readers))
             result = search(system, state, scorer, batch_beam, constraints)
             found.update(zip(batch, results(state, result), strict=True))

@@ -117,11 +117,15 @@ class NetworkScorer:
         self, members: Sequence[tuple[Program, StackNetwork, Tensor]], first_rows: np.ndarray
     ):
         self._memories = [_Memory(*member) for member in members]
-        self.first_rows = first_rows
         _, network, words = members[0]
         self.first_marker = len(words)
-        self.first_phrase = self._item_count = len(words) + network.actions + 1
+        self.first_phrase = len(words) + network.actions + 1
         self._items_by_node = np.empty(0, np.intp)
+        self.start(first_rows)
+
+    def start(self, first_rows: np.ndarray) -> None:
+        """Forget all parses, and turn to these sentences. Their words are prepared already."""
+        self.first_rows, self._item_count = first_rows, self.first_phrase
         self.reserve(len(first_rows), self.first_phrase)
         for memory in self._memories:
             memory.clear(len(first_rows))
