@@ -18,7 +18,7 @@ import torch
 from treewright import read_trees
 from treewright.parsers.transition.config import TransitionConfig
 from treewright.runtime.backends.torch_ops import TorchOps
-from treewright.runtime.network.encoder import torch_encoder
+from treewright.runtime.network.encoder import Encoder, torch_encoder
 from treewright.runtime.network.pieces import Words
 from treewright.runtime.network.words import WordNetwork
 from treewright.runtime.store.encoders import encoder_files, resolve_encoder
@@ -38,13 +38,18 @@ def sample(trees: str) -> list[Words]:
     return sentences[: np.searchsorted(np.cumsum(list(map(len, sentences))), SAMPLE_WORDS)]
 
 
+def open_encoder(files: Path, manifest: Manifest, weights: Weights) -> tuple[Encoder, TorchOps]:
+    own = {name: weight for name, weight in weights.items() if name.startswith(OF_ENCODER)}
+    ops = TorchOps(own, torch.device("cpu"))
+    return torch_encoder(files, manifest.settings(TransitionConfig).encoder, ops), ops
+
+
 def mixed_states(
     files: Path, manifest: Manifest, weights: Weights, sentences: list[Words]
 ) -> np.ndarray:
     """What the word network reads. Weights that have no mix of layers are given an even one."""
-    own = {name: weight for name, weight in weights.items() if name.startswith(OF_ENCODER)}
-    ops, config = TorchOps(own, torch.device("cpu")), manifest.settings(TransitionConfig)
-    encoder = torch_encoder(files, config.encoder, ops)
+    config = manifest.settings(TransitionConfig)
+    encoder, ops = open_encoder(files, manifest, weights)
     probe = encoder.states([["a"]])
     manifest.fitted["encoder_width"] = probe[0].shape[1]
     ops.quantise_frozen()

@@ -11,12 +11,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import torch
-from change_encoder import sample
+from change_encoder import open_encoder, sample
 
 from treewright.parsers.transition.config import TransitionConfig
-from treewright.runtime.backends.torch_ops import TorchOps
-from treewright.runtime.network.encoder import torch_encoder
 from treewright.runtime.store.encoders import encoder_files
 from treewright.runtime.store.manifest import write_model
 from treewright.training.encoder_tuning import layer_statistics
@@ -29,9 +26,7 @@ def main(model: str, added_layers: str, trees: str, out: str) -> None:
     had = manifest.settings(TransitionConfig).encoder.mixed_layers
     manifest.update_section("encoder", mixed_layers=had + added)
     manifest.dev_score = None
-    ops = TorchOps({k: v for k, v in old.items() if k.startswith("encoder.")}, torch.device("cpu"))
-    files = encoder_files(manifest.encoders[0], origin.folder)
-    encoder = torch_encoder(files, manifest.settings(TransitionConfig).encoder, ops)
+    encoder, ops = open_encoder(encoder_files(manifest.encoders[0], origin.folder), manifest, old)
     with ops.inference():
         weights = old | layer_statistics(encoder, sample(trees))
     even = 1 / (had + added)  # A weight is stored as its difference from an even share.
