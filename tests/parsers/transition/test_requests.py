@@ -88,8 +88,20 @@ def jumbled(length):
     return np.random.default_rng(0).choice(words, (60, length)).tolist()
 
 
-def test_a_beam_too_narrow_for_a_vote_gives_likelier_trees(beam_model, tmp_path):
-    wide, greedy = (with_beam(beam_model, width, tmp_path) for width in (2, 1))
+def without_the_vote(monkeypatch):
+    monkeypatch.setattr(model, "best_supported", lambda trees: max(trees, key=trees.get))
+
+
+@pytest.mark.parametrize("too_narrow_to_vote", [False, True])
+def test_a_model_with_a_beam_finds_likelier_trees(
+    beam_model, too_narrow_to_vote, tmp_path, monkeypatch
+):
+    greedy = with_beam(beam_model, 1, tmp_path)
+    if too_narrow_to_vote:
+        wide = with_beam(beam_model, 2, tmp_path)
+    else:
+        wide = treewright.load(beam_model, threads=1)
+        without_the_vote(monkeypatch)
     words = jumbled(4)
     scores = [
         {str(tree): tree.score for tree in ranked(best)}
@@ -103,7 +115,7 @@ def test_a_beam_too_narrow_for_a_vote_gives_likelier_trees(beam_model, tmp_path)
 def test_the_trees_of_a_wider_beam_vote(beam_model, tmp_path, monkeypatch):
     wide = with_beam(beam_model, 8, tmp_path)
     voted = list(map(str, wide.parse_tokens(jumbled(8))))
-    monkeypatch.setattr(model, "best_supported", lambda trees: max(trees, key=trees.get))
+    without_the_vote(monkeypatch)
     assert list(map(str, wide.parse_tokens(jumbled(8)))) != voted
 
 
