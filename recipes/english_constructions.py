@@ -196,14 +196,16 @@ TEMPLATES: dict[str, float] = {
 }
 
 
-def constructions(fillers: Fillers, count: int, rng: random.Random) -> Iterator[Tree]:
+def constructions(
+    fillers: Fillers, templates: dict[str, float], count: int, rng: random.Random
+) -> Iterator[Tree]:
     slots = fillers | CHOICES
     slots["VBN_parts"] = [phrase[len("(VP ") : -1] for phrase in fillers["VBN"]]
 
     def filled(template: str) -> str:
         return re.sub(r"\{(\w+)\}", lambda slot: filled(rng.choice(slots[slot[1]])), template)
 
-    for template in rng.choices(list(TEMPLATES), list(TEMPLATES.values()), k=count):
+    for template in rng.choices(list(templates), list(templates.values()), k=count):
         text = filled(template)
         if "*PRO*-92" not in text:
             text = text.replace("NP-SBJ-92", "NP-SBJ")

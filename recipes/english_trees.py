@@ -3,7 +3,8 @@
 usage: python recipes/english_trees.py DATA WORK
 
 Writes into WORK, with function tags and traces: masc.mrg, craft.mrg and constructions.mrg to train
-on, and MASC's dev.mrg and test.mrg. To train a parser alone, also gum.mrg and variants.mrg.
+on, and MASC's dev.mrg and test.mrg. To train a parser alone, also gum.mrg and variants.mrg;
+to train function tags alone, goals.mrg.
 """
 
 from __future__ import annotations
@@ -16,9 +17,10 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from english_constructions import constructions
+from english_constructions import TEMPLATES, constructions
 from english_conventions import rebuild, reconcile
 from english_fillers import collect_fillers
+from english_goals import goals
 from english_places import mark_places_and_times
 from english_text import MARKERS
 
@@ -26,7 +28,7 @@ from treewright import Tree, read_trees
 from treewright.trees import Bracket
 from treewright.trees.cleaning import preprocess
 
-CONSTRUCTIONS = 24_000
+CONSTRUCTIONS, GOALS = 24_000, 2_400
 CLITIC_HOSTS = ("i", "you", "he", "she", "it", "we", "they", "that", "there", "what", "who", "let")
 
 
@@ -179,11 +181,13 @@ def main(data: Path, work: Path) -> None:
         corpora[name] = [whole for whole, _ in sound]
         plain[name] = [bare for _, bare in sound if bare]
     rng = random.Random(0)
-    made = constructions(collect_fillers(corpora["masc"]), CONSTRUCTIONS, rng)
+    fillers = collect_fillers(corpora["masc"])
+    made = constructions(fillers, TEMPLATES, CONSTRUCTIONS, rng)
     corpora["constructions"] = list(dict.fromkeys(made))
     plain["constructions"] = [tree for tree in map(preprocess, corpora["constructions"]) if tree]
     corpora["gum"] = plain["gum"] = [tree for tree in plain["gum"] if not might_lack_nml(tree)]
     corpora["variants"] = list(all_variants(plain, rng))
+    corpora["goals"] = list(dict.fromkeys(goals(fillers, GOALS, rng)))
     mark_places_and_times(corpora["masc"])
     for name, trees in corpora.items():
         write(work / f"{name}.mrg", trees)

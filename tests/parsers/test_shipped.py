@@ -64,6 +64,13 @@ def test_english_marks_subjects_and_traces(name):
     assert trace.antecedent.text == "that"
 
 
+@pytest.mark.parametrize("name", ["en", "en-mini"])
+def test_english_tells_a_recipient_from_a_direction(name):
+    text = "She handed the keys to him. They were flown to Moscow. He was elected to Congress."
+    trees = treewright.load(name).parse(text, function_tags=True)
+    assert [tree.find("PP")[0].label for tree in trees] == ["PP-DTV", "PP-DIR", "PP-CLR"]
+
+
 def test_english_pairs_brackets_and_knows_instructions_and_prices():
     aside, order = treewright.load().parse("She sold a boat (a ketch) for $250. Season with salt.")
     opening, closing = (aside.find(tag)[0] for tag in ("-LRB-", "-RRB-"))
